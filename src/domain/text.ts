@@ -1,0 +1,83 @@
+import * as Either from "effect/Either"
+import { invalid, type Parsed } from "./errors.ts"
+
+/** Characters that a terminal would obey or hide instead of showing. */
+const unsafe = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
+
+export const isSafe = (text: string): boolean => text.search(unsafe) === -1
+
+export const withoutUnsafe = (text: string): string => text.replace(unsafe, "")
+
+const escapeCharacter = (character: string): string => {
+  const hex = (character.codePointAt(0) ?? 0).toString(16)
+  return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`
+}
+
+export const quoted = (text: string): string => JSON.stringify(text).replace(unsafe, escapeCharacter)
+
+/** The text itself if a terminal would only show it; otherwise quoted, with backslash escapes. */
+export const printable = (text: string): string => (isSafe(text) ? text : quoted(text))
+
+/** A tool's output as one short line, fit for a message. */
+export const excerpt = (output: string, length = 300): string => {
+  const characters = Array.from(
+    output
+      .slice(0, length * 16)
+      .replace(/\s+/g, " ")
+      .trim(),
+  )
+  return characters.slice(0, length).join("") + (characters.length > length ? "…" : "")
+}
+
+/** One word for a POSIX shell, whatever it holds. */
+export const shellWord = (text: string): string =>
+  /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+
+export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`
+
+export const maxTextBytes = 1024 * 1024
+
+/** Free text, stored as it came. */
+export const parseText = (text: string): Parsed<string> =>
+  new TextEncoder().encode(text).length > maxTextBytes
+    ? invalid("o texto passa do limite de 1 MiB")
+    : Either.right(text)
+
+export const parseNonBlank = (text: string): Parsed<string> =>
+  text.trim() === "" ? invalid("o texto não pode ficar em branco") : parseText(text)
+
+/** An id that is shown on one line, kept untrimmed. */
+export const parseSafe = (text: string): Parsed<string> =>
+  isSafe(text) ? parseText(text) : invalid(`${quoted(text)} tem caracteres de controle ou invisíveis`)
+
+/** A name or a title. */
+export const parseLabel = (text: string): Parsed<string> => Either.flatMap(parseNonBlank(text.trim()), parseSafe)
+
+export const parsePositive = (text: string): Parsed<number> => {
+  const value = /^\d+$/.test(text) ? Number(text) : 0
+  return value >= 1 && Number.isSafeInteger(value)
+    ? Either.right(value)
+    : invalid(`${quoted(text)} não é um inteiro positivo`)
+}
+
+const editDistance = (a: string, b: string): number => {
+  let previous = Array.from({ length: b.length + 1 }, (_, index) => index)
+  for (const [row, left] of [...a].entries()) {
+    const current = [row + 1]
+    for (const [column, right] of [...b].entries()) {
+      const replace = (previous[column] ?? 0) + (left === right ? 0 : 1)
+      current.push(Math.min(replace, (previous[column + 1] ?? 0) + 1, (current[column] ?? 0) + 1))
+    }
+    previous = current
+  }
+  return previous.at(-1) ?? 0
+}
+
+/** The name that was most likely meant, if any is close. */
+export const nearest = (typed: string, names: ReadonlyArray<string>): string | undefined => {
+  const wanted = typed.toLowerCase().slice(0, 64)
+  return names
+    .map((name) => ({ name, distance: wanted.length > 2 && name.startsWith(wanted) ? 1 : editDistance(wanted, name) }))
+    .filter(({ name, distance }) => distance <= Math.max(2, name.length / 3))
+    .sort((a, b) => a.distance - b.distance)[0]?.name
+}

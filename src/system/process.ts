@@ -1,0 +1,96 @@
+import { basename } from "node:path"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { failure, type SourceFailure, timedOut, unreadable } from "../domain/failure.ts"
+import { excerpt } from "../domain/text.ts"
+import { formatDuration } from "../domain/time.ts"
+import type { Variables } from "./settings.ts"
+
+export interface ProcessOptions {
+  readonly env: Variables
+  readonly cwd?: string | undefined
+  readonly stdin?: string | undefined
+  readonly timeout?: Duration.DurationInput | undefined
+}
+
+export interface ProcessResult {
+  readonly exitCode: number
+  readonly stdout: string
+  readonly stderr: string
+}
+
+const defaultTimeout = Duration.seconds(30)
+const maxOutputBytes = 64 * 1024 * 1024
+const pipeGraceMillis = 2000
+
+/** Signals a process, or with a negative id its whole group. False if there was none. */
+export const signal = (pid: number, name: NodeJS.Signals | 0): boolean => {
+  try {
+    return process.kill(pid, name)
+  } catch {
+    return false
+  }
+}
+
+/**
+ * Runs a program to its end, with no shell and no terminal. A non-zero exit is a result, not a failure.
+ * The child leads its own process group, and the whole group dies on a timeout or an interruption.
+ */
+export const runProcess = (
+  path: string,
+  args: ReadonlyArray<string>,
+  { env, cwd, stdin, timeout = defaultTimeout }: ProcessOptions,
+): Effect.Effect<ProcessResult, SourceFailure> =>
+  Effect.gen(function* () {
+    const name = basename(path)
+    const { execa } = yield* Effect.promise(() => import("execa"))
+    const start = Effect.try({
+      try: () => ({
+        child: execa(path, args, {
+          env,
+          cwd,
+          input: stdin ?? "",
+          extendEnv: false,
+          detached: true,
+          reject: false,
+          stripFinalNewline: false,
+          maxBuffer: maxOutputBytes,
+        }),
+      }),
+      catch: (error) => failure("indisponivel", `${name} não pôde ser iniciado: ${excerpt(String(error))}`),
+    })
+    const result = yield* Effect.acquireUseRelease(
+      start,
+      ({ child }) =>
+        Effect.promise(() => {
+          // A descendant that outlives the child would keep the pipes, and so this call, open.
+          child.once("exit", () => {
+            const grace = setTimeout(() => child.pid && signal(-child.pid, "SIGKILL"), pipeGraceMillis)
+            child.once("close", () => clearTimeout(grace))
+          })
+          return child
+        }),
+      ({ child }, exit) =>
+        Effect.sync(() => {
+          if (exit._tag === "Success" || child.pid === undefined) return
+          signal(-child.pid, "SIGKILL")
+          child.stdout.destroy()
+          child.stderr.destroy()
+        }),
+    ).pipe(
+      Effect.timeoutFail({
+        duration: timeout,
+        onTimeout: () => timedOut(`${name} não respondeu em ${formatDuration(timeout)}`),
+      }),
+    )
+    if (result.isMaxBuffer) return yield* unreadable(`a saída de ${name} passa do limite de 64 MiB`)
+    if (result.exitCode === undefined) {
+      const ending = result.signal ? `morreu por ${result.signal}` : `não pôde ser iniciado: ${result.originalMessage}`
+      return yield* failure("indisponivel", `${name} ${excerpt(ending)}`)
+    }
+    return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr }
+  })
+
+/** A failed run in the tool's own words. */
+export const describeExit = (name: string, { exitCode, stdout, stderr }: ProcessResult): string =>
+  `${name} saiu com ${exitCode}: ${excerpt(stderr.trim() || stdout)}`

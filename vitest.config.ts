@@ -1,0 +1,18 @@
+import { readFileSync } from "node:fs"
+import { defineConfig } from "vitest/config"
+
+const sqlAsText = {
+  name: "sql-as-text",
+  load: (id: string) => (id.endsWith(".sql") ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
+}
+
+export default defineConfig({
+  plugins: [sqlAsText],
+  test: {
+    include: ["test/**/*.test.ts"],
+    // Most tests start real processes; a generous deadline keeps a loaded machine from failing them.
+    testTimeout: 90_000,
+    hookTimeout: 90_000,
+    expect: { poll: { timeout: 30_000, interval: 25 } },
+  },
+})
