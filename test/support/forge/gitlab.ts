@@ -68,7 +68,7 @@ const asNode = (mr: MergeRequest) => {
     conflicts: rest.has_conflicts,
     approved: mr.approval !== "pendente",
     approvedBy: { nodes: mr.approval === "aprovada" ? [{ username: "reviewer" }] : [] },
-    headPipeline: rest.head_pipeline && { status: rest.head_pipeline.status.toUpperCase() },
+    headPipeline: rest.head_pipeline && { status: rest.head_pipeline.status?.toUpperCase() },
   }
 }
 
