@@ -19,14 +19,17 @@ function eachTestGets(start) {
 
 const line = (method, params = {}) => `${JSON.stringify({ id: "r1", method, params })}\n`
 
+const repliesIn = (received) =>
+  received
+    .split("\n")
+    .filter(Boolean)
+    .map((reply) => JSON.parse(reply))
+
 /** All that the server writes before it closes the connection. */
 async function exchange(bytes) {
   const socket = connect(herdr.socketPath)
   socket.write(bytes)
-  return (await text(socket))
-    .split("\n")
-    .filter(Boolean)
-    .map((reply) => JSON.parse(reply))
+  return repliesIn(await text(socket))
 }
 
 async function subscribe(...entries) {
@@ -51,6 +54,7 @@ const refusal = (method, params) =>
 const pane = async (pane_id) => (await herdr.call("pane.get", { pane_id })).pane
 const split = async (target_pane_id, params = {}) =>
   (await herdr.call("pane.split", { target_pane_id, direction: "right", ...params })).pane.pane_id
+const agent = async (target) => (await herdr.call("agent.get", { target })).agent
 const move = async (pane_id, destination) => (await herdr.call("pane.move", { pane_id, destination })).move_result
 const report = (pane_id, tokens, params = {}) =>
   herdr.call("pane.report_metadata", { pane_id, source: "orq", tokens, ...params })
@@ -64,7 +68,15 @@ describe("Herdr", () => {
 
   describe("wire", () => {
     test("answers one request per connection", async () => {
-      expect(await exchange(line("ping") + line("ping"))).toMatchObject([{ id: "r1", result: { type: "pong" } }])
+      const socket = connect(herdr.socketPath).setEncoding("utf8")
+      let received = ""
+      socket.on("data", (chunk) => {
+        received += chunk
+      })
+      socket.write(line("ping") + line("ping"))
+      // Herdr closes with the second line unread, which can show as a reset after the reply.
+      await once(socket, "close").catch((error) => expect(error.code).toBe("ECONNRESET"))
+      expect(repliesIn(received)).toMatchObject([{ id: "r1", result: { type: "pong" } }])
     })
 
     test("calls every unreadable request invalid, and hangs up on a blank line", async () => {
@@ -318,8 +330,60 @@ describe("Herdr", () => {
       expect(await refusal("agent.start", { ...start, pane_id: other })).toBe("agent_name_taken")
       expect(await refusal("agent.start", { ...start, name: "second" })).toBe("agent_pane_busy")
       await expect
-        .poll(async () => (await herdr.call("agent.get", { target: "executor" })).agent)
+        .poll(() => agent("executor"))
         .toMatchObject({ interactive_ready: true, agent: "claude", agent_status: "idle" })
+    })
+
+    test("stay pending while blocked at start-up, and then become idle rather than done", async () => {
+      const { paneId: other, workspaceId } = await herdr.createWorkspace("shop")
+      const paneId = await herdr.createPane(workspaceId)
+      await herdr.call("agent.start", { name: "asking", kind: "claude", pane_id: paneId })
+      const reportState = (state) =>
+        herdr.call("pane.report_agent", { pane_id: paneId, source: "test", agent: "claude", state })
+      await reportState("blocked")
+      // Once an agent started later is ready, this one has had the time to be.
+      await herdr.call("agent.start", { name: "later", kind: "claude", pane_id: other })
+      await expect.poll(() => agent("later")).toMatchObject({ interactive_ready: true })
+      expect(await agent("asking")).toMatchObject({ launch_pending: true, agent_status: "blocked" })
+      expect(await refusal("agent.rename", { target: "asking", name: "new" })).toBe("agent_launch_pending")
+      await reportState("idle")
+      await expect.poll(() => agent("asking")).toMatchObject({ interactive_ready: true, agent_status: "idle" })
+    })
+
+    test("can be finished as soon as they are started, then renamed, focused and unnamed", async () => {
+      const paneId = await herdr.createPane((await herdr.createWorkspace("shop")).workspaceId)
+      await herdr.call("agent.start", { name: "executor", kind: "claude", pane_id: paneId })
+      await herdr.setAgent(paneId, "done", { name: "reviewer" })
+      expect(await refusal("agent.get", { target: "executor" })).toBe("agent_not_found")
+      expect(await herdr.call("agent.focus", { target: "reviewer" })).toMatchObject({
+        agent: { pane_id: paneId, focused: true, agent_status: "idle", interactive_ready: true },
+      })
+      await herdr.call("agent.rename", { target: "reviewer" })
+      for (const key of ["name", "interactive_ready"]) expect(await agent(paneId)).not.toHaveProperty(key)
+    })
+  })
+
+  test("lists workspaces and their panes, and moves the focus only when asked", async () => {
+    await herdr.createWorkspace("first")
+    const { workspaceId: workspace_id, paneId } = await herdr.createWorkspace("second")
+    const beside = await split(paneId)
+    expect((await herdr.call("workspace.list")).workspaces).toMatchObject([
+      { label: "first", focused: true, pane_count: 1 },
+      { label: "second", focused: false, pane_count: 2 },
+    ])
+    await herdr.call("workspace.focus", { workspace_id })
+    expect((await herdr.call("pane.list", { workspace_id })).panes).toMatchObject([
+      { pane_id: paneId, focused: true },
+      { pane_id: beside, focused: false },
+    ])
+    expect(await refusal("pane.list", { workspace_id: "w9" })).toBe("workspace_not_found")
+  })
+
+  test("reloads its configuration", async () => {
+    expect(await herdr.call("server.reload_config")).toEqual({
+      type: "config_reload",
+      status: "applied",
+      diagnostics: [],
     })
   })
 

@@ -48,7 +48,17 @@ export function harness({ send, ...backend }: Backend) {
   async function launchAgent(pane_id: string) {
     await call("pane.send_input", { pane_id, text: AGENT_KIND, keys: ["Enter"] })
     await until(`an agent in ${pane_id}`, async () => (await pane(pane_id)).agent)
+    await finishStarting(pane_id)
   }
+
+  /** An agent's first `idle` only ends its start-up, however long it worked before, and so never reads `done`. */
+  async function finishStarting(pane_id: string) {
+    await report(pane_id, "idle")
+    await until(`the launch in ${pane_id}`, async () => !(await launchPending(pane_id)))
+  }
+
+  const launchPending = async (pane_id: string) =>
+    (await snapshot()).agents.some((agent) => agent.pane_id === pane_id && agent.launch_pending)
 
   async function report(pane_id: string, state: AgentStatus) {
     const { agent = AGENT_KIND } = await pane(pane_id)
@@ -57,6 +67,7 @@ export function harness({ send, ...backend }: Backend) {
 
   /** `done` cannot be reported: it is work that ended while another tab was on screen. */
   async function finishUnseen({ pane_id, tab_id, workspace_id }: PaneRecord) {
+    if (await launchPending(pane_id)) await finishStarting(pane_id)
     const onScreen = (await snapshot()).focused_tab_id === tab_id
     const cover = onScreen && (await openShell("tab.create", { workspace_id, focus: true }))
     await report(pane_id, "working")

@@ -64,16 +64,17 @@ export function observeAgent(session: Session, place: Place, kind: string, state
   if (isNew) session.emit("pane_agent_detected", { ...idsOf(place), agent: kind })
   if (state === previousState) return
 
-  const finished = state === "idle" && !(isNew && previousState === "unknown")
+  const finished = state === "idle" && !agent.launch && !(isNew && previousState === "unknown")
   agent.status = finished && session.focused()?.tab !== place.tab ? "done" : state
   agent.stateChangeSeq = ++session.lastStateChange
 }
 
+/** A launch ends, with no event, only once the agent is idle: one that opens with a question stays pending. */
 export function finishLaunchIfDue(session: Session, place: Place) {
   const { agent } = place.pane.terminal
   if (!agent?.launch || agent.launch.readyAt > session.options.now()) return
   if (!agent.kind) observeAgent(session, place, agent.launch.kind, "idle")
+  if (agent.status !== "idle") return
   agent.launch = undefined
   agent.interactiveReady = true
-  session.emit("pane_updated", { pane: paneView(session, place) })
 }

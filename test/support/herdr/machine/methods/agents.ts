@@ -44,6 +44,7 @@ export const agentMethods: Methods = {
     if (name !== undefined) checkName(session, name, agent)
     if (agent.launch) refuse("agent_launch_pending")
     agent.name = name
+    if (name === undefined) agent.interactiveReady = undefined
     session.emit("pane_updated", { pane: paneView(session, place) })
     return agentInfo(session, place)
   },
