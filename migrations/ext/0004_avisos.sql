@@ -1,0 +1,1 @@
+-- What the notices controller has delivered.

@@ -1,0 +1,1 @@
+-- The motor's claims, attempts and kill switch.

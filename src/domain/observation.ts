@@ -1,0 +1,51 @@
+import * as Schema from "effect/Schema"
+import { FailureClass, FailureCode } from "./failure.ts"
+import { key, NullableString } from "./schema.ts"
+import { NullableTimestamp, Timestamp } from "./time.ts"
+
+export const SourceName = Schema.Literal("herdr", "mr", "taiga")
+export type SourceName = typeof SourceName.Type
+
+/** Why the last query failed. It stands beside the last good value, never in its place. */
+export const SourceError = Schema.Struct({
+  code: key("codigo", FailureCode),
+  message: key("mensagem", Schema.String),
+  at: key("em", Timestamp),
+  class: key("classe", FailureClass),
+}).annotations({ identifier: "Erro" })
+export type SourceError = typeof SourceError.Type
+
+/** The fields that end everything observed: when it was last known, and what went wrong since. */
+export const freshness = {
+  updatedAt: key("atualizado_em", NullableTimestamp),
+  error: key("erro", Schema.NullOr(SourceError)),
+}
+
+export const SourceHealth = Schema.Struct({
+  queriedAt: key("consultado_em", NullableTimestamp),
+  ...freshness,
+}).annotations({ identifier: "Fonte" })
+export type SourceHealth = typeof SourceHealth.Type
+
+export const AgentStatus = Schema.Literal("idle", "working", "blocked", "done", "unknown")
+export type AgentStatus = typeof AgentStatus.Type
+
+export const PaneView = Schema.Struct({
+  /** Null until Herdr first answers; `ausente` when its last answer lacked the pane. */
+  status: Schema.NullOr(Schema.Literal(...AgentStatus.literals, "ausente")),
+  agent: key("agente", NullableString),
+  name: key("nome", NullableString),
+  workspaceId: key("workspace_id", NullableString),
+  ...freshness,
+  /** When orq first saw this status. */
+  since: key("desde", NullableTimestamp),
+}).annotations({ identifier: "Herdr" })
+export type PaneView = typeof PaneView.Type
+
+export const TrackerView = Schema.Struct({
+  title: key("titulo", NullableString),
+  status: NullableString,
+  url: NullableString,
+  ...freshness,
+}).annotations({ identifier: "Taiga" })
+export type TrackerView = typeof TrackerView.Type

@@ -1,0 +1,94 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { classOfCode, FailureClass, FailureCode, type SourceFailure } from "../domain/failure.ts"
+import type { SourceError, SourceName } from "../domain/observation.ts"
+import { NullableString, orNull } from "../domain/schema.ts"
+import { execute, listOf, now, type Query, select } from "./db/query.ts"
+
+/** What one source last said about one key. */
+export interface Cached<A> {
+  /** The last good answer; undefined if there never was one. */
+  readonly value: A | undefined
+  readonly updatedAt: string | null
+  /** The last attempt, good or bad. */
+  readonly queriedAt: string
+  readonly error: SourceError | null
+}
+
+export interface Cache<A> {
+  readonly read: (keys: ReadonlyArray<string>) => Query<ReadonlyMap<string, Cached<A>>>
+  readonly put: (key: string, value: A) => Query<void>
+  /** Keeps the last good value beside the failure. */
+  readonly fail: (keys: ReadonlyArray<string>, failure: SourceFailure) => Query<void>
+}
+
+const maxMessageBytes = 500
+
+/** A message as the tables keep it: trimmed, and cut at a character boundary. */
+export const storedMessage = (message: string): string => {
+  const text = message.trim()
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(maxMessageBytes)).read)
+}
+
+const Row = Schema.Struct({
+  key: Schema.String,
+  json: NullableString,
+  updatedAt: NullableString,
+  queriedAt: Schema.String,
+  code: NullableString,
+  message: NullableString,
+  failedAt: NullableString,
+  class: orNull(FailureClass),
+})
+
+const errorOf = (row: typeof Row.Type): SourceError | null => {
+  if (row.code === null) return null
+  const code = FailureCode.literals.find((known) => known === row.code) ?? "falha_comando"
+  return { code, message: row.message ?? "", at: row.failedAt ?? row.queriedAt, class: row.class ?? classOfCode[code] }
+}
+
+/** One source's rows of the `cache` table. A value that cannot be read counts as no value. */
+export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): Cache<A> => {
+  const json = Schema.parseJson(schema)
+  const decode = Schema.decodeUnknownOption(json)
+  return {
+    read: (keys) =>
+      Effect.map(
+        select(Row)`
+          SELECT c.chave AS key, valor AS json, valor_em AS updatedAt, consultado_em AS queriedAt,
+            erro_codigo AS code, erro_mensagem AS message, c.erro_em AS failedAt, classe AS class
+          FROM cache c LEFT JOIN ext_falha USING (fonte, chave, erro_em)
+          WHERE c.fonte = ${source} AND c.chave IN ${listOf(keys)}`,
+        (rows) =>
+          new Map(
+            rows.map((row) => {
+              const value = row.json === null ? undefined : Option.getOrUndefined(decode(row.json))
+              return [row.key, { value, updatedAt: row.updatedAt, queriedAt: row.queriedAt, error: errorOf(row) }]
+            }),
+          ),
+      ),
+
+    put: (key, value) =>
+      Effect.flatMap(
+        now,
+        (at) => execute`
+          INSERT OR REPLACE INTO cache (fonte, chave, valor, valor_em, consultado_em)
+          VALUES (${source}, ${key}, ${Schema.encodeSync(json)(value)}, ${at}, ${at})`,
+      ),
+
+    fail: (keys, failure) =>
+      Effect.gen(function* () {
+        const at = yield* now
+        yield* execute`
+          INSERT INTO cache (fonte, chave, consultado_em, erro_codigo, erro_mensagem, erro_em)
+          SELECT ${source}, value, ${at}, ${failure.code}, ${storedMessage(failure.message)}, ${at}
+          FROM ${listOf(keys)} WHERE true
+          ON CONFLICT (fonte, chave) DO UPDATE SET consultado_em = excluded.consultado_em,
+            erro_codigo = excluded.erro_codigo, erro_mensagem = excluded.erro_mensagem, erro_em = excluded.erro_em`
+        yield* execute`
+          INSERT OR REPLACE INTO ext_falha (fonte, chave, classe, erro_em)
+          SELECT ${source}, value, ${failure.class}, ${at} FROM ${listOf(keys)}`
+      }),
+  }
+}

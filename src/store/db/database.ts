@@ -1,0 +1,141 @@
+import { join } from "node:path"
+import * as Reactivity from "@effect/experimental/Reactivity"
+import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Schedule from "effect/Schedule"
+import type * as Scope from "effect/Scope"
+import { OrqError, problem } from "../../domain/errors.ts"
+import { currentTimestamp } from "../../domain/time.ts"
+import { ensureDirectory } from "../../system/files.ts"
+import { holdLock } from "../../system/flock.ts"
+import { Settings } from "../../system/settings.ts"
+import { databaseProblem } from "./failures.ts"
+import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
+import { executeScript, type Query, Transaction } from "./query.ts"
+import { readVersions } from "./tracks.ts"
+
+const patience = Duration.seconds(15)
+
+export const databaseFile = (stateDir: string): string => join(stateDir, "central.db")
+
+/** Lends the one connection to a query. Others wait their turn, so calls must not nest. */
+type Session = <A, E, R>(query: Effect.Effect<A, E, R>) => Effect.Effect<A, E, Exclude<R, Transaction>>
+
+export const connect = (path: string, readonly = false): Effect.Effect<Session, OrqError, Scope.Scope> =>
+  Effect.gen(function* () {
+    const sql = yield* SqliteClient.make({
+      filename: path,
+      readonly,
+      // WAL is switched on later, under the init lock.
+      disableWAL: true,
+      prepareCacheTTL: Duration.infinity,
+    }).pipe(
+      Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
+      Effect.catchAllDefect((thrown) => databaseProblem(path, thrown)),
+    )
+    const connection = yield* Effect.orDie(sql.reserve)
+    const turn = yield* Effect.makeSemaphore(1)
+    const lend = Effect.map(currentTimestamp, (now) => ({ path, sql, connection, now, revision: undefined }))
+    return (query) => turn.withPermits(1)(Effect.provideServiceEffect(query, Transaction, lend))
+  })
+
+/** A writer takes its lock at the start: upgrading a read lock would fail without waiting. */
+const atomically = <A, E, R>(
+  mode: "read" | "write",
+  body: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E | OrqError, R | Transaction> =>
+  Effect.acquireUseRelease(
+    executeScript(mode === "write" ? "BEGIN IMMEDIATE" : "BEGIN"),
+    () => Effect.tap(body, () => executeScript("COMMIT")),
+    (_, exit) => (exit._tag === "Success" ? Effect.void : Effect.ignore(executeScript("ROLLBACK"))),
+  )
+
+const initialise: Query<void> = Effect.gen(function* () {
+  yield* executeScript(`PRAGMA busy_timeout = ${Duration.toMillis(patience)}`)
+  const versions = yield* readVersions
+  yield* checkAccess(versions, "read")
+  yield* executeScript("PRAGMA journal_mode = WAL")
+  yield* executeScript("PRAGMA synchronous = NORMAL")
+  if (Either.isLeft(checkAccess(versions, "write"))) {
+    yield* shadowMissingTables(versions)
+  } else if (isBehind(versions)) {
+    yield* announceMigrations(versions)
+    yield* atomically("write", migrate)
+  }
+  // SQLite's own wait would freeze the event loop, so from here on we wait between attempts instead.
+  yield* executeScript("PRAGMA busy_timeout = 0")
+})
+
+const whileBusy = Schedule.spaced("10 millis").pipe(Schedule.jittered, Schedule.upTo(patience))
+
+const open = Effect.gen(function* () {
+  const stateDir = yield* (yield* Settings).stateDir
+  const path = databaseFile(stateDir)
+  yield* ensureDirectory(stateDir, "estado_indisponivel")
+  const session = yield* connect(path)
+  const initLock = holdLock(`${path}.init.lock`, {
+    wait: patience,
+    unavailable: "estado_indisponivel",
+    onBusy: () => problem("banco_ocupado", `outro processo segura a abertura de ${path}`),
+  })
+  yield* Effect.scoped(Effect.zipRight(initLock, session(initialise)))
+
+  let revision: { readonly data: number | undefined } = { data: undefined }
+  const listeners = new Set<Effect.Effect<void>>()
+
+  const transact = <A, E, R>(
+    mode: "read" | "write",
+    body: Effect.Effect<A, E, R>,
+  ): Effect.Effect<A, E | OrqError, Exclude<R, Transaction>> => {
+    const checked = Effect.gen(function* () {
+      // Another process may have migrated the file since the last transaction.
+      const versions = yield* readVersions
+      yield* checkAccess(versions, mode)
+      if (mode === "write" || versions.data !== revision.data) revision = { data: versions.data }
+      const current = mode === "read" ? revision : undefined
+      return yield* Effect.updateService(body, Transaction, (transaction) => ({ ...transaction, revision: current }))
+    })
+    const isBusy = (error: unknown): boolean => error instanceof OrqError && error.code === "banco_ocupado"
+    return Effect.retry(session(atomically(mode, checked)), { while: isBusy, schedule: whileBusy })
+  }
+
+  /** Runs a query against one instant of the data. */
+  const read = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> => transact("read", query)
+
+  /** Like `write`, for a controller's own bookkeeping, which should not wake the controllers again. */
+  const writeQuietly = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> => transact("write", query)
+
+  /** Runs a query whole or not at all. Nothing in it may wait for the outside world. */
+  const write = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> =>
+    Effect.tap(writeQuietly(query), () => Effect.all([...listeners], { discard: true }))
+
+  return {
+    path,
+    stateDir,
+    read,
+    write,
+    writeQuietly,
+    /** To be asked before acting on the outside world, since the act would have to be recorded. */
+    ensureWritable: read(Effect.flatMap(readVersions, (versions) => checkAccess(versions, "write"))),
+    /** Runs `listener` after each `write` of this process, until the scope closes. */
+    onWrite: (listener: Effect.Effect<void>): Effect.Effect<void, never, Scope.Scope> =>
+      Effect.acquireRelease(
+        Effect.sync(() => void listeners.add(listener)),
+        () => Effect.sync(() => listeners.delete(listener)),
+      ),
+  }
+})
+
+/** `central.db`, opened and migrated. */
+export class Database extends Effect.Service<Database>()("Database", {
+  scoped: open,
+  dependencies: [Settings.Default],
+}) {}
+
+export const read = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError, Database> =>
+  Effect.flatMap(Database, (database) => database.read(query))
+
+export const write = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError, Database> =>
+  Effect.flatMap(Database, (database) => database.write(query))

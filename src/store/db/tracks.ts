@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import waves from "../../../migrations/central/0001_ondas.sql"
+import cache from "../../../migrations/central/0002_cache.sql"
+import tones from "../../../migrations/central/0003_tons.sql"
+import meta from "../../../migrations/central/0004_meta.sql"
+import reconciliation from "../../../migrations/ext/0001_reconciliacao.sql"
+import declarations from "../../../migrations/ext/0002_ondas.sql"
+import cleanup from "../../../migrations/ext/0003_limpeza.sql"
+import notices from "../../../migrations/ext/0004_avisos.sql"
+import motor from "../../../migrations/ext/0005_motor.sql"
+import type { TrackState } from "../../domain/migration.ts"
+import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
+
+export type TrackName = "central" | "ext"
+
+export interface Track {
+  readonly name: TrackName
+  readonly migrations: ReadonlyArray<string>
+}
+
+/** The Go orq's lineage. Its later versions have taken 5 and up, so this track never grows. */
+export const centralTrack: Track = { name: "central", migrations: [waves, cache, tones, meta] }
+
+/** Our own `ext_*` tables. */
+export const extTrack: Track = { name: "ext", migrations: [reconciliation, declarations, cleanup, notices, motor] }
+
+export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]
+
+export interface Versions extends Readonly<Record<TrackName, TrackState>> {
+  /** Moves when another connection commits. */
+  readonly data: number
+}
+
+const Header = Schema.Struct({ version: Schema.Number, data: Schema.Number, hasMeta: Schema.Number })
+const Entry = Schema.Struct({ name: Schema.String, value: Schema.String })
+
+export const readVersions: Query<Versions> = Effect.gen(function* () {
+  const { version, data, hasMeta } = yield* selectOne(Header)`
+    SELECT user_version AS version, data_version AS data,
+      EXISTS (SELECT 1 FROM sqlite_master WHERE name = 'banco_meta') AS hasMeta
+    FROM pragma_user_version, pragma_data_version`
+  const entries = hasMeta ? yield* select(Entry)`SELECT chave AS name, valor AS value FROM banco_meta` : []
+  const number = (wanted: string): number | undefined =>
+    entries.filter(({ name, value }) => name === wanted && /^\d+$/.test(value)).map(({ value }) => Number(value))[0]
+  const minimums = (prefix: string): Omit<TrackState, "version"> => ({
+    minReader: number(`${prefix}leitor_minimo`),
+    minWriter: number(`${prefix}escritor_minimo`),
+  })
+  return { data, central: { version, ...minimums("") }, ext: { version: number("ext_versao") ?? 0, ...minimums("ext_") } }
+})
+
+export const writeVersion = (track: TrackName, { version, minReader, minWriter }: TrackState): Query<void> => {
+  const prefix = track === "ext" ? "ext_" : ""
+  const put = (name: string, value: number | undefined): Query<void> =>
+    execute`INSERT OR REPLACE INTO banco_meta (chave, valor) VALUES (${prefix + name}, ${String(value ?? version)})`
+  return Effect.all(
+    [
+      track === "ext" ? put("versao", version) : executeScript(`PRAGMA user_version = ${version}`),
+      put("leitor_minimo", minReader),
+      put("escritor_minimo", minWriter),
+    ],
+    { discard: true },
+  )
+}

@@ -1,0 +1,84 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { SourceFailure } from "../domain/failure.ts"
+import type { HerdrSession, TokenHolders, Tokens } from "../domain/herdr.ts"
+import { AgentStatus, type PaneView } from "../domain/observation.ts"
+import { optionalKey, orNull } from "../domain/schema.ts"
+import { type Cached, cacheOf } from "./cache.ts"
+import { now, type Query, remembered } from "./db/query.ts"
+
+const byId = <A, I>(value: Schema.Schema<A, I>): Schema.Record$<typeof Schema.String, Schema.Schema<A, I>> =>
+  Schema.Record({ key: Schema.String, value })
+
+const tokens = Schema.optional(byId(Schema.String))
+
+const StoredSession = Schema.Struct({
+  panes: byId(
+    Schema.Struct({
+      status: orNull(AgentStatus),
+      agent: optionalKey("agente", Schema.String),
+      name: optionalKey("nome", Schema.String),
+      workspaceId: optionalKey("workspace_id", Schema.String),
+      tokens,
+      since: optionalKey("desde", Schema.String),
+    }),
+  ),
+  workspaces: Schema.optional(Schema.NullOr(byId(Schema.Struct({ tokens })))),
+})
+type StoredSession = typeof StoredSession.Type
+
+export type CachedHerdr = Cached<StoredSession> | undefined
+
+const cache = cacheOf("herdr", StoredSession)
+const onlyKey = ""
+
+export const readHerdrCache: Query<CachedHerdr> = Effect.map(remembered(cache.read([onlyKey])), (rows) =>
+  rows.get(onlyKey),
+)
+
+const paneIn = (session: StoredSession | undefined, id: string): StoredSession["panes"][string] | undefined =>
+  session && Object.hasOwn(session.panes, id) ? session.panes[id] : undefined
+
+export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView | null => {
+  if (!paneId) return null
+  const pane = paneIn(cached?.value, paneId)
+  return {
+    status: pane ? (pane.status ?? "unknown") : cached?.value ? "ausente" : null,
+    agent: pane?.agent ?? null,
+    name: pane?.name ?? null,
+    workspaceId: pane?.workspaceId ?? null,
+    updatedAt: cached?.updatedAt ?? null,
+    error: cached?.error ?? null,
+    since: pane?.since ?? null,
+  }
+}
+
+export const tokenHolders = ({ panes, workspaces }: StoredSession): TokenHolders => ({
+  panes: new Map(
+    Object.entries(panes).map(([id, pane]) => [
+      id,
+      { workspaceId: pane.workspaceId ?? "", status: pane.status ?? "unknown", tokens: pane.tokens ?? {} },
+    ]),
+  ),
+  workspaces: new Map(Object.entries(workspaces ?? {}).map(([id, holder]) => [id, { tokens: holder.tokens ?? {} }])),
+})
+
+const unlessEmpty = (held: Tokens): Tokens | undefined => (Object.keys(held).length > 0 ? held : undefined)
+
+export const storeHerdrSession = (session: HerdrSession): Query<void> =>
+  Effect.gen(function* () {
+    const previous = (yield* readHerdrCache)?.value
+    const at = yield* now
+    const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens }) => {
+      const before = paneIn(previous, id)
+      const since = (before?.status === status && before.since) || at
+      return [id, { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since }] as const
+    })
+    const workspaces = Array.from(
+      session.workspaces.values(),
+      ({ id, tokens }) => [id, { tokens: unlessEmpty(tokens) }] as const,
+    )
+    yield* cache.put(onlyKey, { panes: Object.fromEntries(panes), workspaces: Object.fromEntries(workspaces) })
+  })
+
+export const storeHerdrFailure = (failure: SourceFailure): Query<void> => cache.fail([onlyKey], failure)
