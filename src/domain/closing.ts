@@ -32,7 +32,8 @@ export const closingOf = (wave: Wave): Closing | null => {
   if (!isOpen(wave) || stories.some(({ status }) => status !== "done")) return null
 
   const missing = stories.flatMap((story) => missingFrom(story, wave))
-  if (missing.length > 0) return { ready: false, command: null, missing, step: "falta concluir antes de encerrar a onda" }
+  if (missing.length > 0)
+    return { ready: false, command: null, missing, step: "falta concluir antes de encerrar a onda" }
 
   const command = `orq onda encerrar ${wave.id}`
   const afterwards = wave.limit === "plano" ? "; depois, crie a onda de implementação com as mesmas US" : ""

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { shortId, type StoryRef } from "./refs.ts"
+import { type StoryRef, shortId } from "./refs.ts"
 import { key, NullableString } from "./schema.ts"
 import { NullableTimestamp, Timestamp } from "./time.ts"
 

@@ -10,7 +10,13 @@ import { Timestamp } from "./time.ts"
 export const Status = Schema.Literal("wait", "plan", "exec", "rev", "done")
 export type Status = typeof Status.Type
 
-export const statusLabel: Record<Status, string> = { wait: "Wait", plan: "Plan", exec: "Exec", rev: "Rev", done: "Done" }
+export const statusLabel: Record<Status, string> = {
+  wait: "Wait",
+  plan: "Plan",
+  exec: "Exec",
+  rev: "Rev",
+  done: "Done",
+}
 
 export const Role = Schema.Literal("planejamento", "implementacao", "revisao")
 export type Role = typeof Role.Type
@@ -60,7 +66,9 @@ export const statusDifference = (
 ): Parsed<Readonly<Record<string, unknown>> | undefined> => {
   const leavesDone = story.status === "done" && status !== "done"
   if (leavesDone && !force) {
-    return Either.left(problem("transicao_invalida", `${story.key} está em done e não volta para ${status} sem --forcar`))
+    return Either.left(
+      problem("transicao_invalida", `${story.key} está em done e não volta para ${status} sem --forcar`),
+    )
   }
   const difference = {
     ...(status !== story.status && { de: story.status, para: status }),

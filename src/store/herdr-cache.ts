@@ -1,6 +1,5 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { SourceFailure } from "../domain/failure.ts"
 import type { HerdrSession, TokenHolders, Tokens } from "../domain/herdr.ts"
 import { AgentStatus, type PaneView } from "../domain/observation.ts"
 import { optionalKey, orNull } from "../domain/schema.ts"
@@ -29,11 +28,13 @@ type StoredSession = typeof StoredSession.Type
 
 export type CachedHerdr = Cached<StoredSession> | undefined
 
-const cache = cacheOf("herdr", StoredSession)
-const onlyKey = ""
+export const herdrCache = cacheOf("herdr", StoredSession)
 
-export const readHerdrCache: Query<CachedHerdr> = Effect.map(remembered(cache.read([onlyKey])), (rows) =>
-  rows.get(onlyKey),
+/** The whole session is one row. */
+export const sessionKey = ""
+
+export const readHerdrCache: Query<CachedHerdr> = Effect.map(remembered(herdrCache.read([sessionKey])), (rows) =>
+  rows.get(sessionKey),
 )
 
 const paneIn = (session: StoredSession | undefined, id: string): StoredSession["panes"][string] | undefined =>
@@ -78,7 +79,5 @@ export const storeHerdrSession = (session: HerdrSession): Query<void> =>
       session.workspaces.values(),
       ({ id, tokens }) => [id, { tokens: unlessEmpty(tokens) }] as const,
     )
-    yield* cache.put(onlyKey, { panes: Object.fromEntries(panes), workspaces: Object.fromEntries(workspaces) })
+    yield* herdrCache.put(sessionKey, { panes: Object.fromEntries(panes), workspaces: Object.fromEntries(workspaces) })
   })
-
-export const storeHerdrFailure = (failure: SourceFailure): Query<void> => cache.fail([onlyKey], failure)

@@ -17,7 +17,9 @@ const Latest = Schema.Struct({ queriedAt: NullableString, updatedAt: NullableStr
 
 const healthOf = (source: SourceName, error: SourceError | null): Query<SourceHealth> =>
   Effect.map(
-    selectOne(Latest)`SELECT max(consultado_em) AS queriedAt, max(valor_em) AS updatedAt FROM cache WHERE fonte = ${source}`,
+    selectOne(
+      Latest,
+    )`SELECT max(consultado_em) AS queriedAt, max(valor_em) AS updatedAt FROM cache WHERE fonte = ${source}`,
     (latest) => ({ ...latest, error }),
   )
 

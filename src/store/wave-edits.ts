@@ -49,7 +49,8 @@ export const admitStory = (
     const from = yield* selectFirst(Origin)`
       SELECT onda_id AS waveId, autorizacao_ate AS "limit", encerrada_em IS NULL AS open, status
       FROM us JOIN onda ON onda.id = onda_id WHERE projeto = ${story.project} AND ref = ${story.ref}`
-    if (from?.open) return yield* problem("us_em_outra_onda", `${storyKey(story)} já está na onda aberta ${from.waveId}`)
+    if (from?.open)
+      return yield* problem("us_em_outra_onda", `${storyKey(story)} já está na onda aberta ${from.waveId}`)
     // `done` meant reaching the old wave's limit, so it says nothing about another.
     const status = from?.limit === wave.limit ? from.status : "wait"
     yield* execute`
@@ -130,7 +131,8 @@ export const createWave = (declared: NewWave): Query<Wave> =>
 export const closeWave = (id: number): Query<Wave> =>
   Effect.gen(function* () {
     const wave = yield* getWave(id)
-    if (wave.closedAt !== null) return yield* problem("onda_encerrada", `a onda ${id} foi encerrada em ${wave.closedAt}`)
+    if (wave.closedAt !== null)
+      return yield* problem("onda_encerrada", `a onda ${id} foi encerrada em ${wave.closedAt}`)
     const closedAt = yield* now
     yield* execute`UPDATE onda SET encerrada_em = ${closedAt} WHERE id = ${id}`
     yield* record("onda.encerrar", { waveId: id })

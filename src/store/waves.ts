@@ -41,7 +41,10 @@ export interface WaveFilter {
 
 export const listWaves = ({ onlyOpen, coordinator }: WaveFilter): Query<ReadonlyArray<Wave>> =>
   wavesWhere(
-    allOf(onlyOpen && fragment`encerrada_em IS NULL`, coordinator !== undefined && fragment`coordenador = ${coordinator}`),
+    allOf(
+      onlyOpen && fragment`encerrada_em IS NULL`,
+      coordinator !== undefined && fragment`coordenador = ${coordinator}`,
+    ),
   )
 
 export const getWave = (id: number): Query<Wave> =>

@@ -27,11 +27,14 @@ export class Changes extends Effect.Service<Changes>()("Changes", {
     const wal = `${basename(database.path)}-wal`
     const startWatching = (): { close(): void } =>
       watch(database.stateDir, { persistent: false }, (_, file) => file === wal && touched.unsafeOpen())
-    yield* Effect.ignore(Effect.acquireRelease(Effect.try(startWatching), (watcher) => Effect.sync(() => watcher.close())))
+    yield* Effect.ignore(
+      Effect.acquireRelease(Effect.try(startWatching), (watcher) => Effect.sync(() => watcher.close())),
+    )
 
     // A failure counts as a change: whoever listens should meet it too.
-    const dataVersion = Effect.map(Effect.either(database.read(readVersions)), (versions) =>
-      Either.getOrUndefined(versions)?.data,
+    const dataVersion = Effect.map(
+      Effect.either(database.read(readVersions)),
+      (versions) => Either.getOrUndefined(versions)?.data,
     )
     let seen = yield* dataVersion
     const look = Effect.flatMap(dataVersion, (current) => {

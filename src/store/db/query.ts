@@ -31,7 +31,10 @@ export const now: Query<string, never> = Effect.map(Transaction, (transaction) =
 
 /** A piece of a statement, with its values bound as parameters. */
 export const fragment: Template<Fragment> = (strings, ...values) =>
-  Statement.join("", false)(
+  Statement.join(
+    "",
+    false,
+  )(
     strings.flatMap((text, index) => {
       const value = values[index]
       if (value === undefined) return [text]

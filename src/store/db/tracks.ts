@@ -47,7 +47,11 @@ export const readVersions: Query<Versions> = Effect.gen(function* () {
     minReader: number(`${prefix}leitor_minimo`),
     minWriter: number(`${prefix}escritor_minimo`),
   })
-  return { data, central: { version, ...minimums("") }, ext: { version: number("ext_versao") ?? 0, ...minimums("ext_") } }
+  return {
+    data,
+    central: { version, ...minimums("") },
+    ext: { version: number("ext_versao") ?? 0, ...minimums("ext_") },
+  }
 })
 
 export const writeVersion = (track: TrackName, { version, minReader, minWriter }: TrackState): Query<void> => {

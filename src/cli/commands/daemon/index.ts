@@ -1,0 +1,9 @@
+import type { Topic } from "../../kit/command.ts"
+
+export const daemonTopic: Topic = {
+  title: "Fontes e daemon",
+  commands: {
+    atualizar: async () => (await import("./refresh.ts")).refreshOnce,
+    daemon: async () => (await import("./run.ts")).daemon,
+  },
+}

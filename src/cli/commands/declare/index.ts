@@ -1,0 +1,3 @@
+import type { Topic } from "../../kit/command.ts"
+
+export const declareTopic: Topic = { title: "Declarar e entender", commands: {} }

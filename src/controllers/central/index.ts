@@ -1,0 +1,3 @@
+import type { MakeController } from "../services.ts"
+
+export const centralControllers: ReadonlyArray<MakeController> = []

@@ -1,0 +1,57 @@
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { batchesOf } from "../adapters/forge/batches.ts"
+import { Forge } from "../adapters/forge/forge.ts"
+import type { MergeRequest } from "../domain/delivery.ts"
+import { type MergeRequestRef, type ObservedMergeRequest, parseMergeRequestUrl } from "../domain/merge-request.ts"
+import type { Controller } from "../reconcile/controller.ts"
+import { Changes } from "../store/db/changes.ts"
+import { Database } from "../store/db/database.ts"
+import { followedStories } from "../store/followed-stories.ts"
+import { mergeRequestCache, storeMergeRequests } from "../store/merge-request-cache.ts"
+import type { Suspensions } from "../store/suspensions.ts"
+import { Settings } from "../system/settings.ts"
+import { type ManualPass, observing, type Source, type Watched } from "./observer.ts"
+import type { Pace } from "./pace.ts"
+
+const refsOf = (urls: ReadonlyArray<string>): ReadonlyArray<MergeRequestRef> =>
+  Arr.getRights(urls.map((url) => Either.map(parseMergeRequestUrl(url), (ref) => ({ ...ref, url }))))
+
+const byHost = (links: ReadonlyArray<MergeRequest>): ReadonlyMap<string, ReadonlyArray<Watched>> => {
+  const unmerged = new Set(links.filter(({ state }) => state !== "mesclada").map(({ url }) => url))
+  const hosts = Arr.groupBy(refsOf([...new Set(links.map(({ url }) => url))]), ({ host }) => host)
+  return new Map(
+    Object.entries(hosts).map(([host, refs]) => [
+      host,
+      refs.map(({ url }) => ({ key: url, final: !unmerged.has(url) })),
+    ]),
+  )
+}
+
+/** Per forge host: the state and health of MRs, fetched in batches. */
+export const mergeRequestObserver = (
+  pace: Pace,
+  manual?: ManualPass,
+): Effect.Effect<Controller, never, Database | Changes | Suspensions | Forge | Settings> =>
+  Effect.gen(function* () {
+    const database = yield* Database
+    const forge = yield* Forge
+    const { workRoot } = yield* Settings
+
+    const source: Source<ObservedMergeRequest> = {
+      ttl: "60 seconds",
+      cache: mergeRequestCache,
+      watched: Effect.map(followedStories(database, Either.getOrUndefined(workRoot)), (stories) =>
+        byHost(stories.flatMap(({ mergeRequests }) => mergeRequests)),
+      ),
+      calls: (_, urls) =>
+        batchesOf(refsOf(urls)).map((batch) => ({
+          keys: batch.refs.map(({ url }) => url),
+          scope: batch,
+          ask: forge.observe(batch),
+        })),
+      store: storeMergeRequests,
+    }
+    return { name: "mr", every: pace.remote, wakeups: (yield* Changes).foreign, ...(yield* observing(source, manual)) }
+  })

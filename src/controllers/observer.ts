@@ -1,0 +1,127 @@
+import * as Clock from "effect/Clock"
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type { OrqError } from "../domain/errors.ts"
+import { isSystemic, type SourceFailure } from "../domain/failure.ts"
+import { type CallScope, suspendedReason } from "../domain/suspension.ts"
+import { isWithin } from "../domain/time.ts"
+import { type Controller, type ReconcileError, settled, skipped } from "../reconcile/controller.ts"
+import type { Cache, Cached } from "../store/cache.ts"
+import { Database } from "../store/db/database.ts"
+import type { Query } from "../store/db/query.ts"
+import { Suspensions } from "../store/suspensions.ts"
+
+export type Readings<A> = ReadonlyMap<string, Either.Either<A, SourceFailure>>
+
+/** One request to a source, for some of its cache keys. */
+export interface Call<A> {
+  readonly keys: ReadonlyArray<string>
+  /** Undefined for a source that is never suspended. */
+  readonly scope: CallScope | undefined
+  readonly ask: Effect.Effect<Readings<A>, SourceFailure>
+}
+
+export interface Watched {
+  readonly key: string
+  /** Its value can no longer change, so it is not asked for again. */
+  readonly final?: boolean
+}
+
+/** What differs between the things that orq observes. */
+export interface Source<A> {
+  readonly ttl: Duration.DurationInput
+  readonly cache: Pick<Cache<unknown>, "read" | "fail">
+  /** The cache keys worth knowing about, under the controller's key for each. */
+  readonly watched: Effect.Effect<ReadonlyMap<string, ReadonlyArray<Watched>>, ReconcileError>
+  readonly calls: (group: string, keys: ReadonlyArray<string>) => ReadonlyArray<Call<A>>
+  readonly store: (values: ReadonlyMap<string, A>) => Query<void>
+}
+
+/** What one pass did with each cache key. */
+export interface Tally {
+  queried: number
+  fresh: number
+  suspended: number
+  readonly errors: Array<{ readonly key: string; readonly failure: SourceFailure }>
+}
+
+export const emptyTally = (): Tally => ({ queried: 0, fresh: 0, suspended: 0, errors: [] })
+
+/** Present when a command runs the observer once. */
+export interface ManualPass {
+  /** Ignores TTLs, and an earlier suspension for authentication. */
+  readonly force: boolean
+  readonly tally: Tally
+}
+
+/** These are retried when the engine's backoff allows, however recent the attempt. */
+const isTransient = ({ error }: Cached<unknown>): boolean =>
+  error?.class === "indisponivel" || error?.class === "ferramenta_ausente"
+
+/** Keeps a source's cache fresh. The last good value always stays, beside the error. */
+export const observing = <A>(
+  source: Source<A>,
+  manual: ManualPass | undefined,
+): Effect.Effect<Pick<Controller, "targets" | "reconcile">, never, Database | Suspensions> =>
+  Effect.gen(function* () {
+    const database = yield* Database
+    const { guard } = yield* Suspensions
+
+    const ask = (call: Call<A>): Effect.Effect<Either.Either<Readings<A>, SourceFailure>, OrqError> => {
+      const asking: Effect.Effect<Readings<A>, ReconcileError> = call.scope
+        ? guard(call.scope, manual)(call.ask)
+        : call.ask
+      return Effect.matchEffect(asking, {
+        onSuccess: (readings) => Effect.succeed(Either.right(readings)),
+        onFailure: (error) => (error._tag === "OrqError" ? error : Effect.succeed(Either.left(error))),
+      })
+    }
+
+    /** Gives the failures that would have struck any key. */
+    const perform = (call: Call<A>, tally: Tally): Effect.Effect<ReadonlyArray<SourceFailure>, ReconcileError> =>
+      Effect.gen(function* () {
+        const answer = yield* ask(call)
+        if (Either.isLeft(answer) && answer.left.reason === suspendedReason) {
+          tally.suspended += call.keys.length
+          return [answer.left]
+        }
+        const values = new Map<string, A>()
+        const keysByFailure = new Map<SourceFailure, Array<string>>()
+        for (const key of call.keys) {
+          const reading = Either.isLeft(answer) ? Either.left(answer.left) : answer.right.get(key)
+          if (reading?._tag === "Right") values.set(key, reading.right)
+          if (reading?._tag !== "Left") continue
+          keysByFailure.get(reading.left)?.push(key) ?? keysByFailure.set(reading.left, [key])
+          tally.errors.push({ key, failure: reading.left })
+        }
+        tally.queried += call.keys.length
+        const failing = Effect.forEach(keysByFailure, ([failure, keys]) => source.cache.fail(keys, failure))
+        yield* database.write(values.size > 0 ? Effect.zipRight(source.store(values), failing) : failing)
+        return [...keysByFailure.keys()].filter((failure) => isSystemic(failure.class))
+      })
+
+    const reconcile: Controller["reconcile"] = (group) =>
+      Effect.gen(function* () {
+        const tally = manual?.tally ?? emptyTally()
+        const watched = (yield* source.watched).get(group) ?? []
+        const open = watched.filter(({ final }) => !final).map(({ key }) => key)
+        const cached = yield* database.read(source.cache.read(open))
+        const now = yield* Clock.currentTimeMillis
+        const isFresh = (entry: Cached<unknown> | undefined): boolean =>
+          entry !== undefined &&
+          isWithin(source.ttl, entry.queriedAt, now) &&
+          (manual ? !manual.force : !isTransient(entry))
+        const due = open.filter((key) => !isFresh(cached.get(key)))
+        tally.fresh += watched.length - due.length
+        if (due.length === 0) {
+          return [...cached.values()].some(({ error }) => error && isSystemic(error.class)) ? skipped : settled
+        }
+        yield* database.ensureWritable
+        const failures = yield* Effect.forEach(source.calls(group, due), (call) => perform(call, tally))
+        const [failure] = failures.flat()
+        return failure ? yield* failure : settled
+      })
+
+    return { targets: Effect.map(source.watched, (groups) => Array.from(groups.keys(), (key) => ({ key }))), reconcile }
+  })

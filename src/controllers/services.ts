@@ -1,0 +1,33 @@
+import type * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Forge } from "../adapters/forge/forge.ts"
+import { Git } from "../adapters/git/git.ts"
+import { Herdr } from "../adapters/herdr/herdr.ts"
+import { Taiga } from "../adapters/taiga.ts"
+import type { OrqError } from "../domain/errors.ts"
+import type { Controller } from "../reconcile/controller.ts"
+import { Conditions } from "../store/conditions.ts"
+import { Changes } from "../store/db/changes.ts"
+import { Database } from "../store/db/database.ts"
+import { Suspensions } from "../store/suspensions.ts"
+import { Settings } from "../system/settings.ts"
+import { Tools } from "../system/tools.ts"
+import type { Pace } from "./pace.ts"
+
+/** Everything that controllers may use. */
+export const controllerServices = Layer.mergeAll(
+  Settings.Default,
+  Tools.Default,
+  Database.Default,
+  Changes.Default,
+  Conditions.Default,
+  Suspensions.Default,
+  Herdr.Default,
+  Forge.Default,
+  Taiga.Default,
+  Git.Default,
+)
+export type ControllerServices = Layer.Layer.Success<typeof controllerServices>
+
+/** Undefined when the settings turn the controller off. */
+export type MakeController = (pace: Pace) => Effect.Effect<Controller | undefined, OrqError, ControllerServices>

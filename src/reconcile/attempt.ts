@@ -1,0 +1,66 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Random from "effect/Random"
+import type { Condition, ConditionReport } from "../domain/condition.ts"
+import { messageOf, type OrqError, problem } from "../domain/errors.ts"
+import type { Controller, ReconcileError } from "./controller.ts"
+import { judge, type Verdict } from "./policy.ts"
+
+/** Where conditions are kept. */
+export interface ConditionStore {
+  /** A null report clears the condition. Gives the one that stood before. */
+  readonly set: (
+    controller: string,
+    key: string,
+    report: ConditionReport | null,
+  ) => Effect.Effect<Condition | undefined, OrqError>
+  /** Clears the conditions of every key but these. */
+  readonly retain: (controller: string, keys: ReadonlySet<string>) => Effect.Effect<void, OrqError>
+}
+
+/** A bug in one controller must not stop the others. */
+export const containing = <A>(effect: Effect.Effect<A, ReconcileError>): Effect.Effect<A, ReconcileError> =>
+  Effect.catchAllDefect(effect, (defect) => problem("inesperado", messageOf(defect)))
+
+/** Stores the condition, and logs it only if it says something new. */
+export const publish = (
+  store: ConditionStore,
+  controller: string,
+  key: string,
+  report: ConditionReport | null,
+): Effect.Effect<void> =>
+  Effect.matchEffect(store.set(controller, key, report), {
+    onFailure: ({ code, message }) =>
+      Effect.logWarning(`${controller} ${key}: condição não gravada (${code}): ${message}`),
+    onSuccess: (before) => {
+      if (before?.reason === report?.reason && before?.message === report?.message) return Effect.void
+      return Effect.log(`${controller} ${key}: ${report ? `${report.reason}: ${report.message}` : "resolvido"}`)
+    },
+  })
+
+/** Reconciles one key once, and records how that ended. */
+export const attempt = (
+  controller: Controller,
+  store: ConditionStore,
+  key: string,
+  failures = 0,
+): Effect.Effect<Verdict> =>
+  Effect.gen(function* () {
+    const result = yield* Effect.either(containing(Effect.suspend(() => controller.reconcile(key))))
+    const circumstances = { now: yield* Clock.currentTimeMillis, failures, jitter: yield* Random.next }
+    const verdict = judge(controller, result, circumstances)
+    if (verdict.condition !== undefined) yield* publish(store, controller.name, key, verdict.condition)
+    return verdict
+  })
+
+/** One pass over every key, for a command that does by hand what the daemon does for ever. */
+export const runOnce = (
+  controller: Controller,
+  store: ConditionStore,
+  concurrency: number | "unbounded" = 1,
+): Effect.Effect<void, ReconcileError> =>
+  Effect.gen(function* () {
+    const keys = (yield* controller.targets).map(({ key }) => key)
+    yield* store.retain(controller.name, new Set(keys))
+    yield* Effect.forEach(keys, (key) => attempt(controller, store, key), { concurrency, discard: true })
+  })

@@ -1,0 +1,56 @@
+import type * as Duration from "effect/Duration"
+import type * as Effect from "effect/Effect"
+import type * as Stream from "effect/Stream"
+import type { OrqError } from "../domain/errors.ts"
+import type { SourceFailure } from "../domain/failure.ts"
+
+export interface Wait {
+  /** A stable code. */
+  readonly reason: string
+  readonly message: string
+  readonly recovery?: string | undefined
+  /** Until this passes, only a new generation brings another attempt. Without it, any wake-up does. */
+  readonly after?: Duration.DurationInput | undefined
+}
+
+export type Outcome =
+  | { readonly _tag: "Settled" }
+  | { readonly _tag: "Again"; readonly after: Duration.DurationInput }
+  | ({ readonly _tag: "Waiting" } & Wait)
+  | { readonly _tag: "Skipped" }
+
+/** The key is as it should be. Its condition, if it had one, is cleared. */
+export const settled: Outcome = { _tag: "Settled" }
+
+/** Settled, and due again after this long at the latest. */
+export const again = (after: Duration.DurationInput): Outcome => ({ _tag: "Again", after })
+
+/** The key cannot be settled yet. The reason is recorded as its condition. */
+export const waiting = (wait: Wait): Outcome => ({ _tag: "Waiting", ...wait })
+
+/** Nothing was learnt, so the key's condition stays as it is. */
+export const skipped: Outcome = { _tag: "Skipped" }
+
+export interface Target {
+  readonly key: string
+  /** Stands for the inputs that a wait or a backoff was based on. A new one ends either at once. */
+  readonly generation?: string | undefined
+}
+
+export type ReconcileError = SourceFailure | OrqError
+
+/** Says what to do for one key. When, how often and what follows a failure are the engine's business. */
+export interface Controller {
+  /** As it appears in conditions. */
+  readonly name: string
+  /** Every key is reconciled at least this often. */
+  readonly every: Duration.DurationInput
+  /** Each element brings the next pass forward. Losing them all only makes things slower. */
+  readonly wakeups?: Stream.Stream<unknown> | undefined
+  readonly maxBackoff?: Duration.DurationInput | undefined
+  readonly targets: Effect.Effect<ReadonlyArray<Target>, ReconcileError>
+  /** May be interrupted or killed at any point, and is never run twice at once for one key. */
+  readonly reconcile: (key: string) => Effect.Effect<Outcome, ReconcileError>
+  /** Runs when the engine stops, after the last `reconcile`. */
+  readonly shutdown?: Effect.Effect<void, ReconcileError> | undefined
+}
