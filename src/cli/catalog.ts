@@ -6,7 +6,7 @@ import { motorTopic } from "./commands/motor/index.ts"
 import { programTopic } from "./commands/program/index.ts"
 import { screenTopic } from "./commands/screen/index.ts"
 import { wavesTopic } from "./commands/waves/index.ts"
-import type { Command, Topic } from "./kit/command.ts"
+import type { Topic } from "./kit/command.ts"
 
 export const topics: ReadonlyArray<Topic> = [
   wavesTopic,
@@ -18,7 +18,3 @@ export const topics: ReadonlyArray<Topic> = [
   installTopic,
   programTopic,
 ]
-
-export const catalog: ReadonlyMap<string, () => Promise<Command>> = new Map(
-  topics.flatMap(({ commands }) => Object.entries(commands)),
-)

@@ -1,8 +1,5 @@
-import * as Args from "@effect/cli/Args"
-import * as Options from "@effect/cli/Options"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
-import { problem } from "../../domain/errors.ts"
+import { invalid, type Parsed, problem } from "../../domain/errors.ts"
 import { commaSeparated, orNone, type Value } from "./values.ts"
 
 export interface FlagStyle {
@@ -13,7 +10,7 @@ export interface FlagStyle {
   readonly greedy?: boolean
 }
 
-/** What help and the command-line reader need to know, kept on the parser that it describes. */
+/** What help, completions and the command-line reader need to know about a parameter. */
 export interface Spec extends FlagStyle {
   readonly kind: "flag" | "argument"
   readonly name: string
@@ -25,60 +22,72 @@ export interface Spec extends FlagStyle {
   readonly fallback?: string
 }
 
-export type Flag<A> = Options.Options<A> & { readonly spec: Spec }
-export type Argument<A> = Args.Args<A> & { readonly spec: Spec }
-
-/** @effect/cli trims, drops or reinterprets some values, so each reaches it as a JSON string. */
-export const shielded = (text: string): string => JSON.stringify(text)
-
-/** The library's error channel holds only its own English help texts, so ours are thrown past it. */
-const reading =
-  <A>(name: string, { parse }: Value<A>) =>
-  (word: string): A =>
-    Either.getOrThrowWith(parse(String(JSON.parse(word))), ({ code, message, recovery }) =>
-      problem(code, `${name}: ${message}`, recovery),
-    )
-
-const asFlag = <A>(parser: Options.Options<A>, spec: Omit<Spec, "kind">): Flag<A> =>
-  Object.assign(Options.withDescription(parser, spec.help), { spec: { ...spec, kind: "flag" as const } })
-
-const asArgument = <A>(parser: Args.Args<A>, spec: Omit<Spec, "kind">): Argument<A> =>
-  Object.assign(parser, { spec: { ...spec, kind: "argument" as const } })
-
-export const toggle = (name: string, help: string, style?: FlagStyle): Flag<boolean> =>
-  asFlag(Options.boolean(name), { ...style, name, help, value: undefined })
-
-export const requiredFlag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Flag<A> =>
-  asFlag(Options.map(Options.text(name), reading(`--${name}`, value)), { ...style, name, help, value, required: true })
-
-export const flag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Flag<A | undefined> => {
-  const parser = Options.text(name).pipe(Options.optional, Options.map(Option.map(reading(`--${name}`, value))))
-  return asFlag(Options.map(parser, Option.getOrUndefined), { ...style, name, help, value })
+export interface Parameter<A> {
+  readonly spec: Spec
+  /** From the words that were given for it, which may be none. */
+  readonly read: (words: ReadonlyArray<string>) => Parsed<A>
 }
+
+const parameter = <A>(spec: Spec, read: Parameter<A>["read"]): Parameter<A> => {
+  const label = spec.kind === "flag" ? `--${spec.name}` : `<${spec.name}>`
+  const absent = spec.kind === "flag" ? `${label} ${spec.value?.placeholder}` : `o argumento ${label}`
+  return {
+    spec,
+    read: (words) =>
+      spec.required && words.length === 0
+        ? invalid(`falta ${absent}`)
+        : Either.mapLeft(read(words), ({ code, message, recovery }) => problem(code, `${label}: ${message}`, recovery)),
+  }
+}
+
+/** The last word wins. */
+const last =
+  <A>({ parse }: Value<A>, fallback = "") =>
+  (words: ReadonlyArray<string>): Parsed<A> =>
+    parse(words.at(-1) ?? fallback)
+
+const ifGiven =
+  <A>(value: Value<A>) =>
+  (words: ReadonlyArray<string>): Parsed<A | undefined> =>
+    words.length === 0 ? Either.right(undefined) : last(value)(words)
+
+export const toggle = (name: string, help: string, style?: FlagStyle): Parameter<boolean> =>
+  parameter({ ...style, kind: "flag", name, help, value: undefined }, (words) => {
+    const word = words.at(-1) ?? "false"
+    return /^(true|false|1|0)$/.test(word) ? Either.right(word === "true" || word === "1") : invalid("não leva valor")
+  })
+
+export const flag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Parameter<A | undefined> =>
+  parameter({ ...style, kind: "flag", name, help, value }, ifGiven(value))
+
+export const requiredFlag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Parameter<A> =>
+  parameter({ ...style, kind: "flag", name, help, value, required: true }, last(value))
 
 /** The fallback is written as a person would type it. */
-export const flagOr = <A>(name: string, value: Value<A>, fallback: string, help: string): Flag<A> => {
-  const parser = Options.withDefault(Options.text(name), shielded(fallback))
-  return asFlag(Options.map(parser, reading(`--${name}`, value)), { name, help, value, fallback })
-}
+export const flagOr = <A>(name: string, value: Value<A>, fallback: string, help: string): Parameter<A> =>
+  parameter({ kind: "flag", name, help, value, fallback }, last(value, fallback))
 
 /** Repeats, and splits on commas. */
-export const listFlag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Flag<ReadonlyArray<A>> => {
-  const read = reading(`--${name}`, orNone(commaSeparated(value)))
-  const parser = Options.map(Options.repeated(Options.text(name)), (words) => words.flatMap((word) => read(word) ?? []))
-  return asFlag(parser, { ...style, name, help, value, repeats: true })
-}
+export const listFlag = <A>(
+  name: string,
+  value: Value<A>,
+  help: string,
+  style?: FlagStyle,
+): Parameter<ReadonlyArray<A>> =>
+  parameter({ ...style, kind: "flag", name, help, value, repeats: true }, (words) =>
+    Either.map(Either.all(words.map(orNone(commaSeparated(value)).parse)), (lists) =>
+      lists.flatMap((list) => list ?? []),
+    ),
+  )
 
-export const argument = <A>(name: string, value: Value<A>, help: string): Argument<A> =>
-  asArgument(Args.map(Args.text({ name }), reading(`<${name}>`, value)), { name, help, value, required: true })
+export const argument = <A>(name: string, value: Value<A>, help: string): Parameter<A> =>
+  parameter({ kind: "argument", name, help, value, required: true }, last(value))
 
-export const optionalArgument = <A>(name: string, value: Value<A>, help: string): Argument<A | undefined> => {
-  const parser = Args.text({ name }).pipe(Args.optional, Args.map(Option.map(reading(`<${name}>`, value))))
-  return asArgument(Args.map(parser, Option.getOrUndefined), { name, help, value })
-}
+export const optionalArgument = <A>(name: string, value: Value<A>, help: string): Parameter<A | undefined> =>
+  parameter({ kind: "argument", name, help, value }, ifGiven(value))
 
 /** The rest of the words; at least one. */
-export const argumentList = <A>(name: string, value: Value<A>, help: string): Argument<ReadonlyArray<A>> => {
-  const parser = Args.map(Args.repeated(Args.text({ name })), (words) => words.map(reading(`<${name}>`, value)))
-  return asArgument(parser, { name, help, value, required: true, repeats: true })
-}
+export const argumentList = <A>(name: string, value: Value<A>, help: string): Parameter<ReadonlyArray<A>> =>
+  parameter({ kind: "argument", name, help, value, required: true, repeats: true }, (words) =>
+    Either.all(words.map(value.parse)),
+  )

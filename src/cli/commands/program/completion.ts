@@ -1,10 +1,12 @@
 import * as Descriptor from "@effect/cli/CommandDescriptor"
+import * as Options from "@effect/cli/Options"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { catalog } from "../../catalog.ts"
-import { type Command, command } from "../../kit/command.ts"
-import { argument } from "../../kit/parameters.ts"
+import { topics } from "../../catalog.ts"
+import { type Command, catalogOf, command } from "../../kit/command.ts"
+import { globalFlags } from "../../kit/command-line.ts"
+import { argument, type Spec } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
 const generators = {
@@ -13,10 +15,22 @@ const generators = {
   fish: Descriptor.getFishCompletions,
 }
 
+const optionOf = ({ name, help, value }: Spec): Options.Options<unknown> => {
+  const choices = value?.placeholder.split("|") ?? []
+  const valued = choices.length > 1 ? Options.choice(name, choices) : Options.text(name)
+  return Options.withDescription<unknown>(value ? valued : Options.boolean(name), help)
+}
+
+const describe = (name: string, leaf: Command | undefined): Descriptor.Command<unknown> => {
+  const flags = [...(leaf?.specs ?? []), ...globalFlags].filter(
+    ({ kind, hidden, name }) => kind === "flag" && !hidden && name !== "help",
+  )
+  return Descriptor.withDescription(Descriptor.make(name, Options.all(flags.map(optionOf))), leaf?.summary ?? "")
+}
+
 /** The command or group that these words name, with everything under it. */
 const treeAt = (words: ReadonlyArray<string>, commands: ReadonlyMap<string, Command>): Descriptor.Command<unknown> => {
-  const name = words.at(-1) ?? "orq"
-  const own = commands.get(words.join(" "))?.descriptor(name) ?? Descriptor.make(name)
+  const own = describe(words.at(-1) ?? "orq", commands.get(words.join(" ")))
   const following = Array.from(commands.keys(), (key) => key.split(" "))
     .filter((path) => words.every((word, index) => path[index] === word))
     .flatMap((path) => path[words.length] ?? [])
@@ -31,7 +45,7 @@ export const completion: Command = command({
   services: Layer.empty,
   run: ({ shell }, { printRaw }) =>
     Effect.gen(function* () {
-      const commands = yield* Effect.forEach(catalog, ([name, load]) =>
+      const commands = yield* Effect.forEach(catalogOf(topics), ([name, load]) =>
         Effect.map(Effect.promise(load), (loaded) => [name, loaded] as const),
       )
       const script = yield* generators[shell](treeAt([], new Map(commands)), "orq")
