@@ -1,0 +1,72 @@
+import * as Effect from "effect/Effect"
+import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { describeExit } from "../../system/process.ts"
+import { Git } from "./git.ts"
+
+/** How a commit stands to a base. Only the first two prove that its content is there. */
+export type Proof =
+  /** Merged or fast-forwarded. */
+  | "ancestor"
+  /** Merging it would change nothing, as after a squash or a rebase. */
+  | "content"
+  /** Merging it would change the base. */
+  | "missing"
+  /** The base has since changed the same lines, so nothing can be told. */
+  | "conflict"
+  /** Its own commits cancel out, which would pass for content in any base. */
+  | "empty"
+  | "unrelated"
+
+export const isProved = (proof: Proof): boolean => proof === "ancestor" || proof === "content"
+
+/** `merge-tree --write-tree` came with 2.38. */
+export const requireRecentGit: Effect.Effect<void, SourceFailure, Git> = Effect.gen(function* () {
+  const version = yield* (yield* Git).output("/", ["version"])
+  const [, major = 0, minor = 0] = /(\d+)\.(\d+)/.exec(version)?.map(Number) ?? []
+  if (major > 2 || (major === 2 && minor >= 38)) return
+  return yield* failure("ferramenta_ausente", `conferir o conteúdo exige o git 2.38 ou mais novo; este é ${version}`)
+})
+
+/** A merge driver may drop one side and report success, so each one is made to report a conflict. */
+const withoutDrivers = (repo: string): Effect.Effect<ReadonlyArray<string>, SourceFailure, Git> =>
+  Effect.gen(function* () {
+    const { stdout } = yield* (yield* Git).run(repo, [
+      "config",
+      "-z",
+      "--name-only",
+      "--get-regexp",
+      "^merge\\..*\\.driver$",
+    ])
+    const keys = new Set(["merge.union.driver", "merge.renormalize", ...stdout.split("\0").filter(Boolean)])
+    // Unlike `-c`, this form takes a key that holds `=`.
+    return Array.from(keys, (key) => `--config-env=${key}=ORQ_FALSE`)
+  })
+
+const env = { ORQ_FALSE: "false", GIT_NO_REPLACE_OBJECTS: "1" }
+
+/** Is the content of `commit` already in `base`? Both are commit ids; an unknown one is a failure. */
+export const proveContent = (repo: string, commit: string, base: string): Effect.Effect<Proof, SourceFailure, Git> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const fork = yield* git.run(repo, ["merge-base", "--end-of-options", commit, base], { env })
+    if (fork.exitCode > 1) return yield* failure("indisponivel", describeExit("git", fork))
+    if (fork.exitCode === 1) return "unrelated"
+    const forkPoint = fork.stdout.trim()
+    if (forkPoint.startsWith(commit)) return "ancestor"
+
+    const trees = yield* git.output(repo, ["rev-parse", ...[commit, forkPoint, base].map((id) => `${id}^{tree}`)], {
+      env,
+    })
+    const [commitTree, forkTree, baseTree] = trees.split("\n")
+    if (commitTree === forkTree) return "empty"
+
+    const options = yield* withoutDrivers(repo)
+    const merge = yield* git.run(repo, [...options, "merge-tree", "--write-tree", "--no-messages", base, commit], {
+      env,
+    })
+    // A conflict in a binary file also prints the base's tree, so the exit status comes first.
+    if (merge.exitCode === 0) return merge.stdout.trim() === baseTree ? "content" : "missing"
+    if (merge.exitCode === 1 && merge.stdout !== "") return "conflict"
+    yield* requireRecentGit
+    return yield* failure("indisponivel", describeExit("git", merge))
+  })
