@@ -1,0 +1,45 @@
+import * as Schema from "effect/Schema"
+import { key, NullableString } from "../schema.ts"
+
+/** A pid alone may come to name another process; with its start it cannot. */
+export const ProcessId = Schema.Struct({ pid: Schema.Int, start: key("inicio", NullableString) })
+export type ProcessId = typeof ProcessId.Type
+
+export const Step = Schema.Literal(
+  "reivindicar",
+  "buscar",
+  "recursos",
+  "worktree",
+  "preparar",
+  "agente",
+  "verificar",
+  "commit",
+  "push",
+  "entregar",
+  "avisar",
+)
+export type Step = typeof Step.Type
+
+/** What a ticket looked like before the claim, so that a release can put it back. */
+export const TicketBefore = Schema.Struct({
+  stateId: key("estado", Schema.String),
+  assigned: key("atribuida", Schema.Boolean),
+})
+export type TicketBefore = typeof TicketBefore.Type
+
+export const Claim = Schema.Struct({
+  project: key("projeto", Schema.String),
+  ref: Schema.Int,
+  /** `despacho` is a coordinator's, held only while `orq us despachar` runs. */
+  owner: key("dono", Schema.Literal("motor", "despacho")),
+  /** Null once its process has let go without being able to release it. */
+  process: key("processo", Schema.NullOr(Schema.parseJson(ProcessId))),
+  /** The leader of the process group that was last started in the worktree. */
+  group: key("grupo", Schema.NullOr(Schema.parseJson(ProcessId))),
+  step: key("passo", Step),
+  ticketBefore: key("tracker_antes", Schema.NullOr(Schema.parseJson(TicketBefore))),
+  since: key("desde", Schema.String),
+  lastSignAt: key("sinal_em", Schema.String),
+  warnedAt: key("avisada_em", NullableString),
+})
+export type Claim = typeof Claim.Type
