@@ -5,5 +5,7 @@ export const daemonTopic: Topic = {
   commands: {
     atualizar: async () => (await import("./refresh.ts")).refreshOnce,
     daemon: async () => (await import("./run.ts")).daemon,
+    "daemon status": async () => (await import("./control.ts")).daemonStatus,
+    "daemon parar": async () => (await import("./control.ts")).daemonStop,
   },
 }

@@ -1,35 +1,20 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import { runDaemon } from "../../../controllers/daemon.ts"
-import { defaultPace, type Pace } from "../../../controllers/pace.ts"
-import { controllerServices } from "../../../controllers/services.ts"
-import { type OrqError, problem } from "../../../domain/errors.ts"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import { defaultPace } from "../../../controllers/pace.ts"
+import { key } from "../../../domain/schema.ts"
 import { formatDuration } from "../../../domain/time.ts"
-import { Caller } from "../../../store/caller.ts"
-import { build } from "../../../system/build.ts"
-import { daemonLockFile } from "../../../system/daemon-lock.ts"
-import { ensureDirectory } from "../../../system/files.ts"
-import { holdPidLock } from "../../../system/pid-lock.ts"
-import { Settings } from "../../../system/settings.ts"
+import { detachDaemon } from "../../../system/detach.ts"
 import { command } from "../../kit/command.ts"
-import { logToStderr } from "../../kit/log.ts"
-import { flagOr } from "../../kit/parameters.ts"
+import { flag, flagOr, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
-const inForeground = (pace: Pace): Effect.Effect<void, OrqError, Settings> =>
-  Effect.gen(function* () {
-    const stateDir = yield* (yield* Settings).stateDir
-    yield* ensureDirectory(stateDir, "estado_indisponivel")
-    yield* holdPidLock(daemonLockFile(stateDir), (pid) => problem("daemon_ativo", `já há um daemon no ar (pid ${pid})`))
-    const intervals = `tick ${formatDuration(pace.tick)}, intervalo remoto ${formatDuration(pace.remote)}`
-    yield* runDaemon(pace, Effect.log(`orq daemon ${build.version} no ar (pid ${process.pid}, ${intervals})`)).pipe(
-      Effect.provide(controllerServices),
-      // Wherever it was started, the daemon speaks for no coordinator.
-      Effect.provideService(Caller, {}),
-      Effect.tapError(({ code }) => Effect.log(`orq daemon sai por erro (${code})`)),
-      Effect.onInterrupt(() => Effect.log("orq daemon encerrado")),
-    )
-  }).pipe(Effect.scoped)
+const Detached = Schema.Struct({
+  state: key("estado", Schema.Literal("iniciado", "ja_ativo")),
+  pid: Schema.String,
+  log: Schema.String,
+})
 
 const orDefault = (interval: Duration.Duration, fallback: Duration.Duration): Duration.Duration =>
   Duration.isZero(interval) ? fallback : interval
@@ -40,6 +25,7 @@ export const daemon = command({
   example: "orq daemon --detach",
   runsUntilSignal: true,
   input: {
+    detach: toggle("detach", "sobe em segundo plano, com o log em daemon.log no diretório de estado"),
     tick: flagOr("tick", Value.duration, formatDuration(defaultPace.tick), "intervalo entre leituras do Herdr"),
     remote: flagOr(
       "intervalo-remoto",
@@ -47,8 +33,21 @@ export const daemon = command({
       formatDuration(defaultPace.remote),
       "intervalo das forjas e do tracker",
     ),
+    readyFd: flag("pronto-fd", Value.positive, "descritor que recebe um byte quando o daemon está no ar", {
+      hidden: true,
+    }),
   },
-  services: logToStderr,
-  run: ({ tick, remote }) =>
-    inForeground({ tick: orDefault(tick, defaultPace.tick), remote: orDefault(remote, defaultPace.remote) }),
+  services: Layer.empty,
+  run: ({ detach, tick, remote, readyFd }, { print }) =>
+    Effect.gen(function* () {
+      const pace = { tick: orDefault(tick, defaultPace.tick), remote: orDefault(remote, defaultPace.remote) }
+      if (!detach) {
+        const { inForeground } = yield* Effect.promise(() => import("./foreground.ts"))
+        return yield* inForeground(pace, readyFd)
+      }
+      const flags = ["--tick", formatDuration(pace.tick), "--intervalo-remoto", formatDuration(pace.remote)]
+      yield* print(Detached, yield* detachDaemon(flags), ({ state, pid, log }) => [
+        [state === "iniciado" ? "daemon iniciado" : "o daemon já estava no ar", " (pid ", pid, "); log em ", log],
+      ])
+    }),
 })

@@ -1,0 +1,66 @@
+import { closeSync, writeSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type * as Layer from "effect/Layer"
+import * as Logger from "effect/Logger"
+import { runDaemon } from "../../../controllers/daemon.ts"
+import type { Pace } from "../../../controllers/pace.ts"
+import { controllerServices } from "../../../controllers/services.ts"
+import { type OrqError, problem } from "../../../domain/errors.ts"
+import { formatDuration } from "../../../domain/time.ts"
+import { Caller } from "../../../store/caller.ts"
+import { centralTrack, extTrack } from "../../../store/db/tracks.ts"
+import { build } from "../../../system/build.ts"
+import { daemonLockFile } from "../../../system/daemon-lock.ts"
+import { daemonLogFile, rotateIfFull } from "../../../system/daemon-log.ts"
+import { writeDaemonStamp } from "../../../system/daemon-stamp.ts"
+import { ensureDirectory } from "../../../system/files.ts"
+import { holdPidLock } from "../../../system/pid-lock.ts"
+import { Settings } from "../../../system/settings.ts"
+import { logLine, logToStderr } from "../../kit/log.ts"
+
+const stderr = 2
+
+/** For a daemon whose stderr is the file at `path`. A line that cannot be written is no reason to stop. */
+const logToBoundedFile = (path: string): Layer.Layer<never> =>
+  Logger.add(
+    Logger.map(logLine, (line) => {
+      Either.try(() => rotateIfFull(stderr, path))
+      Either.try(() => writeSync(stderr, line))
+    }),
+  )
+
+/** Whoever was waiting may have left. */
+const reportReady = (descriptor: number): Effect.Effect<void> =>
+  Effect.ignore(
+    Effect.try(() => {
+      writeSync(descriptor, "\n")
+      closeSync(descriptor)
+    }),
+  )
+
+/** `readyFd` is given by `--detach`, which has also pointed stderr at daemon.log. */
+export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Effect<void, OrqError, Settings> =>
+  Effect.gen(function* () {
+    const stateDir = yield* (yield* Settings).stateDir
+    yield* ensureDirectory(stateDir, "estado_indisponivel")
+    yield* holdPidLock(daemonLockFile(stateDir), (pid) => problem("daemon_ativo", `já há um daemon no ar (pid ${pid})`))
+    yield* writeDaemonStamp(stateDir, {
+      ...build,
+      schema: centralTrack.migrations.length,
+      extSchema: extTrack.migrations.length,
+    })
+    const intervals = `tick ${formatDuration(pace.tick)}, intervalo remoto ${formatDuration(pace.remote)}`
+    const onReady = Effect.zipRight(
+      Effect.log(`orq daemon ${build.version} no ar (pid ${process.pid}, ${intervals})`),
+      readyFd === undefined ? Effect.void : reportReady(readyFd),
+    )
+    yield* runDaemon(pace, onReady).pipe(
+      Effect.provide(controllerServices),
+      // Wherever it was started, the daemon speaks for no coordinator.
+      Effect.provideService(Caller, {}),
+      Effect.tapError(({ code }) => Effect.log(`orq daemon sai por erro (${code})`)),
+      Effect.onInterrupt(() => Effect.log("orq daemon encerrado")),
+      Effect.provide(readyFd === undefined ? logToStderr : logToBoundedFile(daemonLogFile(stateDir))),
+    )
+  }).pipe(Effect.scoped)

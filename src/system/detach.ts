@@ -1,0 +1,81 @@
+import { type ChildProcess, spawn } from "node:child_process"
+import { closeSync, fstatSync, openSync } from "node:fs"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { OrqError, problem } from "../domain/errors.ts"
+import { formatDuration } from "../domain/time.ts"
+import { ownCommand } from "./build.ts"
+import { findDaemon } from "./daemon-lock.ts"
+import { daemonLogFile, rotateIfFull } from "./daemon-log.ts"
+import { decodeText, ensureDirectory, onFile, readBytesIfExists } from "./files.ts"
+import { Settings, type Variables } from "./settings.ts"
+
+export interface Detached {
+  readonly state: "iniciado" | "ja_ativo"
+  readonly pid: string
+  readonly log: string
+}
+
+const patience = Duration.seconds(20)
+const readyFd = 3
+
+/** They name the pane that happened to have the focus, or the terminal that the command was typed in. */
+const noPane: Variables = { HERDR_PANE_ID: undefined, HERDR_TAB_ID: undefined, HERDR_WORKSPACE_ID: undefined }
+
+/** Exit 4 is kept for a daemon that ran and gave up. */
+const neverAnswered = (message: string): OrqError => {
+  const { code, recovery } = problem("daemon_nao_subiu", message)
+  return new OrqError({ code, message, recovery, exit: 1 })
+}
+
+/** True once the child reports that it is ready; false if it exits first. */
+const readiness = (child: ChildProcess): Effect.Effect<boolean, OrqError> =>
+  Effect.async<boolean, OrqError>((resume) => {
+    child.once("error", ({ message }) => resume(neverAnswered(`o daemon não pôde ser iniciado: ${message}`)))
+    child.once("close", () => resume(Effect.succeed(false)))
+    child.stdio[readyFd]?.once("data", () => resume(Effect.succeed(true)))
+    return Effect.sync(() => child.kill())
+  }).pipe(
+    Effect.timeoutFail({
+      duration: patience,
+      onTimeout: () => neverAnswered(`o daemon não ficou pronto em ${formatDuration(patience)}`),
+    }),
+  )
+
+const lastWords = (log: string, offset: number): Effect.Effect<string, OrqError> =>
+  Effect.map(readBytesIfExists(log), (bytes = Buffer.alloc(0)) =>
+    decodeText(bytes.subarray(offset)).replace(/\s+/g, " ").trim().slice(-600),
+  )
+
+/** Starts `orq daemon` in a session of its own, unless one runs, and waits until it has opened the database. */
+export const detachDaemon = (flags: ReadonlyArray<string>): Effect.Effect<Detached, OrqError, Settings> =>
+  Effect.gen(function* () {
+    const settings = yield* Settings
+    const stateDir = yield* settings.stateDir
+    const log = daemonLogFile(stateDir)
+    const running = Effect.map(
+      findDaemon(stateDir),
+      (found): Detached | undefined => found && { state: "ja_ativo", pid: String(found.pid), log },
+    )
+    const earlier = yield* running
+    if (earlier) return earlier
+
+    yield* ensureDirectory(stateDir, "estado_indisponivel")
+    const output = yield* Effect.acquireRelease(
+      onFile(log, () => openSync(log, "a", 0o600), "estado_indisponivel"),
+      (descriptor) => Effect.sync(() => closeSync(descriptor)),
+    )
+    yield* onFile(log, () => rotateIfFull(output, log), "estado_indisponivel")
+    const offset = fstatSync(output).size
+    const [node, script] = ownCommand()
+    const child = spawn(node, [script, "daemon", ...flags, "--pronto-fd", String(readyFd), "--output", "text"], {
+      // Any other directory could be deleted under it: the plugin's root, or a story's worktree.
+      cwd: "/",
+      env: { ...settings.env, ...noPane, ORQ_STATE_DIR: stateDir },
+      detached: true,
+      stdio: ["ignore", output, output, "pipe"],
+    })
+    if (yield* readiness(child)) return { state: "iniciado" as const, pid: String(child.pid), log }
+    const winner = yield* running
+    return winner ?? (yield* problem("daemon_nao_subiu", `o daemon saiu ao subir: ${yield* lastWords(log, offset)}`))
+  }).pipe(Effect.scoped)
