@@ -1,3 +1,9 @@
 import type { Topic } from "../../kit/command.ts"
 
-export const screenTopic: Topic = { title: "Central", commands: {} }
+export const screenTopic: Topic = {
+  title: "Central",
+  commands: {
+    "central abrir": async () => (await import("./central.ts")).open,
+    focar: async () => (await import("./focus.ts")).focus,
+  },
+}

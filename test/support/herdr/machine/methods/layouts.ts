@@ -4,7 +4,8 @@ import { flag, listOf, number, oneOf, type Params, text } from "../params.ts"
 import type { Session } from "../session.ts"
 import { clampRatio, splitAt } from "../tree.ts"
 import { layoutView, treeView } from "../views.ts"
-import type { Methods } from "./method.ts"
+import { checkEnv, type Methods } from "./method.ts"
+import { announceTab } from "./workspaces.ts"
 
 function findLayout(session: Session, params: Params): TabPlace | undefined {
   const tabId = params.optional("tab_id", text)
@@ -28,6 +29,20 @@ export const layoutMethods: Methods = {
   }),
 
   "layout.export": (session, params) => ({ type: "layout_export", layout: treeView(named(session, params)) }),
+
+  /** Only a tree of one shell, in a new tab. */
+  "layout.apply"(session, params) {
+    const root = params.nested("root")
+    root.required("type", oneOf("pane"))
+    checkEnv(root)
+    const workspace = session.workspace(params.required("workspace_id", text))
+    const pane = session.newPane(root.optional("cwd", text) ?? workspace.activeTab.focused.cwd)
+    pane.label = root.optional("label", text)
+    const place = session.addTab(workspace, pane, params.optional("tab_label", text))
+    if (params.optional("focus", flag)) session.focus(place)
+    announceTab(session, place)
+    return { type: "layout_apply", layout: treeView(place) }
+  },
 
   "layout.set_split_ratio"(session, params) {
     const path = params.required("path", listOf(flag))

@@ -14,7 +14,7 @@ function readCreation(params: Params) {
   }
 }
 
-function announceTab(session: Session, place: Place) {
+export function announceTab(session: Session, place: Place) {
   const created = { tab: tabView(session, place), root_pane: paneView(session, place) }
   session.emit("tab_created", { tab: created.tab })
   session.emit("pane_created", { pane: created.root_pane })
@@ -49,6 +49,13 @@ export const workspaceMethods: Methods = {
     type: "workspace_info",
     workspace: workspaceView(session, named(session, params)),
   }),
+
+  "workspace.rename"(session, params) {
+    const workspace = named(session, params)
+    workspace.label = params.required("label", text)
+    session.emit("workspace_renamed", { workspace_id: workspace.id, label: workspace.label })
+    return { type: "workspace_info", workspace: workspaceView(session, workspace) }
+  },
 
   "workspace.focus"(session, params) {
     const workspace = named(session, params)
