@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { Condition } from "./condition.ts"
 import { coordinatorFields } from "./coordinator.ts"
+import { Notice } from "./notice.ts"
 import { PaneView, SourceHealth } from "./observation.ts"
 import { Question } from "./question.ts"
 import { key } from "./schema.ts"
@@ -27,6 +28,7 @@ export const Snapshot = Schema.Struct({
   openQuestions: key("pendencias_abertas", Schema.Array(Question)),
   sources: key("fontes", Schema.Struct({ herdr: SourceHealth, mr: SourceHealth, taiga: SourceHealth })),
   conditions: key("condicoes", Schema.Array(Condition)),
+  notices: key("avisos", Schema.Array(Notice)),
 })
 export type Snapshot = typeof Snapshot.Type
 

@@ -8,6 +8,7 @@ import { readConditions } from "./conditions.ts"
 import { listCoordinators } from "./coordinators.ts"
 import { now, type Query, remembered, selectOne } from "./db/query.ts"
 import { paneView, readHerdrCache } from "./herdr-cache.ts"
+import { readNotices } from "./notices.ts"
 import { listQuestions } from "./questions.ts"
 import { readSuspensions } from "./suspensions.ts"
 import { readTones } from "./tones.ts"
@@ -51,6 +52,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
         taiga: yield* healthOf("taiga", firstAmong(suspensions, ["taiga", "linear"])),
       },
       conditions: yield* readConditions,
+      notices: yield* readNotices,
     }
   })
 

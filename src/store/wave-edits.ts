@@ -9,7 +9,7 @@ import { findFlaw, type PlannedStory } from "../domain/wave-plan.ts"
 import { execute, Flag, now, type Query, selectFirst, selectOne } from "./db/query.ts"
 import { record } from "./journal.ts"
 import { assignTones } from "./tones.ts"
-import { getWave } from "./waves.ts"
+import { getOpenWave, getWave } from "./waves.ts"
 
 export type WaveOptions = Pick<Wave, "name" | "maxParallel" | "waitForMerge">
 
@@ -18,9 +18,9 @@ export interface NewWave extends Pick<Wave, "coordinator" | "title" | "limit" | 
 }
 
 const Id = Schema.Struct({ id: Schema.Int })
-const Origin = Schema.Struct({ waveId: Schema.Int, limit: Limit, open: Flag, status: Status })
+const Origin = Schema.Struct({ waveId: Schema.Int, limit: Limit, held: Flag, status: Status })
 
-/** A story that came from a closed wave. */
+/** A story that came from another wave. */
 export interface Arrival extends PlannedStory {
   readonly from: typeof Origin.Type
 }
@@ -39,7 +39,7 @@ export const saveWaveOptions = (
       VALUES (${id}, ${name}, ${maxParallel}, ${Number(waitForMerge)})`
   })
 
-/** Puts a story in a wave: a new one, or one that a closed wave held. Its dependencies are set apart. */
+/** Puts a story in a wave: a new one, or one that its wave has let go by closing or by cancelling it. */
 export const admitStory = (
   wave: Pick<Wave, "id" | "limit">,
   story: PlannedStory,
@@ -47,9 +47,11 @@ export const admitStory = (
 ): Query<Arrival | undefined> =>
   Effect.gen(function* () {
     const from = yield* selectFirst(Origin)`
-      SELECT onda_id AS waveId, autorizacao_ate AS "limit", encerrada_em IS NULL AS open, status
-      FROM us JOIN onda ON onda.id = onda_id WHERE projeto = ${story.project} AND ref = ${story.ref}`
-    if (from?.open)
+      SELECT onda_id AS waveId, autorizacao_ate AS "limit", status,
+        encerrada_em IS NULL AND cancelada_em IS NULL AS held
+      FROM us LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref) JOIN onda ON onda.id = onda_id
+      WHERE projeto = ${story.project} AND ref = ${story.ref}`
+    if (from?.held)
       return yield* problem("us_em_outra_onda", `${storyKey(story)} já está na onda aberta ${from.waveId}`)
     // `done` meant reaching the old wave's limit, so it says nothing about another.
     const status = from?.limit === wave.limit ? from.status : "wait"
@@ -58,6 +60,9 @@ export const admitStory = (
       VALUES (${story.project}, ${story.ref}, ${wave.id}, ${position}, ${status}, ${yield* now})
       ON CONFLICT (projeto, ref) DO UPDATE SET onda_id = excluded.onda_id, posicao = excluded.posicao,
         status = excluded.status, atualizado_em = excluded.atualizado_em`
+    // It may be coming back to a wave that once cancelled it.
+    yield* execute`
+      DELETE FROM ext_cancelamento WHERE onda_id = ${wave.id} AND projeto = ${story.project} AND ref = ${story.ref}`
     return from && { ...story, from }
   })
 
@@ -130,9 +135,7 @@ export const createWave = (declared: NewWave): Query<Wave> =>
 /** Needs no readiness: the stories stay as they are, free to enter another wave. */
 export const closeWave = (id: number): Query<Wave> =>
   Effect.gen(function* () {
-    const wave = yield* getWave(id)
-    if (wave.closedAt !== null)
-      return yield* problem("onda_encerrada", `a onda ${id} foi encerrada em ${wave.closedAt}`)
+    const wave = yield* getOpenWave(id)
     const closedAt = yield* now
     yield* execute`UPDATE onda SET encerrada_em = ${closedAt} WHERE id = ${id}`
     yield* record("onda.encerrar", { waveId: id })

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { problem } from "../domain/errors.ts"
 import { type NextStory, nextStory } from "../domain/next-story.ts"
 import { NullableInt, NullableString } from "../domain/schema.ts"
-import { Limit, Order, type Wave } from "../domain/wave.ts"
+import { isOpen, Limit, Order, type Wave } from "../domain/wave.ts"
 import { requireCoordinator } from "./caller.ts"
 import { allOf, Flag, type Fragment, fragment, listOf, type Query, select } from "./db/query.ts"
 import { dependenciesElsewhere, storiesWhere } from "./stories.ts"
@@ -50,6 +50,11 @@ export const listWaves = ({ onlyOpen, coordinator }: WaveFilter): Query<Readonly
 export const getWave = (id: number): Query<Wave> =>
   Effect.flatMap(wavesWhere(fragment`id = ${id}`), ([wave]) =>
     wave ? Effect.succeed(wave) : problem("nao_encontrado", `onda ${id} não encontrada`, "veja `orq onda list`"),
+  )
+
+export const getOpenWave = (id: number): Query<Wave> =>
+  Effect.filterOrFail(getWave(id), isOpen, ({ closedAt }) =>
+    problem("onda_encerrada", `a onda ${id} foi encerrada em ${closedAt}`),
   )
 
 const onlyOpenWave: Query<Wave> = Effect.gen(function* () {

@@ -1,0 +1,144 @@
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLMap, type ErrorCode as YamlCode } from "yaml"
+import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "./errors.ts"
+import { flawOf, type Path } from "./schema-flaw.ts"
+import { excerpt, printable, quoted } from "./text.ts"
+
+export const maxYamlBytes = 8 * 1024 * 1024
+
+export interface YamlSource {
+  /** How messages name the file. */
+  readonly file: string
+  readonly text: string
+  /** The code of its problems; `uso` by default. */
+  readonly code?: ErrorCode
+}
+
+export interface YamlDocument<A> {
+  readonly value: A
+  /** A problem with what is at `path`, named by file and line, for the rules that a Schema cannot state. */
+  readonly problemAt: (path: Path, reason: string, recovery?: string) => OrqError
+}
+
+/** `ondas.yaml:12: reason`. */
+export const problemAtOffset = (
+  { file, text, code = "uso" }: YamlSource,
+  offset: number,
+  reason: string,
+  recovery = "corrija o arquivo e repita o comando",
+): OrqError => problem(code, `${file}:${text.slice(0, offset).split("\n").length}: ${reason}`, recovery)
+
+export const checkSize = ({ file, text, code = "uso" }: YamlSource): Parsed<void> =>
+  new TextEncoder().encode(text).length > maxYamlBytes
+    ? Either.left(problem(code, `${file}: o arquivo passa do limite de 8 MiB`, "divida-o em arquivos menores"))
+    : Either.void
+
+const syntaxReasons: Partial<Record<YamlCode, string>> = {
+  TAB_AS_INDENT: "indente com espaços, não com tabs",
+  MULTIPLE_DOCS: "o arquivo deve ter um documento só",
+  BLOCK_AS_IMPLICIT_KEY: "confira a indentação, e ponha entre aspas o texto que tem dois-pontos",
+  BAD_INDENT: "confira a indentação e o fecho de [ ] e { }",
+  RESOURCE_EXHAUSTION: "há níveis demais, um dentro do outro",
+}
+
+const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0)
+
+/** Roughly what a value costs besides its text, in bytes. */
+const nodeWeight = 8
+
+/**
+ * The tree as plain data; it throws an `OrqError`. The library's own conversion is quadratic in keys and in aliases,
+ * and refuses a small anchor that is merely used often, so here aliases are charged for what they expand to.
+ */
+const plainValue = (source: YamlSource, root: unknown): unknown => {
+  const anchors = new Map<string, { readonly value: unknown; readonly weight: number }>()
+  let weight = 0
+  let expanded = 0
+  const refuse = (node: unknown, reason: string): never => {
+    throw problemAtOffset(source, offsetOf(node), reason)
+  }
+
+  const record = ({ items }: YAMLMap): unknown => {
+    const own = new Map<string, unknown>()
+    for (const { key, value } of items) {
+      const name = String(convert(key))
+      if (own.has(name)) refuse(key, `a chave ${quoted(name)} aparece mais de uma vez`)
+      // A key with nothing after it counts as absent.
+      own.set(name, convert(value) ?? undefined)
+    }
+    const merged = [own.get("<<") ?? []].flat().toReversed()
+    own.delete("<<")
+    return Object.fromEntries([...merged.flatMap((defaults) => Object.entries(defaults ?? {})), ...own])
+  }
+
+  const content = (node: unknown): unknown => {
+    if (isSeq(node)) return node.items.map(convert)
+    if (isMap(node)) return record(node)
+    if (!isScalar(node)) return null
+    weight += node.source?.length ?? 0
+    // `1.10` and `007` are text to whoever typed them.
+    return typeof node.value === "number" && String(node.value) !== node.source ? node.source : node.value
+  }
+
+  const convert = (node: unknown): unknown => {
+    if (isAlias(node)) {
+      const target = anchors.get(node.source) ?? refuse(node, `*${node.source} não tem uma âncora antes dele`)
+      weight += target.weight
+      expanded += target.weight
+      return expanded > maxYamlBytes ? refuse(node, "os aliases expandem o arquivo além de 8 MiB") : target.value
+    }
+    const before = weight
+    weight += nodeWeight
+    const value = content(node)
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, { value, weight: weight - before })
+    return value
+  }
+  return convert(root)
+}
+
+/** Where `path` is written or, if it is absent or behind an alias, the nearest thing that holds it. */
+const locate = (node: unknown, [step, ...rest]: Path): number => {
+  if (isSeq(node) && typeof step === "number") return locate(node.items[step], rest) || offsetOf(node)
+  const pair = isMap(node) && node.items.find(({ key }) => isScalar(key) && String(key.value) === step)
+  if (!pair) return offsetOf(node)
+  return (rest.length > 0 && locate(pair.value, rest)) || offsetOf(pair.key)
+}
+
+const formatPath = (path: Path): string =>
+  path
+    .map((step) => (typeof step === "number" ? `[${step}]` : `.${printable(excerpt(String(step), 60))}`))
+    .join("")
+    .replace(/^\./, "")
+
+/** Reads YAML, and so JSON too. Keys that the schema does not have are refused. */
+export const readYaml = <A, I>(schema: Schema.Schema<A, I>, source: YamlSource): Parsed<YamlDocument<A>> =>
+  Either.gen(function* () {
+    const refuse = (offset: number, reason: string, recovery?: string): Parsed<never> =>
+      Either.left(problemAtOffset(source, offset, reason, recovery))
+
+    yield* checkSize(source)
+    // Replacement characters are what decoding leaves of another encoding's bytes.
+    const garbled = source.text.search(/[\0\uFFFD]/)
+    if (garbled !== -1) return yield* refuse(garbled, "o arquivo não está em UTF-8", "salve-o como UTF-8")
+
+    const { contents, errors } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
+    const [error] = errors
+    if (error) return yield* refuse(error.pos[0], `YAML inválido: ${syntaxReasons[error.code] ?? error.message}`)
+    const plain = yield* Either.try({
+      try: () => plainValue(source, contents),
+      catch: (thrown) => (thrown instanceof OrqError ? thrown : problemAtOffset(source, 0, messageOf(thrown))),
+    })
+    if (plain === null) return yield* refuse(0, "o arquivo está vazio")
+
+    const problemAt: YamlDocument<A>["problemAt"] = (path, reason, recovery) =>
+      problemAtOffset(source, locate(contents, path), reason, recovery)
+    const value = yield* Either.mapLeft(
+      Schema.decodeUnknownEither(schema)(plain, { onExcessProperty: "error" }),
+      (failure) => {
+        const { path, reason, recovery } = flawOf(failure)
+        return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, recovery)
+      },
+    )
+    return { value, problemAt }
+  })
