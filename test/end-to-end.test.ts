@@ -28,7 +28,9 @@ test("a wave goes from registration to closing, with the sidebar true at every s
   await orq.json("coord registrar colaboradados --projeto colaboradados")
   await orq.json("onda criar", ["Melhorias da noite"], "--us 215,216,217,218 --ordem estrita --depende 216:215")
   await expect.poll(sidebar).toEqual(["4 Wait", undefined])
-  await expect.poll(async () => (await orq.json("onda proxima")).us).toMatchObject({ id: "TG-215", titulo: "Melhoria 215" })
+  await expect
+    .poll(async () => (await orq.json("onda proxima")).us)
+    .toMatchObject({ id: "TG-215", titulo: "Melhoria 215" })
 
   await herdr.setAgent(worker, "working")
   await orq.json(`us status TG-215 exec --pane ${worker} --papel implementacao --rodada 1`)

@@ -43,8 +43,15 @@ test("flags go anywhere, in either form, and the last one wins", async () => {
 })
 
 test("any text reaches a command unchanged", () => {
-  const parameters = { text: argument("texto", Value.text, ""), answer: flag("resposta", Value.text, ""), on: toggle("forcar", "") }
-  const awkward = fc.oneof(fc.fullUnicodeString(), fc.constantFrom("--", "--help", "--forcar", "-x", "a=b\n", " ", "1", "true"))
+  const parameters = {
+    text: argument("texto", Value.text, ""),
+    answer: flag("resposta", Value.text, ""),
+    on: toggle("forcar", ""),
+  }
+  const awkward = fc.oneof(
+    fc.fullUnicodeString(),
+    fc.constantFrom("--", "--help", "--forcar", "-x", "a=b\n", " ", "1", "true"),
+  )
   const property = fc.property(awkward, awkward, fc.boolean(), (text, answer, inline) => {
     const words = ["--forcar", ...(inline ? [`--resposta=${answer}`] : ["--resposta", answer]), "--", text]
     const line = readCommandLine(words, specsOf(parameters))
@@ -71,8 +78,13 @@ test("text is stored byte for byte, and shown with control characters escaped", 
 
 test("errors follow the output mode", async () => {
   const orq = makeOrq()
-  expect((await orq.run("onda ver 9 --output text")).stderr).toMatch(/^erro \[nao_encontrado\]: .+\n {2}como resolver: .+\n$/)
-  expect(await orq.run("version --output xml")).toMatchObject({ exit: 2, stderr: expect.stringMatching(/^erro \[uso\]/) })
+  expect((await orq.run("onda ver 9 --output text")).stderr).toMatch(
+    /^erro \[nao_encontrado\]: .+\n {2}como resolver: .+\n$/,
+  )
+  expect(await orq.run("version --output xml")).toMatchObject({
+    exit: 2,
+    stderr: expect.stringMatching(/^erro \[uso\]/),
+  })
 })
 
 test("tables stay aligned around wide characters", async () => {
@@ -85,7 +97,10 @@ test("tables stay aligned around wide characters", async () => {
 test("a terminal gets coloured text, unless NO_COLOR is set", async () => {
   const orq = await withWave()
   const onTerminal = (env = {}) =>
-    execFileSync("script", ["-qec", `node ${orqScript} onda list`, "/dev/null"], { env: { ...orq.env, ...env }, encoding: "utf8" })
+    execFileSync("script", ["-qec", `node ${orqScript} onda list`, "/dev/null"], {
+      env: { ...orq.env, ...env },
+      encoding: "utf8",
+    })
   expect(onTerminal()).toContain("\u001b[32maberta")
   expect(onTerminal({ NO_COLOR: "1" })).toMatch(/^id +coordenador.*\r\n1 +loja +aberta/)
 })
@@ -93,7 +108,11 @@ test("a terminal gets coloured text, unless NO_COLOR is set", async () => {
 test("a long result reaches a slow reader whole, and a reader that leaves causes no error", async () => {
   const orq = await withWave(String(Array.from({ length: 1500 }, (_, index) => index + 1)))
   const shell = (reader: string) =>
-    execFileSync("sh", ["-c", `node ${orqScript} snapshot 2>&1 | ${reader}`], { env: orq.env, encoding: "utf8", maxBuffer: 1e8 })
+    execFileSync("sh", ["-c", `node ${orqScript} snapshot 2>&1 | ${reader}`], {
+      env: orq.env,
+      encoding: "utf8",
+      maxBuffer: 1e8,
+    })
   expect(JSON.parse(shell("(sleep 0.5; cat)")).coordenadores[0].ondas[0].us).toHaveLength(1500)
 
   const leaving = orq.start("snapshot")

@@ -22,14 +22,18 @@ describe("coordinators", () => {
 
   test("the current one comes from the flag, then the variable, then the pane", async () => {
     const orq = makeOrq()
-    for (const name of ["flag", "variable", "pane"]) await orq.json(`coord registrar ${name} --pane ${name}:1 --projeto p`)
+    for (const name of ["flag", "variable", "pane"])
+      await orq.json(`coord registrar ${name} --pane ${name}:1 --projeto p`)
     const inPane = orq.with({ HERDR_PANE_ID: "pane:1" })
     const withVariable = inPane.with({ ORQ_COORD: "variable" })
 
     expect((await withVariable.json("--coord flag onda criar x --us 1")).coordenador).toBe("flag")
     expect((await withVariable.json("onda criar x --us 2")).coordenador).toBe("variable")
     expect((await inPane.json("onda criar x --us 3")).coordenador).toBe("pane")
-    expect(await orq.with({ HERDR_PANE_ID: "w7:p7" }).fails("onda ver")).toMatchObject({ exit: 2, code: "coord_nao_resolvido" })
+    expect(await orq.with({ HERDR_PANE_ID: "w7:p7" }).fails("onda ver")).toMatchObject({
+      exit: 2,
+      code: "coord_nao_resolvido",
+    })
     expect(await orq.fails("us status 1 exec --coord nobody")).toMatchObject({ exit: 5, code: "nao_encontrado" })
   })
 
@@ -50,7 +54,13 @@ describe("coordinators", () => {
       { projeto: "infra", indice: 1 },
       { projeto: "api", indice: 2 },
     ])
-    expect(await eventTypes(orq)).toEqual(["coord.registrar", "projeto.tom", "projeto.tom", "projeto.tom", "onda.criar"])
+    expect(await eventTypes(orq)).toEqual([
+      "coord.registrar",
+      "projeto.tom",
+      "projeto.tom",
+      "projeto.tom",
+      "onda.criar",
+    ])
   })
 })
 
@@ -144,7 +154,10 @@ describe("the next story", () => {
 
     await orq.json("pend resolver", [encerramento.faltam[1].split(":")[0]])
     orq.sql("UPDATE mr SET estado = 'fechada'")
-    expect((await orq.json("onda proxima")).encerramento).toMatchObject({ pronta: true, comando: "orq onda encerrar 1" })
+    expect((await orq.json("onda proxima")).encerramento).toMatchObject({
+      pronta: true,
+      comando: "orq onda encerrar 1",
+    })
     await orq.json("onda encerrar 1")
     expect(await orq.json("onda proxima 1")).toMatchObject({ us: null, encerramento: null })
   })
@@ -179,7 +192,11 @@ describe("a story", () => {
     await orq.json("onda criar x --us c/1 --coord outro")
     expect((await orq.json("us status 1 plan")).us.chave).toBe("loja/1")
     expect((await orq.json("us status 1 plan --coord outro")).us.chave).toBe("c/1")
-    expect(await orq.fails("us status TG-2 plan")).toMatchObject({ exit: 2, code: "ref_ambigua", cause: expect.stringContaining("a/2, b/2") })
+    expect(await orq.fails("us status TG-2 plan")).toMatchObject({
+      exit: 2,
+      code: "ref_ambigua",
+      cause: expect.stringContaining("a/2, b/2"),
+    })
     expect(await orq.fails("us status 3 plan")).toMatchObject({ exit: 5 })
   })
 
@@ -197,14 +214,21 @@ describe("a story", () => {
   test("numbers its questions for life, and resolves each once", async () => {
     const orq = await withWave()
     await orq.json("pend add 215 --tipo decisao a --pane w1:p3")
-    expect(await orq.json("pend resolver 215#1 --resposta sim")).toMatchObject({ id: "TG-215#P1", aberta: false, resposta: "sim" })
+    expect(await orq.json("pend resolver 215#1 --resposta sim")).toMatchObject({
+      id: "TG-215#P1",
+      aberta: false,
+      resposta: "sim",
+    })
     expect(await orq.fails("pend resolver TG-215#P1")).toMatchObject({ exit: 4, code: "pendencia_resolvida" })
     expect(await orq.fails("pend resolver TG-215#P9")).toMatchObject({ exit: 5 })
     expect((await orq.run("pend add 215 --tipo duvida b --output text")).stdout).toBe("TG-215#P2\n")
 
     await orq.json("onda encerrar 1")
     expect((await orq.json("pend list --abertas --onda 1")).map((each) => each.id)).toEqual(["TG-215#P2"])
-    expect(await orq.json("snapshot")).toMatchObject({ coordenadores: [{ ondas: [] }], pendencias_abertas: [{ numero: 2 }] })
+    expect(await orq.json("snapshot")).toMatchObject({
+      coordenadores: [{ ondas: [] }],
+      pendencias_abertas: [{ numero: 2 }],
+    })
   })
 })
 
@@ -230,5 +254,7 @@ test("the snapshot and the error envelope match their published schemas", async 
   expect(Object.keys(story).slice(0, 16).join(" ")).toBe(
     "id chave projeto ref onda_id posicao depende_de status pane_id papel rodada atualizado_em mrs pendencias herdr taiga",
   )
-  expect(Object.keys(story.mrs[0]).slice(0, 8).join(" ")).toBe("url projeto_path iid iac estado adicionada_em atualizado_em erro")
+  expect(Object.keys(story.mrs[0]).slice(0, 8).join(" ")).toBe(
+    "url projeto_path iid iac estado adicionada_em atualizado_em erro",
+  )
 })

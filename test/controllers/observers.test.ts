@@ -46,11 +46,17 @@ const overTime = (name: string, urls: string[], body: (context) => Generator<nev
   )
 
 overTime("an MR is asked again after 60 s and a story after 5 min, or when forced", [onGitlab], function* ({ pass }) {
-  expect([yield* pass("mr"), yield* pass("taiga")]).toEqual([[1, 0, 0], [2, 0, 0]])
+  expect([yield* pass("mr"), yield* pass("taiga")]).toEqual([
+    [1, 0, 0],
+    [2, 0, 0],
+  ])
   yield* TestClock.adjust("59 seconds")
   expect(yield* pass("mr")).toEqual([0, 1, 0])
   yield* TestClock.adjust("1 second")
-  expect([yield* pass("mr"), yield* pass("taiga")]).toEqual([[1, 0, 0], [0, 2, 0]])
+  expect([yield* pass("mr"), yield* pass("taiga")]).toEqual([
+    [1, 0, 0],
+    [0, 2, 0],
+  ])
   yield* TestClock.adjust("4 minutes")
   expect(yield* pass("taiga")).toEqual([2, 0, 0])
   expect(yield* pass("taiga", { force: true })).toEqual([2, 0, 0])
@@ -72,15 +78,19 @@ overTime("a 401 suspends its host alone, for 30 min", [onGitlab, onOtherGitlab],
   expect((yield* snapshot).condicoes).toEqual([])
 })
 
-overTime("a rate limit holds until the server's reset, even when forced", [onGithub], function* ({ forge, pass, snapshot }) {
-  forge.fail("github.com", "rate-limit", { resetAt: new Date(Date.now() + 600_000), times: 1 })
-  yield* pass("mr")
-  expect((yield* snapshot).fontes.mr.erro).toMatchObject({ codigo: "falha_comando", classe: "limite_de_taxa" })
-  yield* TestClock.adjust("9 minutes")
-  expect(yield* pass("mr", { force: true })).toEqual([0, 0, 1])
-  yield* TestClock.adjust("2 minutes")
-  expect(yield* pass("mr")).toEqual([1, 0, 0])
-})
+overTime(
+  "a rate limit holds until the server's reset, even when forced",
+  [onGithub],
+  function* ({ forge, pass, snapshot }) {
+    forge.fail("github.com", "rate-limit", { resetAt: new Date(Date.now() + 600_000), times: 1 })
+    yield* pass("mr")
+    expect((yield* snapshot).fontes.mr.erro).toMatchObject({ codigo: "falha_comando", classe: "limite_de_taxa" })
+    yield* TestClock.adjust("9 minutes")
+    expect(yield* pass("mr", { force: true })).toEqual([0, 0, 1])
+    yield* TestClock.adjust("2 minutes")
+    expect(yield* pass("mr")).toEqual([1, 0, 0])
+  },
+)
 
 test("forcing overrides an earlier refusal, but one in the same run stops the tool", async () => {
   const { orq, taiga } = await world()
@@ -114,7 +124,13 @@ test("a suspension written by the Go orq covers every host of its tool", async (
 
 test("a failure keeps the last good value beside the error", async () => {
   const { orq, forge, taiga, story } = await world(onGitlab)
-  forge.put(onGitlab, { ready: true, title: "Frete grátis", pipeline: "sucesso", approval: "aprovada", head: "a".repeat(40) })
+  forge.put(onGitlab, {
+    ready: true,
+    title: "Frete grátis",
+    pipeline: "sucesso",
+    approval: "aprovada",
+    head: "a".repeat(40),
+  })
   await orq.json("atualizar --fonte mr,taiga")
   forge.fail("gitlab.test", "html")
   taiga.fail("network")
@@ -178,5 +194,7 @@ test("in the daemon, an outage is retried without waiting for the TTL", async ()
   forge.fail("github.com", "disconnect", { times: 1 })
   const daemon = await orq.daemon("--tick 1h --intervalo-remoto 1h")
   await expect.poll(story).toMatchObject({ mrs: [{ estado: "aberta", erro: null }] })
-  await expect.poll(() => daemon.output.stderr).toMatch(/mr github.com: indisponivel: .*\n(.*\n)*.*mr github.com: resolvido/)
+  await expect
+    .poll(() => daemon.output.stderr)
+    .toMatch(/mr github.com: indisponivel: .*\n(.*\n)*.*mr github.com: resolvido/)
 })

@@ -31,7 +31,10 @@ describe("orq atualizar", () => {
   test("never adopts, overwrites or clears another producer's value, even the wanted one", async () => {
     const { orq, token, publishAsOther } = await central(startHerdr())
     await publishAsOther({ orq: "2 Wait" })
-    expect((await orq.json("atualizar")).tokens).toMatchObject({ publicados: [], avisos: [expect.stringContaining("outro produtor")] })
+    expect((await orq.json("atualizar")).tokens).toMatchObject({
+      publicados: [],
+      avisos: [expect.stringContaining("outro produtor")],
+    })
     await orq.json("us status 1 exec")
     await orq.json("atualizar --forcar")
     expect((await orq.json("snapshot")).condicoes).toContainEqual(expect.objectContaining({ motivo: "token_alheio" }))
@@ -50,7 +53,10 @@ describe("orq atualizar", () => {
     const { orq, herdr } = await central(startSimulator())
     await orq.json("atualizar --fonte herdr")
     await herdr.pause()
-    expect(await orq.json("atualizar --fonte herdr --forcar")).toMatchObject({ fontes: { herdr: { erros: [{ chave: "" }] } }, tokens: null })
+    expect(await orq.json("atualizar --fonte herdr --forcar")).toMatchObject({
+      fontes: { herdr: { erros: [{ chave: "" }] } },
+      tokens: null,
+    })
     const { coordenadores, fontes } = await orq.json("snapshot")
     expect(coordenadores[0].herdr).toMatchObject({ status: "unknown", erro: { codigo: "falha_comando" } })
     expect(fontes.herdr.erro.classe).toBe("indisponivel")
@@ -70,7 +76,11 @@ describe("the daemon, with no tick to help it", () => {
     await expect.poll(token).toBe("1 Wait·1 Exec")
     await herdr.setAgent(worker, "blocked")
     await expect.poll(token).toBe("⚠ 1 Wait·1 Exec")
-    expect((await orq.json("onda ver")).us[0].herdr).toMatchObject({ status: "blocked", agente: "claude", nome: "tg-1" })
+    expect((await orq.json("onda ver")).us[0].herdr).toMatchObject({
+      status: "blocked",
+      agente: "claude",
+      nome: "tg-1",
+    })
 
     const { tab_id } = (await herdr.snapshot()).panes.find((pane) => pane.pane_id === worker) ?? {}
     await herdr.call("tab.close", { tab_id })
@@ -146,7 +156,11 @@ test("there is one daemon per state directory, and a dead one's lock means nothi
   const orq = await withWave()
   const first = await orq.daemon()
   expect(readFileSync(join(orq.stateDir, "daemon.lock"), "utf8")).toBe(`${first.child.pid}\n`)
-  expect(await orq.fails("daemon")).toMatchObject({ exit: 4, code: "daemon_ativo", cause: expect.stringContaining(`${first.child.pid}`) })
+  expect(await orq.fails("daemon")).toMatchObject({
+    exit: 4,
+    code: "daemon_ativo",
+    cause: expect.stringContaining(`${first.child.pid}`),
+  })
   await first.stop("SIGKILL")
   expect((await (await orq.daemon()).stop()).exit).toBe(0)
 })

@@ -19,9 +19,12 @@ test.each([
   expect(Either.getOrThrow(parseStoryQuery(text))).toEqual({ project, ref })
 })
 
-test.each(["", "0", "-7", "+7", "1e3", "7.0", "/7", "a/b/7", "../7", "ação/7", "9007199254740993"])("%j is not a story ref", (text) => {
-  expect(parseStoryQuery(text)).toMatchObject({ left: { code: "uso" } })
-})
+test.each(["", "0", "-7", "+7", "1e3", "7.0", "/7", "a/b/7", "../7", "ação/7", "9007199254740993"])(
+  "%j is not a story ref",
+  (text) => {
+    expect(parseStoryQuery(text)).toMatchObject({ left: { code: "uso" } })
+  },
+)
 
 test.each([
   ["HTTP://Git.Test:8443/a/B%20c/-/merge_requests/007/diffs", "http://git.test:8443/a/B c/-/merge_requests/7", "glab"],
@@ -44,7 +47,8 @@ test.each([
 })
 
 test("a duration survives being written and read", () => {
-  const roundTrip = (millis: number) => Duration.toMillis(Either.getOrThrow(parseDuration(formatDuration(millis)))) === millis
+  const roundTrip = (millis: number) =>
+    Duration.toMillis(Either.getOrThrow(parseDuration(formatDuration(millis)))) === millis
   fc.assert(fc.property(fc.nat(), roundTrip), { seed: 1 })
   expect(Duration.toMillis(Either.getOrThrow(parseDuration("1h0m1.5s")))).toBe(3_601_500)
 })
@@ -59,7 +63,11 @@ test("a stored message is cut at 500 bytes, between characters", () => {
 })
 
 test("the ready token fits Herdr's 80 code points and accounts for every MR", () => {
-  const labels = fc.uniqueArray(fc.stringMatching(/^[a-zé]{0,20}[!#][1-9][0-9]{0,3}$/), { minLength: 1, maxLength: 60, size: "max" })
+  const labels = fc.uniqueArray(fc.stringMatching(/^[a-zé]{0,20}[!#][1-9][0-9]{0,3}$/), {
+    minLength: 1,
+    maxLength: 60,
+    size: "max",
+  })
   const property = fc.property(labels, (all) => {
     const text = readyText([...all, ...all])
     const shown = text.split(" ").filter((word) => !word.startsWith("+"))

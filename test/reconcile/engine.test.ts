@@ -40,7 +40,11 @@ const running = (reconcile: Controller["reconcile"], more: Partial<Controller> =
 
 const engineTest = (name: string, body: () => Generator<never, void, never>) =>
   it.scoped(name, () =>
-    Effect.gen(body).pipe(Effect.scoped, Effect.provide(servicesFor(makeOrq().env)), Logger.withMinimumLogLevel(LogLevel.None)),
+    Effect.gen(body).pipe(
+      Effect.scoped,
+      Effect.provide(servicesFor(makeOrq().env)),
+      Logger.withMinimumLogLevel(LogLevel.None),
+    ),
   )
 
 const conditions = read(readConditions)
@@ -68,30 +72,33 @@ engineTest("a key that hangs or crashes delays no other", function* () {
   expect(yield* conditions).toMatchObject([{ key: "b", reason: "inesperado", message: "bug" }])
 })
 
-engineTest("an outage backs off with jitter up to a ceiling, ignores wake-ups, and is forgotten on success", function* () {
-  let down = true
-  const run = yield* running(() => (down ? failure("indisponivel", "502") : Effect.succeed(settled)))
-  yield* run.wake
-  yield* TestClock.adjust("30 minutes")
-  const times = run.attempts.a
-  const gaps = times.slice(1).map((time, index) => time - times[index])
-  for (const [index, gap] of gaps.entries()) {
-    const ceiling = Math.min(2 * 2 ** index, 300)
-    expect(gap).toBeGreaterThanOrEqual(ceiling / 2 - 0.001)
-    expect(gap).toBeLessThanOrEqual(ceiling + 0.001)
-  }
-  expect(new Set(gaps.slice(8)).size).toBeGreaterThan(1)
-  expect(yield* conditions).toMatchObject([{ reason: "indisponivel", since: "1970-01-01T00:00:00Z" }])
+engineTest(
+  "an outage backs off with jitter up to a ceiling, ignores wake-ups, and is forgotten on success",
+  function* () {
+    let down = true
+    const run = yield* running(() => (down ? failure("indisponivel", "502") : Effect.succeed(settled)))
+    yield* run.wake
+    yield* TestClock.adjust("30 minutes")
+    const times = run.attempts.a
+    const gaps = times.slice(1).map((time, index) => time - times[index])
+    for (const [index, gap] of gaps.entries()) {
+      const ceiling = Math.min(2 * 2 ** index, 300)
+      expect(gap).toBeGreaterThanOrEqual(ceiling / 2 - 0.001)
+      expect(gap).toBeLessThanOrEqual(ceiling + 0.001)
+    }
+    expect(new Set(gaps.slice(8)).size).toBeGreaterThan(1)
+    expect(yield* conditions).toMatchObject([{ reason: "indisponivel", since: "1970-01-01T00:00:00Z" }])
 
-  down = false
-  yield* TestClock.adjust("5 minutes")
-  expect(yield* conditions).toEqual([])
-  down = true
-  yield* run.wake
-  const before = run.attempts.a.length
-  yield* TestClock.adjust("2 seconds")
-  expect(run.attempts.a.length).toBe(before + 1)
-})
+    down = false
+    yield* TestClock.adjust("5 minutes")
+    expect(yield* conditions).toEqual([])
+    down = true
+    yield* run.wake
+    const before = run.attempts.a.length
+    yield* TestClock.adjust("2 seconds")
+    expect(run.attempts.a.length).toBe(before + 1)
+  },
+)
 
 engineTest("a missing tool is looked for again on each pass", function* () {
   const run = yield* running(() => failure("ferramenta_ausente", "no gh"))
@@ -100,9 +107,13 @@ engineTest("a missing tool is looked for again on each pass", function* () {
 })
 
 engineTest("a wait holds until its time or a new generation, and says why", function* () {
-  const run = yield* running(() => Effect.succeed(waiting({ reason: "ocupado", message: "m", recovery: "r", after: "5 minutes" })))
+  const run = yield* running(() =>
+    Effect.succeed(waiting({ reason: "ocupado", message: "m", recovery: "r", after: "5 minutes" })),
+  )
   yield* TestClock.adjust("100 seconds")
-  expect(yield* conditions).toMatchObject([{ controller: "test", reason: "ocupado", recovery: "r", nextAttempt: "1970-01-01T00:05:00Z" }])
+  expect(yield* conditions).toMatchObject([
+    { controller: "test", reason: "ocupado", recovery: "r", nextAttempt: "1970-01-01T00:05:00Z" },
+  ])
   run.targets = [{ key: "a", generation: "2" }]
   yield* run.wake
   yield* TestClock.adjust("310 seconds")

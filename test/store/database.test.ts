@@ -31,7 +31,9 @@ test("32 processes making 20 writes each on a fresh database lose none and are r
   expect(exits.flat()).toEqual(Array(32 * 20).fill(0))
   expect(orq.sql("SELECT count(*) AS n FROM coordenador")).toEqual([{ n: 640 }])
   expect(orq.sql("SELECT count(*) AS n FROM evento WHERE tipo = 'coord.registrar'")).toEqual([{ n: 640 }])
-  expect(orq.sql("SELECT count(DISTINCT indice) AS n, max(indice) AS last FROM projeto_tom")).toEqual([{ n: 32, last: 31 }])
+  expect(orq.sql("SELECT count(DISTINCT indice) AS n, max(indice) AS last FROM projeto_tom")).toEqual([
+    { n: 32, last: 31 },
+  ])
 })
 
 test("opening waits for whoever holds the init lock with flock(2)", async () => {
@@ -94,7 +96,11 @@ test.each([
   const file = join(orq.stateDir, "central.db")
   const damaged = damage(readFileSync(file))
   writeFileSync(file, damaged)
-  expect(await orq.fails("us status 215 exec")).toMatchObject({ exit: 1, code: "banco_corrompido", cause: expect.stringContaining(file) })
+  expect(await orq.fails("us status 215 exec")).toMatchObject({
+    exit: 1,
+    code: "banco_corrompido",
+    cause: expect.stringContaining(file),
+  })
   expect(readFileSync(file).equals(damaged)).toBe(true)
 })
 
@@ -106,5 +112,7 @@ test("a state directory that cannot be used is named", async () => {
     const error = await orq.with({ ORQ_STATE_DIR: join(orq.home, dir) }).fails("coord list")
     expect(error).toMatchObject({ exit: 1, code: "estado_indisponivel", cause: expect.stringContaining(dir) })
   }
-  expect(await orq.with({ ORQ_STATE_DIR: undefined, HOME: undefined }).fails("coord list")).toMatchObject({ code: "estado_indisponivel" })
+  expect(await orq.with({ ORQ_STATE_DIR: undefined, HOME: undefined }).fails("coord list")).toMatchObject({
+    code: "estado_indisponivel",
+  })
 })

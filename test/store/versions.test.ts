@@ -31,7 +31,8 @@ function goDatabase(version: number, more = "") {
 }
 
 const setMeta = (orq: Orq, values: Record<string, number>) => {
-  for (const [name, value] of Object.entries(values)) orq.sql("REPLACE INTO banco_meta VALUES (?, ?)", name, String(value))
+  for (const [name, value] of Object.entries(values))
+    orq.sql("REPLACE INTO banco_meta VALUES (?, ?)", name, String(value))
 }
 
 describe("the Go orq's database", () => {
@@ -82,7 +83,11 @@ describe("the Go orq's database", () => {
     expect(story).toMatchObject({ pendencias: [{ tipo: "validacao" }], mrs: [{ estado: null }] })
     expect((await orq.json("onda proxima 1")).us.chave).toBe("api/2")
     for (const line of ["us status 1 rev", "atualizar", "coord registrar x"]) {
-      expect(await orq.fails(line)).toMatchObject({ exit: 4, code: "banco_somente_leitura", recovery: expect.stringContaining("upgrade") })
+      expect(await orq.fails(line)).toMatchObject({
+        exit: 4,
+        code: "banco_somente_leitura",
+        recovery: expect.stringContaining("upgrade"),
+      })
     }
     expect((await orq.run("daemon")).exit).toBe(4)
     expect(orq.sql("SELECT name FROM sqlite_master WHERE name LIKE 'ext%'")).toEqual([])
@@ -92,9 +97,15 @@ describe("the Go orq's database", () => {
 describe("our database", () => {
   test("keeps the Go orq's tables and versions, and adds only unlinked ext tables", async () => {
     const orq = await withWave()
-    const columns = (table: string) => orq.sql(`SELECT name FROM pragma_table_info('${table}')`).map((column) => column.name).join(" ")
+    const columns = (table: string) =>
+      orq
+        .sql(`SELECT name FROM pragma_table_info('${table}')`)
+        .map((column) => column.name)
+        .join(" ")
     const tables = orq.sql("SELECT name FROM sqlite_master WHERE type = 'table'").map((table) => table.name)
-    expect(Object.fromEntries(tables.filter((name) => !name.startsWith("ext_")).map((name) => [name, columns(name)]))).toEqual({
+    expect(
+      Object.fromEntries(tables.filter((name) => !name.startsWith("ext_")).map((name) => [name, columns(name)])),
+    ).toEqual({
       coordenador: "nome pane_id workspace_id projeto_padrao registrado_em",
       onda: "id coordenador titulo autorizacao_ate ordem criada_em encerrada_em",
       us: "projeto ref onda_id posicao status pane_id papel rodada proxima_pendencia atualizado_em",
@@ -124,7 +135,13 @@ describe("our database", () => {
     ["central", 6, { leitor_minimo: Number.NaN }, "versao_do_banco", "versao_do_banco"],
     ["ext", 4, { ext_versao: 99 }, undefined, undefined],
     ["ext", 4, { ext_versao: 99, ext_escritor_minimo: 99 }, undefined, "banco_somente_leitura"],
-    ["ext", 4, { ext_versao: 99, ext_leitor_minimo: 99, ext_escritor_minimo: 99 }, "versao_do_banco", "versao_do_banco"],
+    [
+      "ext",
+      4,
+      { ext_versao: 99, ext_leitor_minimo: 99, ext_escritor_minimo: 99 },
+      "versao_do_banco",
+      "versao_do_banco",
+    ],
   ])("ahead on the %s track (%i, %o) obeys its minimums", async (_, version, meta, onRead, onWrite) => {
     const orq = await withWave()
     orq.sql(`PRAGMA user_version = ${version}`)
@@ -138,7 +155,10 @@ describe("our database", () => {
     const daemon = await orq.daemon("--tick 1h")
     setMeta(orq, { escritor_minimo: 5 })
     orq.sql("PRAGMA user_version = 5")
-    expect(await daemon.ended).toMatchObject({ exit: 4, stderr: expect.stringContaining("orq daemon sai por erro (banco_somente_leitura)") })
+    expect(await daemon.ended).toMatchObject({
+      exit: 4,
+      stderr: expect.stringContaining("orq daemon sai por erro (banco_somente_leitura)"),
+    })
     expect(readFileSync(join(orq.stateDir, "daemon.lock"), "utf8")).toBe("")
   })
 })
@@ -150,7 +170,12 @@ describe("a migration's directives", () => {
     })
   })
 
-  test.each(["leitor-minimo 8", "leitor-minimo 0", "leitor-minimo 4 -- why", "escritor-minimo 6"])("refuse `%s`", (directive) => {
-    expect(parseMigration(7, `-- orq:${directive}\n`)).toMatchObject({ left: { message: expect.stringContaining("7") } })
-  })
+  test.each(["leitor-minimo 8", "leitor-minimo 0", "leitor-minimo 4 -- why", "escritor-minimo 6"])(
+    "refuse `%s`",
+    (directive) => {
+      expect(parseMigration(7, `-- orq:${directive}\n`)).toMatchObject({
+        left: { message: expect.stringContaining("7") },
+      })
+    },
+  )
 })

@@ -18,7 +18,10 @@ const writer = `
 /** Releases the writers together, and gives each one's exit codes. */
 export async function runWriters(orq: Orq, processes: number, writes: number): Promise<number[][]> {
   const children = Array.from({ length: processes }, (_, id) =>
-    spawn(process.execPath, ["-e", writer, String(id), String(writes)], { env: orq.env, stdio: ["ignore", "ignore", "ignore", "ipc"] }),
+    spawn(process.execPath, ["-e", writer, String(id), String(writes)], {
+      env: orq.env,
+      stdio: ["ignore", "ignore", "ignore", "ipc"],
+    }),
   )
   await Promise.all(children.map((child) => once(child, "message")))
   for (const child of children) child.send("go")

@@ -54,13 +54,16 @@ describe("tool lookup", () => {
     expect(find({ ORQ_HERDR_BIN: chosen, HERDR_BIN_PATH: own })).toMatchObject({ right: { path: chosen } })
     expect(find({ HERDR_BIN_PATH: own })).toMatchObject({ right: { path: own } })
     expect(find({ HERDR_BIN_PATH: "/gone" })).toMatchObject({ right: { path: local } })
-    expect(find({ ORQ_HERDR_BIN: put(join(HOME, "plain"), "", 0o644) })).toMatchObject({ left: { code: "binario_ausente" } })
+    expect(find({ ORQ_HERDR_BIN: put(join(HOME, "plain"), "", 0o644) })).toMatchObject({
+      left: { code: "binario_ausente" },
+    })
     expect(JSON.stringify(find({}, "taiga"))).not.toContain("path/taiga")
   })
 })
 
 describe("a child process", () => {
-  const isRunning = (pid: string) => existsSync(`/proc/${pid}`) && !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ")
+  const isRunning = (pid: string) =>
+    existsSync(`/proc/${pid}`) && !readFileSync(`/proc/${pid}/stat`, "utf8").includes(") Z ")
 
   it.effect("dies with its whole group when it times out", () =>
     Effect.gen(function* () {
