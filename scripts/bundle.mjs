@@ -1,26 +1,42 @@
 // What esbuild makes of src/.
 import { createHash } from "node:crypto"
+import { readFileSync } from "node:fs"
+import { basename } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 
-const loadAddon = `module.exports = () => {
-  try {
-    return require("better-sqlite3/build/Release/better_sqlite3.node")
-  } catch (error) {
-    const repair = require("node:path").join(__dirname, "../plugin/build.sh")
-    throw new Error("o addon do SQLite falta ou é de outro Node (" + error.code + "); refaça-o com: sh " + repair)
-  }
-}`
+/** The modules through which the native packages look for their addons, and what replaces each. */
+const addonFinders = {
+  bindings: 'import { sqliteAddon } from "./src/boot/addons.ts"; module.exports = sqliteAddon',
+  "../load-prebuilt": 'export { flockAddon as loadNativeModule } from "./src/boot/addons.ts"',
+}
 
-/** better-sqlite3 is bundled, but for its addon; `bindings` would search for that from the wrong place. */
-const sqliteAddon = {
-  name: "sqlite-addon",
+const addons = {
+  name: "addons",
   setup(bundler) {
-    bundler.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "addon" }))
-    bundler.onResolve({ filter: /\.node$|^node:/, namespace: "addon" }, ({ path }) => ({ path, external: true }))
-    bundler.onLoad({ filter: /./, namespace: "addon" }, () => ({ contents: loadAddon }))
+    bundler.onResolve({ filter: /^(bindings|\.\.\/load-prebuilt)$/ }, ({ path }) => ({ path, namespace: "addon" }))
+    bundler.onLoad({ filter: /./, namespace: "addon" }, ({ path }) => ({
+      contents: addonFinders[path],
+      resolveDir: root,
+    }))
+  },
+}
+
+/**
+ * On loading, Effect probes two globals that Node builds on first use, at a cost of several milliseconds. Both have
+ * fallbacks, and serve only what orq never uses: the pretty logger and the clock's fractions of a millisecond.
+ */
+const probes = { "logger.js": /process\.stdout/g, "clock.js": /\bperformance\b/g }
+
+const withoutProbes = {
+  name: "without-probes",
+  setup(bundler) {
+    bundler.onLoad({ filter: /effect\/dist\/esm\/internal\/(logger|clock)\.js$/ }, ({ path }) => ({
+      contents: readFileSync(path, "utf8").replace(probes[basename(path)], "undefined"),
+      loader: "js",
+    }))
   },
 }
 
@@ -43,18 +59,20 @@ const bundle = async (entry, options) => {
 
 /** The files of dist/, by name. `stamp` is what the program will say about its own build. */
 export const bundles = async (stamp) => {
-  const main = await bundle("src/cli/main.ts", {
+  const options = {
     loader: { ".sql": "text", ".md": "text" },
-    external: ["fs-ext-extra-prebuilt"],
-    plugins: [sqliteAddon],
+    plugins: [addons, withoutProbes],
     // A script that V8 compiles from a cache cannot use a native import().
     supported: { "dynamic-import": false },
     define: { ORQ_BUILD: JSON.stringify(stamp) },
-  })
-  const hash = createHash("sha256").update(main).digest("hex").slice(0, 16)
+  }
+  const main = await bundle("src/cli/main.ts", options)
+  const frequent = await bundle("src/cli/frequent.ts", options)
+  const hash = createHash("sha256").update(main).update(frequent).digest("hex").slice(0, 16)
   const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash) }
   return {
     "main.cjs": main,
+    "frequent.cjs": frequent,
     "orq.cjs": await bundle("src/boot/orq.ts", { define }),
     "warm-up.cjs": await bundle("src/boot/warm-up.ts", { define }),
   }

@@ -1,29 +1,37 @@
-import { readFileSync } from "node:fs"
+import { readFileSync, renameSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { Script } from "node:vm"
 
-/** Of the bundle's text. V8 compares only lengths, so it would accept a cache made from other code. */
+/** Of the bundles' text. V8 compares only lengths, so it would accept a cache made from other code. */
 declare const ORQ_BUNDLE_HASH: string
 
-export interface Program {
-  main(argv: ReadonlyArray<string>): Promise<number>
+export interface Bundle {
+  /** Gives the exit code, or undefined to leave the command to the whole program. */
+  readonly main: (argv: ReadonlyArray<string>) => Promise<number | undefined>
+  /** Saves the code that V8 has compiled so far. */
+  readonly saveCache: () => void
 }
 
-export const cacheFile = join(__dirname, `main-${ORQ_BUNDLE_HASH}-${process.version}.cache`)
-
-const readCache = (): Buffer | undefined => {
+const readIfPresent = (path: string): Buffer | undefined => {
   try {
-    return readFileSync(cacheFile)
+    return readFileSync(path)
   } catch {
     return undefined
   }
 }
 
-/** Loads the bundle with V8's compiled code, if the install left some for this Node. That halves the start-up. */
-export const loadBundle = (): { readonly program: Program; readonly script: Script } => {
-  const filename = join(__dirname, "main.cjs")
+/** Loads a bundle with V8's compiled code, if the install left some for this Node. That halves the start-up. */
+export const loadBundle = (name: "main" | "frequent"): Bundle => {
+  const filename = join(__dirname, `${name}.cjs`)
+  const cacheFile = join(__dirname, `${name}-${ORQ_BUNDLE_HASH}-${process.version}.cache`)
   const source = `(function (module, require, __dirname) {${readFileSync(filename, "utf8")}\nreturn module.exports })`
-  const script = new Script(source, { filename, cachedData: readCache() })
-  const program: Program = script.runInThisContext()({}, require, __dirname)
-  return { program, script }
+  const script = new Script(source, { filename, cachedData: readIfPresent(cacheFile) })
+  const { main }: Pick<Bundle, "main"> = script.runInThisContext()({}, require, __dirname)
+  return {
+    main,
+    saveCache: () => {
+      writeFileSync(`${cacheFile}.${process.pid}`, script.createCachedData())
+      renameSync(`${cacheFile}.${process.pid}`, cacheFile)
+    },
+  }
 }

@@ -1,5 +1,5 @@
 import { closeSync, constants, existsSync, openSync } from "node:fs"
-import * as Duration from "effect/Duration"
+import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
@@ -15,7 +15,13 @@ export interface LockOptions<E> {
   readonly unavailable?: ErrorCode
 }
 
-const pollInterval = Duration.millis(5)
+/** Pauses for whoever waits on another process. They grow, or a crowd of waiters would starve the one at work. */
+export const patiently = (wait: Duration.DurationInput): Schedule.Schedule<unknown> =>
+  Schedule.exponential("2 millis").pipe(
+    Schedule.union(Schedule.spaced("60 millis")),
+    Schedule.jittered,
+    Schedule.upTo(wait),
+  )
 
 const tryLock = (descriptor: number, mode: "exnb" | "shnb"): boolean => {
   try {
@@ -42,10 +48,7 @@ export const holdLock = <E>(
     )
     const attempt = onFile(path, () => tryLock(descriptor, "exnb"), unavailable)
     if (yield* attempt) return descriptor
-    const polling = Schedule.spaced(pollInterval).pipe(
-      Schedule.upTo(wait),
-      Schedule.passthrough<number, boolean, never>,
-    )
+    const polling = Schedule.passthrough<unknown, boolean, never>(patiently(wait))
     const locked = yield* Effect.repeat(attempt, { schedule: polling, until: (obtained) => obtained })
     return locked ? descriptor : yield* Effect.fail(onBusy())
   })

@@ -1,4 +1,5 @@
 import { basename } from "node:path"
+import type { Readable } from "node:stream"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { failure, type SourceFailure, timedOut, unreadable } from "../domain/failure.ts"
@@ -32,6 +33,18 @@ export const signal = (pid: number, name: NodeJS.Signals | 0): boolean => {
   }
 }
 
+/** Gives a function that returns what has come so far, or undefined once that is past the limit. */
+const collect = (stream: Readable, onOverflow: () => void): (() => string | undefined) => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  stream.on("data", (chunk: Buffer) => {
+    size += chunk.length
+    if (size > maxOutputBytes) onOverflow()
+    else chunks.push(chunk)
+  })
+  return () => (size > maxOutputBytes ? undefined : Buffer.concat(chunks).toString())
+}
+
 /**
  * Runs a program to its end, with no shell and no terminal. A non-zero exit is a result, not a failure.
  * The child leads its own process group, and the whole group dies on a timeout or an interruption.
@@ -53,13 +66,13 @@ export const runProcess = (
           extendEnv: false,
           detached: true,
           reject: false,
-          stripFinalNewline: false,
-          maxBuffer: maxOutputBytes,
+          // execa would copy all of a failed run's output, escaped, into a message: enough to exhaust the heap.
+          buffer: false,
         }),
       }),
       catch: (error) => failure("indisponivel", `${name} não pôde ser iniciado: ${excerpt(String(error))}`),
     })
-    const result = yield* Effect.acquireUseRelease(
+    const { ending, stdout, stderr } = yield* Effect.acquireUseRelease(
       start,
       ({ child }) =>
         Effect.promise(() => {
@@ -68,7 +81,9 @@ export const runProcess = (
             const grace = setTimeout(() => child.pid && signal(-child.pid, "SIGKILL"), pipeGraceMillis)
             child.once("close", () => clearTimeout(grace))
           })
-          return child
+          const overflow = (): void => void (child.pid && signal(-child.pid, "SIGKILL"))
+          const [stdout, stderr] = [collect(child.stdout, overflow), collect(child.stderr, overflow)]
+          return child.then((ending) => ({ ending, stdout: stdout(), stderr: stderr() }))
         }),
       ({ child }, exit) =>
         Effect.sync(() => {
@@ -83,12 +98,13 @@ export const runProcess = (
         onTimeout: () => timedOut(`${name} não respondeu em ${formatDuration(timeout)}`),
       }),
     )
-    if (result.isMaxBuffer) return yield* unreadable(`a saída de ${name} passa do limite de 64 MiB`)
-    if (result.exitCode === undefined) {
-      const ending = result.signal ? `morreu por ${result.signal}` : `não pôde ser iniciado: ${result.originalMessage}`
-      return yield* failure("indisponivel", `${name} ${excerpt(ending)}`)
+    if (stdout === undefined || stderr === undefined)
+      return yield* unreadable(`a saída de ${name} passa do limite de 64 MiB`)
+    if (ending.exitCode === undefined) {
+      const cause = ending.signal ? `morreu por ${ending.signal}` : `não pôde ser iniciado: ${ending.originalMessage}`
+      return yield* failure("indisponivel", `${name} ${excerpt(cause)}`)
     }
-    return { exitCode: result.exitCode, stdout: result.stdout, stderr: result.stderr }
+    return { exitCode: ending.exitCode, stdout, stderr }
   })
 
 /** A failed run in the tool's own words. */

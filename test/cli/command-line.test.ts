@@ -139,4 +139,8 @@ test("bash completes commands and flags", async () => {
   }
   expect(complete("orq", "onda", "pro")).toBe("proxima")
   expect(complete("orq", "us", "status", "--rod")).toBe("--rodada")
+  expect(complete("orq", "us", "status", "1", "exec", "--papel", "r")).toBe("revisao")
+  for (const shell of ["bash", "zsh", "fish"]) {
+    expect((await makeOrq().run("completion", shell)).stdout).not.toMatch(/wizard\b[^)]|Show the/)
+  }
 })

@@ -6,6 +6,7 @@ import { Caller } from "../../store/caller.ts"
 import { BeforeMigration } from "../../store/db/migrate.ts"
 import type { TrackName } from "../../store/db/tracks.ts"
 import { Environment, Settings } from "../../system/settings.ts"
+import { isTerminal } from "../../system/stdio.ts"
 import { type Command, catalogOf, type Topic } from "./command.ts"
 import { type CommandLine, locateCommand, readCommandLine } from "./command-line.ts"
 import { helpFor } from "./help.ts"
@@ -14,6 +15,8 @@ import { oneOf } from "./values.ts"
 
 export interface Program {
   readonly topics: ReadonlyArray<Topic>
+  /** Calls back with each signal that asks us to stop. A program that holds nothing may leave them to the kernel. */
+  readonly onSignal?: (stop: (signal: number) => void) => void
   /** What to tell the person before the database is migrated. */
   readonly migrationWarnings: (track: TrackName, next: TrackState) => Effect.Effect<ReadonlyArray<string>>
 }
@@ -83,7 +86,7 @@ export const understand = (program: Program, argv: ReadonlyArray<string>): Effec
     const command = load && (yield* Effect.promise(load))
     const line = readCommandLine(rest, command?.specs ?? [])
     const mode = oneOf<Mode>(["json", "text"]).parse(
-      line.flags.get("output")?.at(-1) || (process.stdout.isTTY ? "text" : "json"),
+      line.flags.get("output")?.at(-1) || (isTerminal("stdout") ? "text" : "json"),
     )
     const output = makeOutput(mode._tag === "Right" ? mode.right : "text", yield* Environment)
     const help = Effect.suspend(() => Effect.flatMap(helpFor(name, command, program.topics), output.printText))

@@ -4,30 +4,21 @@ import * as Fiber from "effect/Fiber"
 import * as FiberRef from "effect/FiberRef"
 import * as HashSet from "effect/HashSet"
 import { messageOf, OrqError, problem } from "../../domain/errors.ts"
-import { codeOf } from "../../system/files.ts"
 import { type Program, type Request, understand } from "./dispatch.ts"
 
-const signals = { SIGHUP: 1, SIGINT: 2, SIGTERM: 15 }
 const SIGPIPE = 13
 
-/** Gives the number of the first signal that asks us to stop. A reader that went away counts as one. */
-const stopRequest = (onStop: (signal: number) => void): void => {
-  for (const [name, number] of Object.entries(signals)) process.on(name, () => onStop(number))
-  process.stdout.on("error", (error) => codeOf(error) === "EPIPE" && onStop(SIGPIPE))
-  process.stderr.on("error", () => undefined)
-}
-
-const perform = ({ run, output, runsUntilSignal }: Request): Effect.Effect<number> =>
+const perform = ({ onSignal }: Program, { run, output, runsUntilSignal }: Request): Effect.Effect<number> =>
   Effect.gen(function* () {
     let stoppedBy = 0
     const fiber = yield* Effect.fork(run)
-    stopRequest((signal) => {
+    onSignal?.((signal) => {
       stoppedBy ||= signal
       Effect.runFork(Fiber.interrupt(fiber))
     })
     const exit = yield* Fiber.await(fiber)
     if (exit._tag === "Success") return 0
-    if (Cause.isInterruptedOnly(exit.cause)) return runsUntilSignal ? 0 : 128 + stoppedBy
+    if (Cause.isInterruptedOnly(exit.cause)) return runsUntilSignal ? 0 : 128 + (stoppedBy || SIGPIPE)
     const thrown = Cause.squash(exit.cause)
     const error = thrown instanceof OrqError ? thrown : problem("inesperado", messageOf(thrown))
     return yield* Effect.as(output.printError(error), error.exit)
@@ -38,4 +29,8 @@ const withoutLoggers = Effect.locally(FiberRef.currentLoggers, HashSet.empty())
 
 /** Runs one command line to its end, and gives the exit code. */
 export const runProgram = (program: Program, argv: ReadonlyArray<string>): Promise<number> =>
-  understand(program, argv).pipe(Effect.flatMap(perform), withoutLoggers, Effect.runPromise)
+  understand(program, argv).pipe(
+    Effect.flatMap((request) => perform(program, request)),
+    withoutLoggers,
+    Effect.runPromise,
+  )

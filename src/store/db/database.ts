@@ -4,12 +4,11 @@ import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Schedule from "effect/Schedule"
 import type * as Scope from "effect/Scope"
 import { OrqError, problem } from "../../domain/errors.ts"
 import { currentTimestamp } from "../../domain/time.ts"
 import { ensureDirectory } from "../../system/files.ts"
-import { holdLock } from "../../system/flock.ts"
+import { holdLock, patiently } from "../../system/flock.ts"
 import { Settings } from "../../system/settings.ts"
 import { databaseProblem } from "./failures.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
@@ -68,8 +67,6 @@ const initialise: Query<void> = Effect.gen(function* () {
   yield* executeScript("PRAGMA busy_timeout = 0")
 })
 
-const whileBusy = Schedule.spaced("10 millis").pipe(Schedule.jittered, Schedule.upTo(patience))
-
 const open = Effect.gen(function* () {
   const stateDir = yield* (yield* Settings).stateDir
   const path = databaseFile(stateDir)
@@ -98,7 +95,11 @@ const open = Effect.gen(function* () {
       return yield* Effect.updateService(body, Transaction, (transaction) => ({ ...transaction, revision: current }))
     })
     const isBusy = (error: unknown): boolean => error instanceof OrqError && error.code === "banco_ocupado"
-    return Effect.retry(session(atomically(mode, checked)), { while: isBusy, schedule: whileBusy })
+    const attempt = session(atomically(mode, checked))
+    // Starting a schedule costs more than most transactions, and few need one.
+    return Effect.catchIf(attempt, isBusy, () =>
+      Effect.retry(attempt, { while: isBusy, schedule: patiently(patience) }),
+    )
   }
 
   /** Runs a query against one instant of the data. */

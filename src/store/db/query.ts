@@ -2,6 +2,7 @@ import type { Connection } from "@effect/sql/SqlConnection"
 import * as Statement from "@effect/sql/Statement"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { excerpt } from "../../domain/text.ts"
@@ -64,7 +65,7 @@ export const select =
   <A, I>(row: Schema.Schema<A, I>): Template<Query<ReadonlyArray<A>>> =>
   (strings, ...values) =>
     Effect.flatMap(rows(strings, ...values), (found) =>
-      Effect.mapError(Schema.decodeUnknownEither(Schema.Array(row))(found), ({ message }) =>
+      Either.mapLeft(Either.all(found.map((each) => Schema.decodeUnknownEither(row)(each))), ({ message }) =>
         problem("banco_corrompido", `o banco tem um valor que o orq não entende: ${excerpt(message, 600)}`),
       ),
     )

@@ -38,6 +38,22 @@ const treeAt = (words: ReadonlyArray<string>, commands: ReadonlyMap<string, Comm
   return first ? Descriptor.withSubcommands(own, [first, ...others]) : own
 }
 
+/**
+ * The library advertises built-in flags that orq does not have, describes `--help` in English, and for bash writes
+ * choices with commas and patterns that never match below the first level.
+ */
+const corrected = (line: string): ReadonlyArray<string> => {
+  const foreign = /(?:--|-l )(?:completions|log-level|wizard|version)\b/
+  if (/^\s*(complete|')/.test(line) && foreign.test(line)) return []
+  return [
+    line
+      .replace(new RegExp(` ${foreign.source}`, "g"), "")
+      .replace("Show the help documentation for a command.", "mostra a ajuda")
+      .replace(/^(\s+orq),(\w+),/, "$1__$2,")
+      .replace(/compgen -W "[\w,-]+"/, (choices) => choices.replaceAll(",", " ")),
+  ]
+}
+
 export const completion: Command = command({
   summary: "Imprime o script de autocompletar do shell.",
   example: "orq completion bash",
@@ -49,6 +65,6 @@ export const completion: Command = command({
         Effect.map(Effect.promise(load), (loaded) => [name, loaded] as const),
       )
       const script = yield* generators[shell](treeAt([], new Map(commands)), "orq")
-      yield* printRaw(`${script.join("\n")}\n`)
+      yield* printRaw(`${script.flatMap(corrected).join("\n")}\n`)
     }),
 })
