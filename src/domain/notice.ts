@@ -1,5 +1,8 @@
 import * as Schema from "effect/Schema"
+import type { AttentionItem } from "./attention.ts"
+import { type Question, questionKey } from "./question.ts"
 import { key, NullableString } from "./schema.ts"
+import { shellWord, withoutUnsafe } from "./text.ts"
 import { Timestamp } from "./time.ts"
 
 /** A prompt that told an agent of an answer, or a Herdr notification that told the person of an attention item. */
@@ -13,3 +16,17 @@ export const Notice = Schema.Struct({
   at: key("em", Timestamp),
 }).annotations({ identifier: "Aviso" })
 export type Notice = typeof Notice.Type
+
+/** An older answer is no longer news, so turning notices on does not replay a wave's history. */
+export const answerLifetimeMillis = 24 * 3600_000
+
+/** Only what orq itself made: a person's words must never be typed into a terminal. */
+export const answerPrompt = (question: Question): string => {
+  const key = questionKey(question)
+  return `[orq] A pendência ${key} foi respondida. Leia a resposta com: orq pend ver ${shellWord(key)}`
+}
+
+export const alertText = ({ reason, story, coordinator, message }: AttentionItem): { title: string; body: string } => ({
+  title: withoutUnsafe(`orq: ${[story ?? coordinator, reason.replaceAll("_", " ")].filter(Boolean).join(" · ")}`),
+  body: withoutUnsafe(message),
+})

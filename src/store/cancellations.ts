@@ -5,16 +5,20 @@ import { NullableString } from "../domain/schema.ts"
 import type { Story } from "../domain/story.ts"
 import { activeStories } from "../domain/wave.ts"
 import { findFlaw } from "../domain/wave-plan.ts"
-import { execute, now, type Query, selectFirst } from "./db/query.ts"
+import { execute, now, type Query, select } from "./db/query.ts"
 import { record } from "./journal.ts"
 import { getOpenWave } from "./waves.ts"
 
-const Cancellation = Schema.Struct({ reason: NullableString, at: Schema.String })
+const Row = Schema.Struct({ key: Schema.String, reason: NullableString, at: Schema.String })
 
-export const readCancellation = ({ waveId, project, ref }: Story): Query<typeof Cancellation.Type | undefined> =>
-  selectFirst(Cancellation)`
-    SELECT motivo AS reason, cancelada_em AS at FROM ext_cancelamento
-    WHERE onda_id = ${waveId} AND projeto = ${project} AND ref = ${ref}`
+/** By story key. */
+export const readCancellations = (waveId: number): Query<ReadonlyMap<string, typeof Row.Type>> =>
+  Effect.map(
+    select(Row)`
+      SELECT projeto || '/' || ref AS key, motivo AS reason, cancelada_em AS at
+      FROM ext_cancelamento WHERE onda_id = ${waveId}`,
+    (rows) => new Map(rows.map((row) => [row.key, row])),
+  )
 
 /** Checks nothing: the caller has judged the wave as a whole. */
 export const markCancelled = (story: Story, reason: string | null): Query<void> =>
@@ -37,7 +41,7 @@ export const markResumed = (story: Story): Query<void> =>
 export const cancelStory = (story: Story, reason: string | undefined): Query<boolean> =>
   Effect.gen(function* () {
     const wave = yield* getOpenWave(story.waveId)
-    const standing = yield* readCancellation(story)
+    const standing = (yield* readCancellations(wave.id)).get(story.key)
     if (standing && (!reason || reason === standing.reason)) return false
     const dependents = activeStories(wave).filter(({ dependsOn }) => dependsOn.includes(story.key))
     if (dependents.length > 0) {

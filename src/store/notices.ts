@@ -18,6 +18,10 @@ export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">): Que
 export const dropNotices = (kind: Notice["kind"], keys: ReadonlyArray<string>): Query<void> =>
   execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND chave IN ${listOf(keys)}`
 
+/** A notice comes after its answer, so these are about answers that `untoldAnswers(since)` no longer sees. */
+export const forgetOldAnswers = (since: string): Query<void> =>
+  execute`DELETE FROM ext_aviso WHERE tipo = 'resposta' AND em < ${since}`
+
 /** The questions of open waves that were resolved from `since` on, and of which nobody has been told. */
 export const untoldAnswers = (since: string): Query<ReadonlyArray<Question>> =>
   questionsWhere(fragment`

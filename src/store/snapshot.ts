@@ -31,11 +31,19 @@ const firstAmong = (suspensions: ReadonlyArray<Suspension>, tools: ReadonlyArray
   return { code, message, at: suspension.since, class: suspension.class }
 }
 
+export const readSources: Query<Snapshot["sources"]> = Effect.gen(function* () {
+  const suspensions = yield* readSuspensions
+  return {
+    herdr: yield* healthOf("herdr", (yield* readHerdrCache)?.error ?? null),
+    mr: yield* healthOf("mr", firstAmong(suspensions, ["gh", "glab"])),
+    taiga: yield* healthOf("taiga", firstAmong(suspensions, ["taiga", "linear"])),
+  }
+})
+
 export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolean }): Query<Snapshot> =>
   Effect.gen(function* () {
     const waves = yield* listWaves({ onlyOpen: !includeClosed })
     const herdr = yield* readHerdrCache
-    const suspensions = yield* readSuspensions
     return {
       version: 1,
       generatedAt: yield* now,
@@ -46,11 +54,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
       })),
       projects: yield* readTones,
       openQuestions: yield* listQuestions({ onlyOpen: true }),
-      sources: {
-        herdr: yield* healthOf("herdr", herdr?.error ?? null),
-        mr: yield* healthOf("mr", firstAmong(suspensions, ["gh", "glab"])),
-        taiga: yield* healthOf("taiga", firstAmong(suspensions, ["taiga", "linear"])),
-      },
+      sources: yield* readSources,
       conditions: yield* readConditions,
       notices: yield* readNotices,
     }

@@ -1,0 +1,92 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { AttentionItem, attentionList } from "../../../domain/attention.ts"
+import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/explain.ts"
+import type { Finding } from "../../../domain/finding.ts"
+import { age } from "../../../domain/time.ts"
+import { readCancellations } from "../../../store/cancellations.ts"
+import { readConditions } from "../../../store/conditions.ts"
+import { Database, read } from "../../../store/db/database.ts"
+import { currentSnapshot, readSources } from "../../../store/snapshot.ts"
+import { dependenciesElsewhere } from "../../../store/stories.ts"
+import { command } from "../../kit/command.ts"
+import { type Doc, type Inline, separated, toned } from "../../kit/doc.ts"
+import { optionalArgument } from "../../kit/parameters.ts"
+import * as Value from "../../kit/values.ts"
+import { findSubject, waveFlag } from "./subject.ts"
+
+const nextStep = ({ command }: Finding): Inline => command !== null && toned("cyan", "    → ", command)
+
+const findingsView = (findings: ReadonlyArray<Finding>, now: number): Doc =>
+  findings.flatMap((finding) => [
+    ["  ", finding.message, toned("dim", ` (${age(finding.since, now)})`)],
+    nextStep(finding),
+  ])
+
+const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
+  separated(" · ", [toned("bold", story), status, title]),
+  ...(reasons.length > 0 ? findingsView(reasons, now) : [toned("dim", "  concluída; nada a segura")]),
+]
+
+const waveView = ({ waveId, title, reasons, stories }: WaveExplanation, now: number): Doc => [
+  toned("bold", `onda ${waveId}: `, title),
+  ...findingsView(reasons, now),
+  ...stories.flatMap((story) => storyView(story, now)),
+]
+
+export const explain = command({
+  summary: "Diz por que uma US ou uma onda não anda, desde quando, e o próximo comando.",
+  details: "Lê o que o daemon ou `orq atualizar` gravou; não consulta nada fora.",
+  example: "orq explicar TG-216",
+  input: { ref: optionalArgument("ref", Value.storyRef, "a US"), waveId: waveFlag },
+  services: Database.Default,
+  run: ({ ref, waveId }, { print }) =>
+    Effect.gen(function* () {
+      const now = yield* Clock.currentTimeMillis
+      const { story, ...circumstances } = yield* read(
+        Effect.gen(function* () {
+          const subject = yield* findSubject(ref, waveId)
+          return {
+            ...subject,
+            elsewhere: yield* dependenciesElsewhere(subject.wave.stories),
+            cancellations: yield* readCancellations(subject.wave.id),
+            conditions: yield* readConditions,
+            sources: yield* readSources,
+          }
+        }),
+      )
+      yield* story
+        ? print(StoryExplanation, storyExplainer(circumstances)(story), (explained) => storyView(explained, now))
+        : print(WaveExplanation, explainWave(circumstances), (explained) => waveView(explained, now))
+    }),
+})
+
+const attentionView = (items: ReadonlyArray<AttentionItem>, now: number): Doc => [
+  items.length === 0 && toned("dim", "nada precisa de você agora"),
+  ...items.flatMap((item) => [
+    separated(" · ", [
+      toned("yellow", age(item.since, now)),
+      item.coordinator,
+      item.story && toned("bold", item.story),
+      item.message,
+    ]),
+    nextStep(item),
+  ]),
+]
+
+export const attention = command({
+  summary: "Lista o que precisa de uma pessoa, do mais antigo ao mais novo.",
+  details: "Aqui, --coord deixa de fora o que é dos outros coordenadores.",
+  example: "orq atencao",
+  input: {},
+  services: Database.Default,
+  run: (_, { print, coordinatorFlag: only }) =>
+    Effect.gen(function* () {
+      const now = yield* Clock.currentTimeMillis
+      const items = attentionList(yield* read(currentSnapshot), now).filter(
+        ({ coordinator }) => only === undefined || coordinator === null || coordinator === only,
+      )
+      yield* print(Schema.Array(AttentionItem), items, () => attentionView(items, now))
+    }),
+})
