@@ -100,6 +100,8 @@ export const flawOf = ({ issue }: ParseResult.ParseError): SchemaFlaw => {
   const mismatches = deepest.filter((leaf) => "expected" in leaf)
   const { path = [], actual } = mismatches[0] ?? {}
   if (Predicate.isNullable(actual)) return { path, reason: "falta o valor" }
-  const expected = Arr.dedupe(mismatches.flatMap((each) => each.expected)).join(" ou ")
+  const expected = Arr.dedupe(mismatches.flatMap((each) => each.expected))
+    .join(", ")
+    .replace(/, (?=[^,]*$)/, " ou ")
   return { path, reason: `deve ser ${expected}, e não ${shown(actual)}` }
 }

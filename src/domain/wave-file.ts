@@ -26,7 +26,7 @@ const StoryEntry = Schema.Struct({
 
 const WaveEntry = Schema.Struct({
   name: optionalKey("nome", Label).annotations(about("Identifica a onda entre as abertas do coordenador")),
-  id: Schema.optional(Positive).annotations(about("Identifica uma onda criada sem nome, ou que muda de nome")),
+  id: optionalKey("id", Positive).annotations(about("Identifica uma onda criada sem nome, ou que muda de nome")),
   title: optionalKey("titulo", Label).annotations(about("Padrão: o nome")),
   limit: optionalKey("ate", Limit).annotations(about("Até onde as US podem ir. Padrão: mr-pronta")),
   order: optionalKey("ordem", Order).annotations(about("estrita despacha uma US de cada vez. Padrão: livre")),

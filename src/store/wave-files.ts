@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import type { Coordinator } from "../domain/coordinator.ts"
 import { type Parsed, problem } from "../domain/errors.ts"
 import { storyKey } from "../domain/refs.ts"
 import { isSafe, quoted } from "../domain/text.ts"
@@ -18,7 +19,7 @@ import {
 import { waveFileOf } from "../domain/wave-export.ts"
 import { declaredWaves, type WaveFile } from "../domain/wave-file.ts"
 import type { YamlDocument } from "../domain/yaml.ts"
-import { Caller, findCoordinator, requireCoordinator } from "./caller.ts"
+import { Caller, currentCoordinator, findCoordinator, requireCoordinator } from "./caller.ts"
 import { listCoordinators, type Registration, registerCoordinator } from "./coordinators.ts"
 import { listOf, type Query, select, selectOne } from "./db/query.ts"
 import { readStoryTexts } from "./story-texts.ts"
@@ -48,7 +49,7 @@ const registrationChange = ({ name, defaultProject, paneId }: Registration): Cha
   waveId: null,
   waveName: null,
   story: null,
-  edits: editsBetween({}, { coordenador: name, projeto: defaultProject ?? null, pane_id: paneId || null }),
+  edits: editsBetween({}, { nome: name, projeto: defaultProject ?? null, pane_id: paneId || null }),
 })
 
 /** The open wave that each declaration names; undefined for one that is new. */
@@ -114,11 +115,16 @@ export const applyPlan = ({ coordinator, registration, diffs }: FilePlan): Query
     Effect.provideService(Caller, { name: coordinator }),
   )
 
+/** Whoever has just applied a first file, outside Herdr, has no current coordinator, and no need to name one. */
+const evidentCoordinator: Query<Coordinator> = Effect.flatMap(listCoordinators, ([first, ...others]) =>
+  first && others.length === 0 ? Effect.map(currentCoordinator, (current) => current ?? first) : requireCoordinator,
+)
+
 /** One wave, or all the open waves of the current coordinator. */
 export const exportWaves = (waveId: number | undefined): Query<typeof WaveFile.Encoded> =>
   Effect.gen(function* () {
     const only = waveId === undefined ? undefined : yield* getOpenWave(waveId)
-    const owner = (only && (yield* findCoordinator(only.coordinator))) ?? (yield* requireCoordinator)
+    const owner = (only && (yield* findCoordinator(only.coordinator))) ?? (yield* evidentCoordinator)
     const waves = only ? [only] : yield* listWaves({ onlyOpen: true, coordinator: owner.name })
     const texts = yield* readStoryTexts(waves.flatMap(({ stories }) => stories))
     return waveFileOf(

@@ -56,7 +56,7 @@ const changeView = ({ type, waveId, waveName, story, edits }: Change): ReadonlyA
     [toned(tone, mark, " ", story ?? wave, note && ` ${note}`), story && toned("dim", "  ", wave)],
     ...Object.entries(edits).map(([name, { de, para }]) => [
       toned("dim", `    ${name}: `),
-      (mark === "~" || shown(de) !== shown(null)) && [shown(de), " → "],
+      mark === "~" && [shown(de), " → "],
       shown(para),
     ]),
   ]
