@@ -1,0 +1,101 @@
+// Plays a frame on a terminal emulator and draws the cells that result.
+import xterm from "@xterm/headless"
+import { frameOf } from "../../src/tui/frame.ts"
+import { paint, repaint } from "../../src/tui/paint.ts"
+import { darkTheme, rgbOf } from "../../src/tui/theme.ts"
+import { sample, sceneOf } from "./sample.ts"
+
+const [WIDTH, HEIGHT, MARGIN] = [9, 20, 16]
+const FONTS = "ui-monospace,'SF Mono',Menlo,'DejaVu Sans Mono',Consolas,monospace"
+
+/** Terminals draw these themselves, so that they meet whatever the font. Each path starts at the cell's corner. */
+const STROKES = {
+  "─": "m0 10.5h9",
+  "│": "m4.5 0v20",
+  "┬": "m0 10.5h9m-4.5 0v9.5",
+  "┴": "m0 10.5h9m-4.5 0v-10.5",
+  "├": "m4.5 0v20m0-9.5h4.5",
+  "┤": "m4.5 0v20m0-9.5h-4.5",
+  "┼": "m4.5 0v20m-4.5-9.5h9",
+  "╭": "m4.5 20v-5q0-4.5 4.5-4.5",
+  "╮": "m4.5 20v-5q0-4.5-4.5-4.5",
+  "╰": "m4.5 0v6q0 4.5 4.5 4.5",
+  "╯": "m4.5 0v6q0 4.5-4.5 4.5",
+}
+const BLOCKS = { "▎": 3, "▌": 4 }
+
+const hex = (rgb: number) => `#${rgb.toString(16).padStart(6, "0")}`
+const packed = ([red, green, blue]) => (red << 16) | (green << 8) | blue
+const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
+
+export async function play(scene, theme = darkTheme) {
+  const lines = frameOf(scene).lines.map((line) => paint(line, theme))
+  const terminal = new xterm.Terminal({ cols: scene.size.columns, rows: lines.length, allowProposedApi: true })
+  await new Promise((done) => terminal.write(`\u001b[?7l${repaint([], lines)}`, done))
+  return terminal
+}
+
+/** Neighbours with the same key. */
+function runs(cells, keyOf) {
+  const starts = cells.flatMap((cell, index) => (index > 0 && keyOf(cell) === keyOf(cells[index - 1]) ? [] : [index]))
+  return starts.map((start, index) => cells.slice(start, starts[index + 1]))
+}
+
+function drawRow(cells, y: number) {
+  const fills = runs(cells, ({ fill }) => fill).flatMap(([{ x, fill }, ...rest]) =>
+    fill ? `<rect x="${x}" y="${y}" width="${(rest.length + 1) * WIDTH}" height="${HEIGHT}" fill="${fill}"/>` : [],
+  )
+  const blocks = cells
+    .filter(({ text }) => text in BLOCKS)
+    .map(({ x, text, ink }) => `<rect x="${x}" y="${y}" width="${BLOCKS[text]}" height="${HEIGHT}" fill="${ink}"/>`)
+  const strokes = runs(
+    cells.filter(({ text }) => text in STROKES),
+    ({ ink }) => ink,
+  ).map(
+    (run) =>
+      `<path fill="none" stroke="${run[0].ink}" d="${run.map(({ x, text }) => `M${x} ${y}${STROKES[text]}`).join("")}"/>`,
+  )
+  const letters = cells.filter(({ text }) => text.trim() !== "" && !(text in STROKES || text in BLOCKS))
+  const texts = runs(letters, ({ ink, font }) => ink + font).map(
+    (run) =>
+      `<text y="${y + 15}" fill="${run[0].ink}"${run[0].font}>${run.map(({ x, text }) => `<tspan x="${x}">${escaped(text)}</tspan>`).join("")}</text>`,
+  )
+  return [...fills, ...blocks, ...strokes, ...texts].join("")
+}
+
+export async function svgOf(scene, theme = darkTheme) {
+  const { cols, rows, buffer } = await play(scene, theme)
+  const cellAt = (column: number, row: number) => {
+    const cell = buffer.active.getLine(row).getCell(column)
+    const ink = hex(cell.isFgRGB() ? cell.getFgColor() : packed(rgbOf(theme, "text")))
+    const fill = cell.isInverse() ? ink : cell.isBgRGB() && hex(cell.getBgColor())
+    const font = [
+      cell.isBold() ? ' font-weight="bold"' : "",
+      cell.isItalic() ? ' font-style="italic"' : "",
+      cell.isStrikethrough() ? ' text-decoration="line-through"' : "",
+    ].join("")
+    return {
+      x: MARGIN + column * WIDTH,
+      text: cell.getChars(),
+      ink: cell.isInverse() ? hex(packed(theme.background)) : ink,
+      fill,
+      font,
+    }
+  }
+  const body = Array.from({ length: rows }, (_, row) =>
+    drawRow(
+      Array.from({ length: cols }, (_, column) => cellAt(column, row)),
+      MARGIN + row * HEIGHT,
+    ),
+  )
+  const [width, height] = [cols * WIDTH + 2 * MARGIN, rows * HEIGHT + 2 * MARGIN]
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} ${height}" width="${width}" height="${height}" font-family="${FONTS}" font-size="15">`,
+    "<title>orq tui --todos</title>",
+    `<rect width="100%" height="100%" rx="10" fill="${hex(packed(theme.background))}"/>`,
+    ...body,
+    "</svg>\n",
+  ].join("\n")
+}
+
+export const readmePicture = () => svgOf(sceneOf(sample, 96, 38, { view: { scroll: 0, selected: "loja/312" } }))

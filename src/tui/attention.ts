@@ -1,0 +1,74 @@
+import { type AttentionItem, attentionList } from "../domain/attention.ts"
+import { questionKey } from "../domain/question.ts"
+import { openStories } from "../domain/snapshot.ts"
+import { age } from "../domain/time.ts"
+import { bandLine, questionCount } from "./band.ts"
+import { type Canvas, type Item, type Row, still } from "./model.ts"
+import { type Column, shrunk, tableRows } from "./table.ts"
+import { gap, joined, muted, type Span, span, widest } from "./text.ts"
+
+type Name = "glyph" | "subject" | "message" | "age"
+
+/** The rest would push the waves off the screen. */
+const mostShown = 8
+
+const glyphs: ReadonlyMap<string, Span> = new Map([
+  ["pendencia", span("?", { ink: "orange", bold: true })],
+  ["pane_bloqueado", span("⚠", { ink: "red" })],
+  ["agente_parado", span("○", { ink: "yellow" })],
+  ["mr_pronta", span("✓", { ink: "green" })],
+  ["conflito", span("⇄", { ink: "red" })],
+])
+
+const itemOf = ({ snapshot }: Canvas, { id, reason, subject, story }: AttentionItem): Item => {
+  const question = snapshot.openQuestions.find((each) => questionKey(each) === subject)
+  const storyPane = openStories(snapshot).find(({ key }) => key === story)?.paneId ?? null
+  return {
+    key: id,
+    story,
+    question,
+    paneId: reason === "pane_bloqueado" ? subject : (question?.askedFrom ?? storyPane),
+  }
+}
+
+export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
+  const { snapshot, now, width } = canvas
+  const all = attentionList(snapshot, now)
+  if (all.length === 0) return [still([gap(1), span("✓", { ink: "green" }), muted(" nada precisa de você")])]
+
+  const shown = all.slice(0, mostShown).map((entry) => ({
+    item: itemOf(canvas, entry),
+    cells: {
+      glyph: [[glyphs.get(entry.reason) ?? span("✗", { ink: "red" })]],
+      subject: [[muted(`${entry.story ?? entry.coordinator ?? entry.subject} `)]],
+      message: [[span(entry.message)]],
+      age: [[muted(age(entry.since, now))]],
+    },
+  }))
+  const column = (name: Name): Column<Name> => ({
+    name,
+    header: "",
+    width: widest(shown.flatMap(({ cells }) => cells[name])),
+  })
+  const columns = [
+    column("glyph"),
+    column("subject"),
+    { ...column("message"), width },
+    { ...column("age"), trailing: true },
+  ]
+  const table = shrunk({ columns, ruled: false }, width, [
+    ["message", 24],
+    ["age", 0],
+    ["subject", 0],
+    ["message", 1],
+  ])
+  const title = joined(gap(2), [[span("Precisa de você", { bold: true, ink: "orange" })], [span(String(all.length))]])
+  return [
+    bandLine("orange", width, title, width < 32 ? [] : questionCount(snapshot.openQuestions.length)),
+    ...tableRows(
+      table,
+      shown.map(({ item, cells }) => ({ item, height: 1, cells: () => cells })),
+    ),
+    ...(all.length > shown.length ? [still([muted(`   e mais ${all.length - shown.length}: orq atencao`)])] : []),
+  ]
+}

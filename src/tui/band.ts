@@ -1,0 +1,67 @@
+import { isReadyToClose } from "../domain/closing.ts"
+import { paneLink } from "../domain/pane-link.ts"
+import type { CoordinatorView, Snapshot } from "../domain/snapshot.ts"
+import { openQuestions } from "../domain/story.ts"
+import { activeStories, limitLabel, type Wave } from "../domain/wave.ts"
+import { agentMarks } from "./marks.ts"
+import { type Canvas, type Row, still } from "./model.ts"
+import { firstFitting, gap, joined, type Line, muted, over, span, spread, widthOf } from "./text.ts"
+import { type Ink, tints, toneInk, wash } from "./theme.ts"
+
+/** A full-width line on a wash of `ink`, with a solid edge of it. */
+export const bandLine = (ink: Ink, width: number, left: Line, right: Line = []): Row =>
+  still(over({ fill: wash(ink) }, [span("▎", { ink }), ...spread(left, right, width - 2), gap(1)]))
+
+export const projectInk = ({ projects }: Snapshot, name: string | undefined): Ink =>
+  toneInk(projects.find(({ project }) => project === name)?.tone)
+
+/** The first is the wave's own: the coordinator's default if any story is in it. */
+export const projectsOf = ({ defaultProject }: CoordinatorView, { stories }: Wave): ReadonlyArray<string> => {
+  const projects = [...new Set(stories.map(({ project }) => project))]
+  return [...projects.filter((each) => each === defaultProject), ...projects.filter((each) => each !== defaultProject)]
+}
+
+export const coordinatorName = ({ name, paneId, pane }: CoordinatorView): Line => [
+  span(name, { bold: true, link: paneId && paneLink(paneId) }),
+  ...(pane?.status === "blocked" ? [gap(1), agentMarks.blocked.glyph] : []),
+]
+
+export const questionCount = (count: number): Line =>
+  count > 0 ? [span(`${count} pend`, { ink: "orange", bold: true })] : []
+
+const longestBar = 10
+
+/** Neither end of the bar is reached by rounding. */
+const progressBar = (done: number, total: number, ink: Ink): Line => {
+  const length = Math.min(total, longestBar)
+  const filled = done === 0 ? 0 : Math.max(1, Math.floor((done * length) / total))
+  return [span("▰".repeat(filled), { ink }), muted("▱".repeat(length - filled))]
+}
+
+export const waveBand = ({ snapshot, width }: Canvas, coordinator: CoordinatorView, wave: Wave): ReadonlyArray<Row> => {
+  const projects = projectsOf(coordinator, wave)
+  const ink = projectInk(snapshot, projects[0])
+  const stories = activeStories(wave)
+  const done = stories.filter(({ status }) => status === "done").length
+
+  const name = coordinatorName(coordinator)
+  const who = [...name, ...(projects.length > 0 ? [muted(` · ${projects.join(", ")}`)] : [])]
+  const count = [span(`${done}/${stories.length}`)]
+  const progress = [...count, gap(1), ...progressBar(done, stories.length, ink)]
+  const limit = [muted(limitLabel[wave.limit])]
+  const outcome = isReadyToClose(wave)
+    ? [span(" concluída ", { bold: true, fill: "green", ink: tints.stripe })]
+    : questionCount(stories.flatMap(openQuestions).length)
+  const summary = firstFitting(
+    width - 3 - Math.min(widthOf(name), Math.floor(width / 3)),
+    [[limit, progress, outcome], [progress, outcome], [count, outcome], [outcome]].map((parts) =>
+      joined(gap(2), parts),
+    ),
+  )
+  const title = [span(wave.title, { bold: true, ink })]
+  const id = [muted(`onda ${wave.id}`)]
+  return [
+    bandLine(ink, width, who, summary),
+    bandLine(ink, width, title, widthOf([...title, ...id]) + 4 <= width ? id : []),
+  ]
+}

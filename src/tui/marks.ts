@@ -1,0 +1,106 @@
+import { type Delivery, isFinished } from "../domain/delivery.ts"
+import type { Approval, MergeState, Pipeline } from "../domain/merge-request.ts"
+import type { PaneView } from "../domain/observation.ts"
+import { paneLink } from "../domain/pane-link.ts"
+import { type Status, type Story, statusLabel } from "../domain/story.ts"
+import { clip, gap, joined, type Line, muted, over, type Span, type Style, span } from "./text.ts"
+import type { Ink } from "./theme.ts"
+
+/** A glyph, and what the legend says of it. */
+export interface Mark {
+  readonly glyph: Span
+  readonly meaning: string
+}
+
+const mark = (glyph: string, ink: Ink, meaning: string): Mark => ({ glyph: span(glyph, { ink }), meaning })
+
+export const explained = ({ glyph, meaning }: Mark): Line => [glyph, muted(` ${meaning}`)]
+
+export const agentMarks: Record<NonNullable<PaneView["status"]> | "none", Mark> = {
+  working: mark("●", "yellow", "trabalhando"),
+  blocked: mark("⚠", "red", "bloqueado"),
+  idle: mark("·", "muted", "ocioso"),
+  done: mark("✓", "green", "terminou"),
+  unknown: mark("○", "muted", "sem agente"),
+  ausente: mark("✗", "red", "pane sumiu"),
+  none: mark("–", "muted", "sem pane"),
+}
+
+export const agentMark = (pane: PaneView | null): Mark => agentMarks[pane?.status ?? "none"]
+
+const pipelineMarks: Partial<Record<Pipeline, Mark>> = {
+  sucesso: mark("✓", "green", "pipeline passou"),
+  falhou: mark("✗", "red", "pipeline falhou"),
+  rodando: mark("◐", "yellow", "pipeline rodando"),
+  pendente: mark("◌", "muted", "pipeline na fila"),
+}
+
+const approvalMarks: Partial<Record<Approval, Mark>> = {
+  aprovada: mark("★", "green", "aprovada"),
+  pendente: mark("☆", "muted", "falta aprovação"),
+}
+
+const conflictMark = mark("⇄", "red", "conflito")
+
+export const staleMark = mark("*", "muted", "a última consulta falhou")
+
+export const deliveryLegend: ReadonlyArray<Mark> = [
+  ...Object.values(pipelineMarks),
+  ...Object.values(approvalMarks),
+  conflictMark,
+  staleMark,
+]
+
+/** None once it is merged or closed: they no longer matter. */
+export const deliveryMarks = (delivery: Delivery): ReadonlyArray<Mark> => {
+  const { pipeline, approval, conflict } = delivery
+  const marks = [pipeline && pipelineMarks[pipeline], approval && approvalMarks[approval], conflict && conflictMark]
+  return isFinished(delivery) ? [] : marks.flatMap((each) => each || [])
+}
+
+export const stateStyles: Record<MergeState, Style> = {
+  draft: { ink: "red" },
+  aberta: {},
+  pronta: { ink: "green" },
+  mesclada: { ink: "muted", struck: true },
+  fechada: { ink: "purple", italic: true },
+}
+
+export const deliveryLabel = ({ label, state, url, error }: Delivery, width: number): Line => [
+  ...clip([span(label, { ...(state && stateStyles[state]), link: url })], width),
+  ...(error ? [staleMark.glyph] : []),
+]
+
+export const infrastructureTag = ({ infrastructure }: Delivery): Line =>
+  infrastructure ? [span("[IaC]", { ink: "orange" })] : []
+
+/** A branch's name would otherwise take the title's room. */
+const longestLabel = 24
+
+export const deliveryLine = (delivery: Delivery, colour: boolean): Line =>
+  joined(gap(1), [
+    deliveryLabel(delivery, longestLabel),
+    infrastructureTag(delivery),
+    !colour && delivery.state ? [span(delivery.state)] : [],
+    ...deliveryMarks(delivery).map(({ glyph }) => [glyph]),
+  ])
+
+const statusInks: Record<Status, Ink> = { wait: "muted", plan: "purple", exec: "yellow", rev: "blue", done: "green" }
+
+export const paneArrow = (paneId: string | null): Line => (paneId ? [muted("↗", { link: paneLink(paneId) })] : [])
+
+export const statusLine = ({ status, round, paneId, cancelled }: Story): Line => {
+  if (cancelled) return [muted("cancelada", { italic: true })]
+  const label = span(statusLabel[status] + (round === null || status === "done" ? "" : ` r${round}`), {
+    ink: statusInks[status],
+  })
+  return paneId ? over({ link: paneLink(paneId) }, [label, gap(1), ...paneArrow(paneId)]) : [label]
+}
+
+const kinds: ReadonlyMap<string, Span> = new Map([
+  ["duvida", span("dúvida", { ink: "cyan" })],
+  ["autorizacao", span("autorização", { ink: "orange" })],
+  ["decisao", span("decisão", { ink: "magenta" })],
+])
+
+export const kindLabel = (kind: string): Span => kinds.get(kind) ?? span(kind)

@@ -1,0 +1,57 @@
+import { cursorTo } from "ansi-escapes"
+import { isNarrow, type Line, type Span, type Style } from "./text.ts"
+import { rgbOf, type Theme, tints } from "./theme.ts"
+
+const reset = "\u001b[0m"
+
+const colours = ({ ink, fill }: Style, theme: Theme): ReadonlyArray<string | false | undefined> => {
+  if (theme.depth !== "colour")
+    return [fill === tints.selection || typeof fill === "string" ? "7" : ink === "muted" && "2"]
+  // The terminal's own foreground may not show on a fill, if we have guessed its background wrong.
+  const foreground = ink ?? (fill && "text")
+  return [foreground && `38;2;${rgbOf(theme, foreground).join(";")}`, fill && `48;2;${rgbOf(theme, fill).join(";")}`]
+}
+
+const attributes = (style: Style, theme: Theme): string => {
+  const codes = [
+    style.bold && "1",
+    style.italic && "3",
+    style.inverse && "7",
+    style.struck && "9",
+    ...colours(style, theme),
+  ]
+  return `\u001b[${["0", ...codes.filter(Boolean)].join(";")}m`
+}
+
+/** Not the `link` of ansi-escapes, which wraps itself for tmux wherever `TMUX` is inherited, a Herdr pane included. */
+const linked = (text: string, url: Style["link"]): string =>
+  url && /^https?:\/\//i.test(url) && URL.canParse(url)
+    ? `\u001b]8;;${new URL(url).href}\u001b\\${text}\u001b]8;;\u001b\\`
+    : text
+
+/** Terminals disagree on the width of emoji, so such text is written over blanks and the cursor is put after them. */
+const anchored = ({ text, width }: Span, column: number): string =>
+  isNarrow(text) ? text : " ".repeat(width) + cursorTo(column) + text + cursorTo(column + width)
+
+export const paint = (line: Line, theme: Theme): string => {
+  if (theme.depth === "plain")
+    return line
+      .map(({ text }) => text)
+      .join("")
+      .trimEnd()
+  let painted = ""
+  let column = 0
+  let current = reset
+  for (const each of line) {
+    if (each.width === 0) continue
+    const wanted = attributes(each.style, theme)
+    painted += (wanted === current ? "" : wanted) + linked(anchored(each, column), each.style.link)
+    current = wanted
+    column += each.width
+  }
+  return painted + reset
+}
+
+/** What turns the screen that shows `before` into `after`: only the lines that differ. */
+export const repaint = (before: ReadonlyArray<string>, after: ReadonlyArray<string>): string =>
+  after.map((line, row) => (line === before[row] ? "" : cursorTo(0, row) + line)).join("")

@@ -1,0 +1,107 @@
+import { type Item, type Row, still } from "./model.ts"
+import { gap, type Line, muted, over, sized, span } from "./text.ts"
+import { type Tint, tints } from "./theme.ts"
+
+export interface Column<Name extends string> {
+  readonly name: Name
+  readonly header: string
+  /** Zero hides it. */
+  readonly width: number
+  /** Set against the right edge of the previous column's cell, with no rule between them. */
+  readonly trailing?: boolean
+}
+
+export interface Table<Name extends string> {
+  readonly columns: ReadonlyArray<Column<Name>>
+  /** Rules cost two more cells a column, which a narrow pane cannot spare. */
+  readonly ruled: boolean
+}
+
+/** A column, and how narrow it may get before the next one has to give. */
+export type Concession<Name extends string> = readonly [name: Name, downTo: number]
+
+const visible = <Name extends string>({ columns }: Table<Name>): ReadonlyArray<Column<Name>> =>
+  columns.filter(({ width }) => width > 0)
+
+export const tableWidth = <Name extends string>(table: Table<Name>): number =>
+  visible(table).reduce((sum, { width, trailing }) => sum + width + (table.ruled && !trailing ? 3 : 1), 1)
+
+export const columnWidth = <Name extends string>({ columns }: Table<Name>, name: Name): number =>
+  columns.find((column) => column.name === name)?.width ?? 0
+
+/** Makes the concessions in order until the table fits. Room that a hidden column frees goes to the first to yield. */
+export const shrunk = <Name extends string>(
+  natural: Table<Name>,
+  width: number,
+  concessions: ReadonlyArray<Concession<Name>>,
+): Table<Name> => {
+  const resized = (table: Table<Name>, name: Name, to: number): Table<Name> => ({
+    ...table,
+    columns: table.columns.map((column) =>
+      column.name === name ? { ...column, width: Math.min(columnWidth(natural, name), to) } : column,
+    ),
+  })
+  const toFit = (table: Table<Name>, name: Name): number => columnWidth(table, name) + width - tableWidth(table)
+  const tight = concessions.reduce((table, [name, downTo]) => {
+    if (tableWidth(table) <= width) return table
+    return resized(table, name, downTo === 0 ? 0 : Math.max(downTo, toFit(table, name)))
+  }, natural)
+  const first = concessions[0]?.[0]
+  return first !== undefined && tableWidth(tight) < width ? resized(tight, first, toFit(tight, first)) : tight
+}
+
+export interface Entry<Name extends string> {
+  readonly item: Item
+  readonly height: number
+  readonly alert?: boolean
+  /** Each column's lines. */
+  readonly cells: () => Readonly<Record<Name, ReadonlyArray<Line>>>
+}
+
+const border = { ink: tints.border }
+
+const rule = <Name extends string>(table: Table<Name>, [left, cross, right]: string): Row => {
+  const parts = visible(table).map(({ width, trailing }, index) =>
+    trailing ? "─".repeat(width + 1) : `${index === 0 ? left : cross}${"─".repeat(width + 2)}`,
+  )
+  return still([span(parts.join("") + right, border)])
+}
+
+const cellsLine = <Name extends string>(
+  table: Table<Name>,
+  cell: (column: Column<Name>) => Line,
+  fill?: Tint,
+): Line => {
+  const divider = span(table.ruled ? " │ " : " ", border)
+  const inside = visible(table).flatMap((column, index) => {
+    if (index === 0)
+      return [fill === tints.selection ? span("▌", { ink: "blue" }) : gap(1), ...sized(cell(column), column.width)]
+    return column.trailing
+      ? [gap(1), ...sized(cell(column), column.width, "right")]
+      : [divider, ...sized(cell(column), column.width)]
+  })
+  const filled = over({ fill }, [...inside, gap(1)])
+  return table.ruled ? [span("│", border), ...filled, span("│", border)] : filled
+}
+
+export const tableRows = <Name extends string>(
+  table: Table<Name>,
+  entries: ReadonlyArray<Entry<Name>>,
+): ReadonlyArray<Row> => {
+  const body = entries.flatMap(({ item, height, alert, cells }, index) => {
+    const resting = alert ? tints.alert : index % 2 === 1 ? tints.stripe : undefined
+    return Array.from(
+      { length: height },
+      (_, line): Row => ({
+        item,
+        draw: (selected) => {
+          const content = cells()
+          return cellsLine(table, ({ name }) => content[name][line] ?? [], selected ? tints.selection : resting)
+        },
+      }),
+    )
+  })
+  if (!table.ruled || body.length === 0) return body
+  const header = cellsLine(table, (column) => [muted(column.header)])
+  return [rule(table, "╭┬╮"), still(header), rule(table, "├┼┤"), ...body, rule(table, "╰┴╯")]
+}

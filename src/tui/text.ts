@@ -1,0 +1,130 @@
+import cliTruncate from "cli-truncate"
+import stringWidth from "string-width"
+import wrapAnsi from "wrap-ansi"
+import { quoted } from "../domain/text.ts"
+import type { Ink, Tint } from "./theme.ts"
+
+export interface Style {
+  readonly ink?: Ink | Tint | undefined
+  readonly fill?: Ink | Tint | undefined
+  readonly bold?: boolean
+  readonly italic?: boolean
+  readonly struck?: boolean
+  readonly inverse?: boolean
+  readonly link?: string | null | undefined
+}
+
+/** Text that a terminal will only show, and how many cells it takes. */
+export interface Span {
+  readonly text: string
+  readonly width: number
+  readonly style: Style
+}
+
+export type Line = ReadonlyArray<Span>
+
+/** Latin letters, punctuation and our own glyphs: one cell each in every terminal, with no need to measure. */
+export const isNarrow = (text: string): boolean => /^[ -~¡-¬®-ɏ–—‘’“”…‹›←-↓↗⇄─-▟▰▱▲▼○◌●◐★☆⚠✓✗⊘]*$/.test(text)
+
+/** Measuring and wrapping are slow beyond ASCII, and each frame asks about the same texts as the last. */
+const memoised = <A>(compute: (text: string, width: number) => A): ((text: string, width: number) => A) => {
+  const known = new Map<string, A>()
+  return (text, width) => {
+    const key = `${width} ${text}`
+    const result = known.get(key) ?? compute(text, width)
+    if (known.size > 4096) known.clear()
+    known.set(key, result)
+    return result
+  }
+}
+
+const measured = memoised((text) => stringWidth(text))
+const truncated = memoised((text, width) => cliTruncate(text, width))
+const wrapped = memoised((text, width) => wrapAnsi(text, width, { hard: true }).split("\n"))
+
+/** Joiners and tags are spared, because emoji and some scripts are spelt with them. */
+const obeyed = /(?![\u200c\u200d\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu
+
+const inert = (text: string): string =>
+  text.replace(/[\t\n\r]+/g, " ").replace(obeyed, (character) => quoted(character).slice(1, -1))
+
+/** No screen is this wide, and a text may run to a megabyte. */
+const longestSpan = 1000
+
+export const abridged = (text: string, length = longestSpan): string =>
+  text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text
+
+/** Everything on the screen passes through here, so nobody's text can reach the terminal as a command. */
+export const span = (raw: string, style: Style = {}): Span => {
+  const short = abridged(raw)
+  if (isNarrow(short)) return { text: short, width: short.length, style }
+  const text = inert(short)
+  return { text, width: measured(text, 0), style }
+}
+
+export const muted = (text: string, style?: Style): Span => span(text, { ink: "muted", ...style })
+
+export const gap = (width: number): Span => span(" ".repeat(Math.max(0, width)))
+
+export const widthOf = (line: Line): number => line.reduce((sum, { width }) => sum + width, 0)
+
+export const widest = (lines: ReadonlyArray<Line>): number =>
+  lines.reduce((most, line) => Math.max(most, widthOf(line)), 0)
+
+/** Gives each span the parts of `style` that it does not set itself. */
+export const over = (style: Style, line: Line): Line =>
+  line.map((each) => ({ ...each, style: { ...style, ...each.style } }))
+
+/** Empty parts get no separator. */
+export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line =>
+  parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [separator, ...part]))
+
+const ending = ({ text, style }: Span, room: number): Span => {
+  const cut = span(isNarrow(text) ? `${text.slice(0, room - 1)}…` : truncated(`${text}…`, room), style)
+  // The two libraries do not agree on every cluster.
+  return cut.width <= room ? cut : span("…", style)
+}
+
+/** Cut with an ellipsis, if it is too long. */
+export const clip = (line: Line, width: number): Line => {
+  if (widthOf(line) <= width) return line
+  if (width < 1) return []
+  const kept: Array<Span> = []
+  let room = width
+  for (const each of line) {
+    if (each.width >= room) return [...kept, ending(each, room)]
+    kept.push(each)
+    room -= each.width
+  }
+  return kept
+}
+
+/** Exactly this wide. */
+export const sized = (line: Line, width: number, align: "left" | "right" = "left"): Line => {
+  const clipped = clip(line, width)
+  const padding = gap(width - widthOf(clipped))
+  return align === "left" ? [...clipped, padding] : [padding, ...clipped]
+}
+
+/** One part at each end; the left one gives way. */
+export const spread = (left: Line, right: Line, width: number): Line =>
+  right.length === 0 ? sized(left, width) : sized([...sized(left, width - widthOf(right) - 1), gap(1), ...right], width)
+
+/** The first of these that fits, else the last. */
+export const firstFitting = (width: number, choices: ReadonlyArray<Line>): Line =>
+  choices.find((choice) => widthOf(choice) <= width) ?? choices.at(-1) ?? []
+
+/** Broken at spaces where it can be. The text's own line breaks are kept. */
+export const wrap = (text: string, width: number, style?: Style): ReadonlyArray<Line> =>
+  text
+    .trim()
+    .split(/\r?\n/)
+    .flatMap((paragraph) => wrapped(inert(paragraph), Math.max(2, Math.min(width, longestSpan))))
+    .map((piece) => [span(piece, style)])
+
+/** As one paragraph in at most `count` lines, the last cut with an ellipsis. */
+export const wrapWithin = (text: string, width: number, count: number, style?: Style): ReadonlyArray<Line> => {
+  const lines = wrap(abridged(text).replace(/\s+/g, " "), width, style)
+  const last = joined(gap(1), lines.slice(count - 1))
+  return lines.length <= count ? lines : [...lines.slice(0, count - 1), clip(last, width)]
+}
