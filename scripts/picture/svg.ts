@@ -60,7 +60,10 @@ function drawRow(cells, y: number) {
     (run) =>
       `<text y="${y + 15}" fill="${run[0].ink}"${run[0].font}>${run.map(({ x, text }) => `<tspan x="${x}">${escaped(text)}</tspan>`).join("")}</text>`,
   )
-  return [...fills, ...blocks, ...strokes, ...texts].join("")
+  const strikes = cells
+    .filter(({ struck }) => struck)
+    .map(({ x, ink }) => `<path stroke="${ink}" d="M${x} ${y}${STROKES["─"]}"/>`)
+  return [...fills, ...blocks, ...strokes, ...texts, ...strikes].join("")
 }
 
 export async function svgOf(scene, theme = darkTheme) {
@@ -69,14 +72,11 @@ export async function svgOf(scene, theme = darkTheme) {
     const cell = buffer.active.getLine(row).getCell(column)
     const ink = hex(cell.isFgRGB() ? cell.getFgColor() : packed(rgbOf(theme, "text")))
     const fill = cell.isInverse() ? ink : cell.isBgRGB() && hex(cell.getBgColor())
-    const font = [
-      cell.isBold() ? ' font-weight="bold"' : "",
-      cell.isItalic() ? ' font-style="italic"' : "",
-      cell.isStrikethrough() ? ' text-decoration="line-through"' : "",
-    ].join("")
+    const font = [cell.isBold() ? ' font-weight="bold"' : "", cell.isItalic() ? ' font-style="italic"' : ""].join("")
     return {
       x: MARGIN + column * WIDTH,
       text: cell.getChars(),
+      struck: cell.isStrikethrough(),
       ink: cell.isInverse() ? hex(packed(theme.background)) : ink,
       fill,
       font,
@@ -98,4 +98,4 @@ export async function svgOf(scene, theme = darkTheme) {
   ].join("\n")
 }
 
-export const readmePicture = () => svgOf(sceneOf(sample, 96, 38, { view: { scroll: 0, selected: "loja/312" } }))
+export const readmePicture = () => svgOf(sceneOf(sample, 100, 39, { view: { scroll: 0, selected: "loja/312" } }))

@@ -5,7 +5,8 @@ import { quoted } from "./text.ts"
 /** No such host exists: the plugin's link handler claims these URLs before a browser sees them. */
 const prefix = "https://orq.local/pane/"
 
-export const paneLink = (paneId: string): string => prefix + encodeURIComponent(paneId).replaceAll("%3A", ":")
+export const paneLink = (paneId: string): string =>
+  prefix + encodeURIComponent(paneId.replace(/\p{Cs}/gu, "")).replaceAll("%3A", ":")
 
 const idInLink = (link: string): string => {
   const path = link.startsWith(prefix) ? link.slice(prefix.length).replace(/\/?([?#].*)?$/s, "") : ""

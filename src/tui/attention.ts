@@ -3,6 +3,7 @@ import { questionKey } from "../domain/question.ts"
 import { openStories } from "../domain/snapshot.ts"
 import { age } from "../domain/time.ts"
 import { bandLine, questionCount } from "./band.ts"
+import { kindLabel } from "./marks.ts"
 import { type Canvas, type Item, type Row, still } from "./model.ts"
 import { type Column, shrunk, tableRows } from "./table.ts"
 import { gap, joined, muted, type Span, span, widest } from "./text.ts"
@@ -36,13 +37,18 @@ export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
   const all = attentionList(snapshot, now)
   if (all.length === 0) return [still([gap(1), span("✓", { ink: "green" }), muted(" nada precisa de você")])]
 
-  const shown = all.slice(0, mostShown).map((entry) => ({
-    item: itemOf(canvas, entry),
+  const entries = all.slice(0, mostShown).map((entry) => ({ entry, item: itemOf(canvas, entry) }))
+  const shown = entries.map(({ entry, item }) => ({
+    item,
     cells: {
       glyph: [[glyphs.get(entry.reason) ?? span("✗", { ink: "red" })]],
       subject: [[muted(`${entry.story ?? entry.coordinator ?? entry.subject} `)]],
-      message: [[span(entry.message)]],
-      age: [[muted(age(entry.since, now))]],
+      message: [
+        item.question
+          ? [kindLabel(item.question.kind), gap(1), span(item.question.text.trim())]
+          : [span(entry.message)],
+      ],
+      age: [[muted(` ${age(entry.since, now)}`)]],
     },
   }))
   const column = (name: Name): Column<Name> => ({

@@ -45,7 +45,8 @@ export const waveBand = ({ snapshot, width }: Canvas, coordinator: CoordinatorVi
   const done = stories.filter(({ status }) => status === "done").length
 
   const name = coordinatorName(coordinator)
-  const who = [...name, ...(projects.length > 0 ? [muted(` · ${projects.join(", ")}`)] : [])]
+  const named = projects.join(", ")
+  const withProjects = named === "" || named === coordinator.name ? name : [...name, muted(` · ${named}`)]
   const count = [span(`${done}/${stories.length}`)]
   const progress = [...count, gap(1), ...progressBar(done, stories.length, ink)]
   const limit = [muted(limitLabel[wave.limit])]
@@ -58,6 +59,8 @@ export const waveBand = ({ snapshot, width }: Canvas, coordinator: CoordinatorVi
       joined(gap(2), parts),
     ),
   )
+  const room = width - 3 - widthOf(summary)
+  const who = room - widthOf(name) < 8 ? firstFitting(room, [withProjects, name]) : withProjects
   const title = [span(wave.title, { bold: true, ink })]
   const id = [muted(`onda ${wave.id}`)]
   return [

@@ -48,7 +48,7 @@ export const boardRows = (canvas: Canvas, only: string | undefined): ReadonlyArr
     ...waves.map(({ coordinator, wave, stories }) => [
       ...waveBand(canvas, coordinator, wave),
       ...storyRows(table, stories),
-      ...questionRows(canvas, activeStories(wave).flatMap(openQuestions)),
+      ...questionRows(canvas, activeStories(wave).flatMap(openQuestions), table.ruled),
     ]),
     coordinators.filter(({ waves }) => !waves.some(isOpen)).map(restingRow),
     waves.length === 0 ? nextCommand(canvas, coordinators) : [],

@@ -41,6 +41,7 @@ const hintChoices = ({ overlay }: View): ReadonlyArray<Line> => {
   if (overlay) return [hints("↑↓ rola", "Enter foca", "a responde", "Esc volta"), hints("Esc volta"), hints("Esc")]
   return [
     hints("↑↓ escolhe", "Enter foca", "d detalhes", "a responde", "r relê", "? ajuda", "q sai"),
+    hints("Enter foca", "d detalhes", "a responde", "? ajuda", "q sai"),
     hints("Enter foca", "d detalhes", "? ajuda", "q sai"),
     hints("? ajuda", "q sai"),
     hints("? ajuda"),
@@ -48,9 +49,11 @@ const hintChoices = ({ overlay }: View): ReadonlyArray<Line> => {
   ]
 }
 
-const legendChoices: ReadonlyArray<Line> = [7, 4, 2, 0].map((count) =>
+const legendChoices: ReadonlyArray<Line> = [7, 6, 5, 4, 3, 2, 0].map((count) =>
   joined(gap(2), Object.values(agentMarks).slice(0, count).map(explained)),
 )
+
+export const legendLine = (width: number): Line => [gap(1), ...firstFitting(width - 2, legendChoices)]
 
 /** How many lines of the page are out of sight. */
 export interface Hidden {
@@ -58,7 +61,7 @@ export interface Hidden {
   readonly below: number
 }
 
-export const statusBar = ({ facts, view, size, now }: Scene, { above, below }: Hidden): Line => {
+export const statusBar = ({ facts, view, size, now }: Scene, { above, below }: Hidden, withLegend: boolean): Line => {
   const width = size.columns - 2
   const more = [above > 0 && `▲${above}`, below > 0 && `▼${below}`].flatMap((text) =>
     text ? [[span(text, { ink: "blue" })]] : [],
@@ -68,7 +71,7 @@ export const statusBar = ({ facts, view, size, now }: Scene, { above, below }: H
   )
   const sources = firstFitting(width - widthOf(keys.at(-1) ?? []) - 1, facts ? sourceChoices(facts.snapshot, now) : [])
   const right = firstFitting(width - widthOf(sources) - 2, keys)
-  const legend = view.overlay ? [] : firstFitting(width - widthOf(sources) - widthOf(right) - 6, legendChoices)
+  const legend = !withLegend ? [] : firstFitting(width - widthOf(sources) - widthOf(right) - 6, legendChoices)
   return over({ fill: tints.bar }, [gap(1), ...spread(joined(gap(3), [sources, legend]), right, width), gap(1)])
 }
 

@@ -1,6 +1,6 @@
 import { boardRows } from "./board.ts"
 import { detailRows } from "./detail.ts"
-import { footerLines, statusBar } from "./footer.ts"
+import { footerLines, legendLine, statusBar } from "./footer.ts"
 import { helpRows } from "./help.ts"
 import type { Item, Row, Scene } from "./model.ts"
 import { type Line, sized } from "./text.ts"
@@ -42,7 +42,8 @@ export const frameOf = (scene: Scene): Frame => {
   const { view, size } = scene
   const rows = pageRows(scene)
   const footer = footerLines(scene)
-  const height = size.rows === undefined ? rows.length : Math.max(0, size.rows - footer.length - (view.answer ? 0 : 1))
+  const height =
+    size.rows === undefined ? rows.length + 1 : Math.max(0, size.rows - footer.length - (view.answer ? 0 : 1))
   const items = placedIn(rows)
   const selected = items.find(({ item }) => item.key === view.selected)
 
@@ -51,11 +52,17 @@ export const frameOf = (scene: Scene): Frame => {
   const maxScroll = Math.max(0, rows.length - height)
   const scroll = Math.max(0, Math.min(wanted, maxScroll))
 
+  // The legend takes the page's last line if that is free, and otherwise what room the status bar has.
+  const hasLegend = items.length > 0 && !view.answer
+  const legendAt = hasLegend && rows.length < height ? height - 1 : undefined
   const page = Array.from({ length: height }, (_, line) => {
+    if (line === legendAt) return legendLine(size.columns)
     const row = rows[scroll + line]
     return row?.draw(selected !== undefined && row.item === selected.item) ?? []
   })
-  const bar = view.answer ? [] : [statusBar(scene, { above: scroll, below: maxScroll - scroll })]
+  const bar = view.answer
+    ? []
+    : [statusBar(scene, { above: scroll, below: maxScroll - scroll }, hasLegend && legendAt === undefined)]
   const lines = [...page, ...footer, ...bar].slice(-(size.rows ?? 0)).map((line) => sized(line, size.columns))
   return { lines, items, scroll, height, maxScroll }
 }

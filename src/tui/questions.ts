@@ -7,7 +7,11 @@ import { muted, span, widest, widthOf, wrapWithin } from "./text.ts"
 
 type Name = "id" | "kind" | "text" | "age" | "pane"
 
-export const questionRows = ({ width, now }: Canvas, questions: ReadonlyArray<Question>): ReadonlyArray<Row> => {
+export const questionRows = (
+  { width, now }: Canvas,
+  questions: ReadonlyArray<Question>,
+  mayRule: boolean,
+): ReadonlyArray<Row> => {
   const all = questions.map((question) => ({
     question,
     id: [span(question.id)],
@@ -35,7 +39,7 @@ export const questionRows = ({ width, now }: Canvas, questions: ReadonlyArray<Qu
     ["kind", 0],
   ])
   const table =
-    tableWidth(ruled) <= width
+    mayRule && tableWidth(ruled) <= width
       ? ruled
       : shrunk({ columns, ruled: false }, width, [
           ["text", 18],

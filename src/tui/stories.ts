@@ -58,12 +58,14 @@ export const storyTable = (all: ReadonlyArray<StoryCells>, width: number): Table
     column("ref", "US"),
     column("title", "título", all.some(({ story }) => story.tracker.error) ? staleMark.glyph.width : 0),
     column("status", "status"),
-    { ...column("time", "há", 1), trailing: true },
+    { ...column("time", "tempo", 1), trailing: true },
     column("deliveries", "MRs"),
   ]
   const ruled = shrunk({ columns, ruled: true }, width, [
     ["title", 24],
     ["time", 0],
+    ["title", 20],
+    ["deliveries", 10],
     ["title", 14],
     ["deliveries", 5],
   ])

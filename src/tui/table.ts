@@ -29,7 +29,10 @@ export const tableWidth = <Name extends string>(table: Table<Name>): number =>
 export const columnWidth = <Name extends string>({ columns }: Table<Name>, name: Name): number =>
   columns.find((column) => column.name === name)?.width ?? 0
 
-/** Makes the concessions in order until the table fits. Room that a hidden column frees goes to the first to yield. */
+/** A table that stops just short of the edge looks like a mistake, so it is stretched over up to this many cells. */
+const snap = 10
+
+/** Makes the concessions in order until the table fits. The first column to yield also takes what little is left over. */
 export const shrunk = <Name extends string>(
   natural: Table<Name>,
   width: number,
@@ -37,17 +40,21 @@ export const shrunk = <Name extends string>(
 ): Table<Name> => {
   const resized = (table: Table<Name>, name: Name, to: number): Table<Name> => ({
     ...table,
-    columns: table.columns.map((column) =>
-      column.name === name ? { ...column, width: Math.min(columnWidth(natural, name), to) } : column,
-    ),
+    columns: table.columns.map((column) => (column.name === name ? { ...column, width: to } : column)),
   })
   const toFit = (table: Table<Name>, name: Name): number => columnWidth(table, name) + width - tableWidth(table)
   const tight = concessions.reduce((table, [name, downTo]) => {
     if (tableWidth(table) <= width) return table
-    return resized(table, name, downTo === 0 ? 0 : Math.max(downTo, toFit(table, name)))
+    return resized(
+      table,
+      name,
+      downTo === 0 ? 0 : Math.min(columnWidth(table, name), Math.max(downTo, toFit(table, name))),
+    )
   }, natural)
   const first = concessions[0]?.[0]
-  return first !== undefined && tableWidth(tight) < width ? resized(tight, first, toFit(tight, first)) : tight
+  const spare = width - tableWidth(tight)
+  const stretches = first !== undefined && spare > 0 && (spare <= snap || tight !== natural)
+  return stretches ? resized(tight, first, toFit(tight, first)) : tight
 }
 
 export interface Entry<Name extends string> {

@@ -43,7 +43,7 @@ const truncated = memoised((text, width) => cliTruncate(text, width))
 const wrapped = memoised((text, width) => wrapAnsi(text, width, { hard: true }).split("\n"))
 
 /** Joiners and tags are spared, because emoji and some scripts are spelt with them. */
-const obeyed = /(?![\u200c\u200d\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu
+const obeyed = /(?!\u200c|\u200d|[\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu
 
 const inert = (text: string): string =>
   text.replace(/[\t\n\r]+/g, " ").replace(obeyed, (character) => quoted(character).slice(1, -1))
@@ -80,7 +80,7 @@ export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line =>
   parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [separator, ...part]))
 
 const ending = ({ text, style }: Span, room: number): Span => {
-  const cut = span(isNarrow(text) ? `${text.slice(0, room - 1)}…` : truncated(`${text}…`, room), style)
+  const cut = span(isNarrow(text) ? `${text.slice(0, room - 1).trimEnd()}…` : truncated(`${text}…`, room), style)
   // The two libraries do not agree on every cluster.
   return cut.width <= room ? cut : span("…", style)
 }
@@ -92,7 +92,10 @@ export const clip = (line: Line, width: number): Line => {
   const kept: Array<Span> = []
   let room = width
   for (const each of line) {
-    if (each.width >= room) return [...kept, ending(each, room)]
+    if (each.width >= room) {
+      const last = ending(each, room)
+      return [...(last.text === "…" && kept.at(-1)?.text === " " ? kept.slice(0, -1) : kept), last]
+    }
     kept.push(each)
     room -= each.width
   }
