@@ -1,5 +1,5 @@
 import { readFileSync } from "node:fs"
-import { defineConfig } from "vitest/config"
+import { configDefaults, defineConfig } from "vitest/config"
 
 const sqlAsText = {
   name: "sql-as-text",
@@ -10,6 +10,8 @@ export default defineConfig({
   plugins: [sqlAsText],
   test: {
     include: ["test/**/*.test.ts"],
+    // These install the package for real; `npm run test:install` runs them.
+    exclude: [...configDefaults.exclude, "test/install/slow/**"],
     // Most tests start real processes; a generous deadline keeps a loaded machine from failing them.
     testTimeout: 90_000,
     hookTimeout: 90_000,

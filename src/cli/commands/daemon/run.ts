@@ -1,20 +1,13 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Schema from "effect/Schema"
 import { defaultPace } from "../../../controllers/pace.ts"
-import { key } from "../../../domain/schema.ts"
 import { formatDuration } from "../../../domain/time.ts"
 import { detachDaemon } from "../../../system/detach.ts"
 import { command } from "../../kit/command.ts"
 import { flag, flagOr, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
-
-const Detached = Schema.Struct({
-  state: key("estado", Schema.Literal("iniciado", "ja_ativo")),
-  pid: Schema.String,
-  log: Schema.String,
-})
+import { Detached, detachedView } from "./detached.ts"
 
 const orDefault = (interval: Duration.Duration, fallback: Duration.Duration): Duration.Duration =>
   Duration.isZero(interval) ? fallback : interval
@@ -46,8 +39,6 @@ export const daemon = command({
         return yield* inForeground(pace, readyFd)
       }
       const flags = ["--tick", formatDuration(pace.tick), "--intervalo-remoto", formatDuration(pace.remote)]
-      yield* print(Detached, yield* detachDaemon(flags), ({ state, pid, log }) => [
-        [state === "iniciado" ? "daemon iniciado" : "o daemon já estava no ar", " (pid ", pid, "); log em ", log],
-      ])
+      yield* print(Detached, yield* detachDaemon(flags), detachedView)
     }),
 })

@@ -1,0 +1,109 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { expect, test } from "vitest"
+import { machine, writeFile, writeScript } from "./machine.ts"
+
+const mine = `# mine
+[ui.sidebar.agents]
+rows = [
+  ["agent"], # who
+]
+
+[ui.sidebar.spaces]
+rows = [["workspace"]]
+`
+const read = (path: string) => readFileSync(path, "utf8")
+
+test("configures, starts the daemon, and gives back the same bytes", async () => {
+  const orq = machine()
+  chmodSync(writeFile(orq.config, mine), 0o664)
+
+  const result = await orq.json("plugin configurar")
+  expect(result).toMatchObject({
+    config: orq.config,
+    mudancas: [
+      'ui.sidebar.agents.rows: + [{ token = "$orq" }]',
+      'ui.sidebar.spaces.rows: + [{ token = "$orq_mrs" }]',
+      "keys.command: prefix+u → orq.popup-todos",
+      "keys.command: prefix+shift+u → orq.abrir-central",
+    ],
+    backup: expect.stringMatching(/config\.toml\.orq-\d{8}-\d{6}\.bak$/),
+    check: "config: ok",
+    recarregado: false,
+    daemon: { estado: "iniciado" },
+  })
+  expect(read(result.backup)).toBe(mine)
+  expect([orq.config, result.backup].map((path) => statSync(path).mode & 0o777)).toEqual([0o664, 0o664])
+
+  const withoutHerdr = orq.with({ ORQ_HERDR_BIN: "/missing" })
+  expect(await withoutHerdr.json("plugin configurar")).toMatchObject({
+    mudancas: [],
+    backup: null,
+    check: null,
+    daemon: { estado: "ja_ativo", pid: result.daemon.pid },
+  })
+
+  const undone = await orq.json("plugin desconfigurar")
+  expect(undone.mudancas).toContain("keys.command: - prefix+u → orq.popup-todos")
+  expect(undone.backup).not.toBe(result.backup)
+  expect(read(orq.config)).toBe(mine)
+})
+
+test("a missing file is created with the installed Herdr's own rows", async () => {
+  const orq = machine()
+  const path = join(orq.home, "elsewhere/herdr.toml")
+  expect(await orq.json("plugin --config", [path], "configurar --tecla-central", [""])).toMatchObject({ backup: null })
+  expect(read(path)).toMatch(
+    /rows = \[\["state_icon", ("machine", )?"workspace", "tab"\], \["agent"\], \[\{ token = "\$orq" \}\]\]/,
+  )
+  expect(read(path)).not.toContain("abrir-central")
+  expect(existsSync(orq.config)).toBe(false)
+})
+
+test("a link stays a link, and CRLF without a final newline comes back", async () => {
+  const orq = machine()
+  const text = mine.trimEnd().replaceAll("\n", "\r\n")
+  const target = writeFile(join(orq.home, "dotfiles/herdr.toml"), text)
+  mkdirSync(dirname(orq.config), { recursive: true })
+  symlinkSync(target, orq.config)
+  await orq.json("plugin configurar")
+  expect(lstatSync(orq.config).isSymbolicLink()).toBe(true)
+  expect(read(target)).toContain('  [{ token = "$orq" }],\r\n')
+  await orq.json("plugin desconfigurar")
+  expect(read(target)).toBe(text)
+})
+
+test("a BOM is kept, under a Herdr that accepts one", async () => {
+  const base = machine()
+  const orq = base.with({ ORQ_HERDR_BIN: writeScript(join(base.home, "newer-herdr"), "echo config: ok") })
+  writeFile(base.config, `\uFEFF${mine}`)
+  await orq.json("plugin configurar")
+  expect(read(base.config)).toMatch(/^\uFEFF# mine.*\$orq/s)
+  await orq.json("plugin desconfigurar")
+  expect(read(base.config)).toBe(`\uFEFF${mine}`)
+})
+
+test.each([
+  { name: "that is not TOML", content: "[ui\n", code: "config_invalida", cause: "linha" },
+  { name: "in UTF-16", content: Buffer.from(`\uFEFF${mine}`, "utf16le"), code: "config_invalida", cause: "UTF-8" },
+  { name: "that Herdr rejects", content: `bogus = 1\n${mine}`, code: "config_invalida", cause: "bogus" },
+  { name: "that is read-only", content: mine, mode: 0o444, code: "config_nao_suportada", cause: "somente leitura" },
+  { name: "whose key is taken", content: `keys.zoom = "prefix+u"\n${mine}`, code: "tecla_ocupada", cause: "keys.zoom" },
+])("a file $name is refused and untouched", async ({ content, mode, code, cause }) => {
+  const orq = machine()
+  writeFile(orq.config, content, mode)
+  expect(await orq.fails("plugin configurar")).toMatchObject({ exit: 4, code, cause: expect.stringContaining(cause) })
+  expect(readFileSync(orq.config)).toEqual(Buffer.from(content))
+  expect(readdirSync(dirname(orq.config))).toEqual(["config.toml"])
+})
+
+test("an edit that Herdr rejects is rolled back", async () => {
+  const orq = machine()
+  expect(await orq.fails("plugin configurar --tecla u")).toMatchObject({ exit: 4, code: "config_check_falhou" })
+  expect(existsSync(orq.config)).toBe(false)
+
+  writeFile(orq.config, mine)
+  expect(await orq.fails("plugin configurar --tecla u")).toMatchObject({ code: "config_check_falhou" })
+  expect(read(orq.config)).toBe(mine)
+  expect(readdirSync(dirname(orq.config)).filter((name) => name.endsWith(".bak"))).toHaveLength(1)
+})

@@ -1,0 +1,54 @@
+import { execFileSync } from "node:child_process"
+import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { execa } from "execa"
+import { expect } from "vitest"
+import { root } from "../../support/orq.ts"
+import { machine, which } from "../machine.ts"
+import { repository } from "../repository.ts"
+
+const inRoot = (program: string, ...args: string[]) =>
+  execFileSync(program, args, { cwd: root, encoding: "utf8" }).trim()
+
+/** The developer's registry, certificates and cache, so that the temporary HOME downloads nothing twice. */
+const npmSettings = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => /_proxy$|^NODE_EXTRA_CA_CERTS$/i.test(name))),
+  ...Object.fromEntries(
+    ["cache", "userconfig", "registry"].map((name) => [`npm_config_${name}`, inRoot("npm", "config", "get", name)]),
+  ),
+  npm_config_prefer_offline: "true",
+  npm_config_nodedir: process.env.npm_config_nodedir ?? dirname(dirname(process.execPath)),
+}
+
+/** A machine with Node, npm and a compiler, and this working tree as the first commit of a local repository. */
+export function installer() {
+  const host = machine()
+  const prefix = join(host.home, "prefix")
+  // Everything on the system's PATH but an orq.
+  for (const directory of [dirname(process.execPath), dirname(which("npm")), "/usr/bin", "/bin"]) {
+    const taken = new Set(["orq", ...readdirSync(host.bin)])
+    for (const name of readdirSync(directory))
+      if (!taken.has(name)) symlinkSync(join(directory, name), join(host.bin, name))
+  }
+  const env = { ...host.env, ...npmSettings, PATH: `${prefix}/bin:${host.bin}`, npm_config_prefix: prefix }
+
+  const origin = repository(join(host.home, "origin"))
+  for (const name of inRoot("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")) {
+    if (name && existsSync(join(root, name))) cpSync(join(root, name), join(origin.directory, name))
+  }
+
+  const attempt = (program: string, args: string[], more: Record<string, string> = {}) =>
+    execa(program, args, { cwd: host.home, env: { ...env, ...more }, extendEnv: false, reject: false, stdin: "ignore" })
+
+  async function run(program: string, args: string[], more?: Record<string, string>) {
+    const { exitCode, stdout, stderr } = await attempt(program, args, more)
+    expect(exitCode, `${program} ${args.join(" ")}\n${stdout}\n${stderr}`).toBe(0)
+    return stdout
+  }
+
+  /** The installed program, by its name. */
+  const orq = async (words: string, more?: Record<string, string>) =>
+    JSON.parse(await run("orq", words.split(" "), more))
+
+  return { home: host.home, stateDir: host.stateDir, env, prefix, origin, first: origin.commit(), attempt, run, orq }
+}
