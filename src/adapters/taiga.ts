@@ -9,6 +9,7 @@ import { excerpt } from "../domain/text.ts"
 import type { TrackedStory } from "../domain/tracker.ts"
 import { describeExit, type ProcessResult } from "../system/process.ts"
 import { Tools } from "../system/tools.ts"
+import { Credentials } from "./secrets.ts"
 
 type Reading = Either.Either<TrackedStory, SourceFailure>
 
@@ -73,7 +74,7 @@ export class Taiga extends Effect.Service<Taiga>()("Taiga", {
       { stdin }: { readonly stdin?: string | undefined } = {},
     ): Effect.Effect<A, SourceFailure> =>
       Effect.gen(function* () {
-        const result = yield* tools.run("taiga", [...args, "--output", "json"], { stdin })
+        const result = yield* tools.run("taiga", [...args, "--output", "json"], { stdin, env: yield* Credentials })
         if (result.exitCode !== 0) return yield* classify(result, yield* Clock.currentTimeMillis)
         return yield* Either.mapLeft(Schema.decodeUnknownEither(Schema.parseJson(schema))(result.stdout), () =>
           unreadable(`taiga: resposta inesperada: ${excerpt(result.stdout)}`),

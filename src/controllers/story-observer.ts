@@ -1,15 +1,20 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { Taiga } from "../adapters/taiga.ts"
+import type { Taiga } from "../adapters/taiga.ts"
+import { type TrackedProject, Trackers } from "../adapters/trackers/trackers.ts"
 import { storyKey, storyOfKey } from "../domain/refs.ts"
 import { openStories } from "../domain/snapshot.ts"
 import type { TrackedStory } from "../domain/tracker.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
+import { Projects, type ProjectsBySlug } from "../store/projects.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
 import type { Suspensions } from "../store/suspensions.ts"
 import { trackerCache } from "../store/tracker-cache.ts"
+import type { Settings } from "../system/settings.ts"
+import type { Tools } from "../system/tools.ts"
+import { projectServices } from "./motor/services.ts"
 import { type ManualPass, observing, type Source } from "./observer.ts"
 import type { Pace } from "./pace.ts"
 
@@ -17,25 +22,32 @@ import type { Pace } from "./pace.ts"
 export const storyObserver = (
   pace: Pace,
   manual?: ManualPass,
-): Effect.Effect<Controller, never, Database | Changes | Suspensions | Taiga> =>
+): Effect.Effect<Controller, never, Database | Changes | Suspensions | Taiga | Settings | Tools> =>
   Effect.gen(function* () {
     const database = yield* Database
-    const taiga = yield* Taiga
+    const trackers = yield* Trackers
+    const projects = yield* Projects
+    let declared: ProjectsBySlug = new Map()
+    const projectOf = (slug: string): TrackedProject =>
+      declared.get(slug) ?? { slug, tracker: "taiga", states: {}, secrets: {} }
 
     const source: Source<TrackedStory> = {
       ttl: "5 minutes",
       cache: trackerCache,
-      watched: Effect.map(
-        database.read(currentSnapshot),
-        (snapshot) => new Map(Object.entries(Arr.groupBy(openStories(snapshot), ({ project }) => project))),
-      ),
-      calls: (project, keys) => {
-        const refs = keys.map((key) => storyOfKey(key).ref)
-        const ask = Effect.map(
-          taiga.stories(project, refs),
-          (readings) => new Map(Array.from(readings, ([ref, reading]) => [storyKey({ project, ref }), reading])),
-        )
-        return [{ keys, scope: { tool: "taiga" }, ask }]
+      watched: Effect.gen(function* () {
+        const stories = openStories(yield* database.read(currentSnapshot))
+        if (stories.length > 0) declared = yield* projects.all
+        const tracked = stories.filter(({ project }) => projectOf(project).tracker !== "nenhum")
+        return new Map(Object.entries(Arr.groupBy(tracked, ({ project }) => project)))
+      }),
+      calls: (slug, keys) => {
+        const project = projectOf(slug)
+        const ask = Effect.gen(function* () {
+          const tracker = yield* trackers.open(project)
+          const readings = tracker && (yield* tracker(({ stories }) => stories(keys.map((key) => storyOfKey(key).ref))))
+          return new Map(Array.from(readings ?? [], ([ref, reading]) => [storyKey({ project: slug, ref }), reading]))
+        })
+        return [{ keys, scope: { tool: project.tracker }, ask }]
       },
       store: (stories) => Effect.forEach(stories, ([key, story]) => trackerCache.put(key, story), { discard: true }),
     }
@@ -45,4 +57,4 @@ export const storyObserver = (
       wakeups: (yield* Changes).foreign,
       ...(yield* observing(source, manual)),
     }
-  })
+  }).pipe(Effect.provide(projectServices))

@@ -5,8 +5,12 @@ import { Claim } from "../domain/motor/claim.ts"
 import { type StoryRef, storyKey } from "../domain/refs.ts"
 import type { Story } from "../domain/story.ts"
 import { Liveness } from "../system/liveness.ts"
+import { dropConditions } from "./conditions.ts"
 import { execute, now, type Query, select, selectFirst } from "./db/query.ts"
 import { record } from "./journal.ts"
+
+/** The controller name of the conditions that last as long as a claim does. */
+export const claimConditions = "reivindicacao"
 
 /** Oldest first. */
 export const readClaims: Query<ReadonlyArray<Claim>> = select(
@@ -46,12 +50,13 @@ const putClaim = (claim: Claim): Query<Claim> => {
 export const takeClaim = (story: Story, owner: Claim["owner"]): Query<Claim> =>
   Effect.gen(function* () {
     const before = yield* findClaim(story)
-    if (before && (yield* isHolderAlive(before))) {
+    const process = yield* (yield* Liveness).self
+    if (before && before.process?.pid !== process.pid && (yield* isHolderAlive(before))) {
       const holder = before.owner === "motor" ? "o motor" : "um despacho"
       return yield* problem("us_reivindicada", `${story.key} está com ${holder} (pid ${before.process?.pid})`)
     }
     const at = yield* now
-    const process = yield* (yield* Liveness).self
+    yield* dropConditions(claimConditions, [story.key])
     yield* record("us.reivindicar", story, { dono: owner, pid: process.pid, retomada_de: before?.step })
     return yield* putClaim({
       project: story.project,
@@ -77,4 +82,7 @@ export const touchClaim = (story: StoryRef, change: Partial<Claim> = {}): Query<
   Effect.flatMap(now, (at) => amendClaim(story, { ...change, lastSignAt: at, warnedAt: null }))
 
 export const dropClaim = ({ project, ref }: StoryRef): Query<void> =>
-  execute`DELETE FROM ext_reivindicacao WHERE projeto = ${project} AND ref = ${ref}`
+  Effect.zipRight(
+    execute`DELETE FROM ext_reivindicacao WHERE projeto = ${project} AND ref = ${ref}`,
+    dropConditions(claimConditions, [storyKey({ project, ref })]),
+  )

@@ -35,6 +35,10 @@ const bareHost = (text: string): string =>
 const defaultHost = ({ env }: HostSettings, tool: ForgeTool): string =>
   bareHost(env[hostVariable[tool]] || publicHost[tool])
 
+/** Which client speaks to a host, as far as its name tells. Self-hosted forges are more often GitLab. */
+export const toolOfHost = (settings: HostSettings, host: string): ForgeTool =>
+  host === defaultHost(settings, "gh") || /(^|\.)(github|ghe)[.-]/.test(host) ? "gh" : "glab"
+
 /** The clients send an environment token to whichever host is named, and MR URLs come from agents. */
 const isTrusted = (settings: HostSettings, { tool, host }: ForgeHost): boolean =>
   host === publicHost[tool] ||

@@ -14,6 +14,7 @@ import {
 import { excerpt } from "../../domain/text.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
+import { Credentials } from "../secrets.ts"
 import type { Batch } from "./batches.ts"
 import {
   type BatchAnswer,
@@ -95,7 +96,7 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
         const { args, env } = aimAt(settings, target)
         const posting = body ? ["-X", "POST", "-H", "Content-Type: application/json", "--input", "-"] : []
         const result = yield* tools.run(target.tool, ["api", "-i", ...args, ...posting, endpoint], {
-          env,
+          env: { ...(yield* Credentials), ...env },
           stdin: body && JSON.stringify(body),
           // Inside a repository, glab may take its host from the remote.
           cwd: "/",

@@ -1,0 +1,177 @@
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { failure, type SourceFailure } from "../../domain/failure.ts"
+import type { Project } from "../../domain/projects.ts"
+import { NullableString } from "../../domain/schema.ts"
+import { quoted } from "../../domain/text.ts"
+import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/tracker.ts"
+import type { Linear } from "../linear.ts"
+import type { Tracker } from "./tracker.ts"
+
+type Call<A> = Effect.Effect<A, SourceFailure>
+
+const pageSize = 100
+const pageFields = "pageInfo { hasNextPage endCursor }"
+
+const documents = {
+  viewer: "query { viewer { id } }",
+  issue: `query($id: String!) { viewer { id }
+    issue(id: $id) { id title description url state { id type } assignee { id } } }`,
+  comments: `query($id: String!, $after: String) { issue(id: $id) {
+    comments(first: ${pageSize}, after: $after) { nodes { body createdAt } ${pageFields} } } }`,
+  // One missing issue would null a whole batch of aliases; a filter just leaves it out.
+  byNumber: `query($team: String!, $numbers: [Float!]) { issues(first: ${pageSize}, includeArchived: true,
+    filter: { team: { key: { eq: $team } }, number: { in: $numbers } }) { nodes { number title url state { name } } } }`,
+  offered: `query($team: String!, $label: String!, $after: String) { issues(first: ${pageSize}, after: $after,
+    filter: { team: { key: { eq: $team } }, labels: { some: { name: { eq: $label } } }, assignee: { null: true },
+      state: { type: { in: ["backlog", "unstarted"] } } }) { nodes { number priority } ${pageFields} } }`,
+  states: `query($team: String!) { workflowStates(first: ${pageSize}, filter: { team: { key: { eq: $team } } }) {
+    nodes { id name type position } } }`,
+  update: "mutation($id: String!, $input: IssueUpdateInput!) { done: issueUpdate(id: $id, input: $input) { success } }",
+  comment:
+    "mutation($id: String!, $body: String!) { done: commentCreate(input: { issueId: $id, body: $body }) { success } }",
+}
+
+const Id = Schema.Struct({ id: Schema.String })
+const PageInfo = Schema.Struct({ hasNextPage: Schema.Boolean, endCursor: NullableString })
+const nodesOf = <Fields extends Schema.Struct.Fields>(fields: Fields) => ({
+  nodes: Schema.Array(Schema.Struct(fields)),
+})
+const pageOf = <Fields extends Schema.Struct.Fields>(fields: Fields) =>
+  Schema.Struct({ ...nodesOf(fields), pageInfo: PageInfo })
+
+const Issue = Schema.Struct({
+  viewer: Id,
+  issue: Schema.Struct({
+    id: Schema.String,
+    title: Schema.String,
+    description: NullableString,
+    url: Schema.String,
+    state: Schema.Struct({ id: Schema.String, type: Schema.String }),
+    assignee: Schema.NullOr(Id),
+  }),
+})
+const Comments = Schema.Struct({
+  issue: Schema.Struct({ comments: pageOf({ body: Schema.String, createdAt: Schema.String }) }),
+})
+const ByNumber = Schema.Struct({
+  issues: Schema.Struct(
+    nodesOf({
+      number: Schema.Int,
+      title: Schema.String,
+      url: Schema.String,
+      state: Schema.Struct({ name: Schema.String }),
+    }),
+  ),
+})
+const Offered = Schema.Struct({ issues: pageOf({ number: Schema.Int, priority: Schema.Number }) })
+const States = Schema.Struct({
+  workflowStates: Schema.Struct(
+    nodesOf({ id: Schema.String, name: Schema.String, type: Schema.String, position: Schema.Number }),
+  ),
+})
+const Done = Schema.Struct({ done: Schema.Struct({ success: Schema.Boolean }) })
+
+const allPages = <A>(
+  page: (after: string | null) => Call<{ readonly nodes: ReadonlyArray<A>; readonly pageInfo: typeof PageInfo.Type }>,
+  after: string | null = null,
+): Call<ReadonlyArray<A>> =>
+  Effect.flatMap(page(after), ({ nodes, pageInfo: { hasNextPage, endCursor } }) =>
+    hasNextPage && endCursor !== after
+      ? Effect.map(allPages(page, endCursor), (rest) => [...nodes, ...rest])
+      : Effect.succeed(nodes),
+  )
+
+/** 1 is urgent and 4 is low, but 0 is none. */
+const urgency = (priority: number): number => priority || 5
+
+/** The project's slug is the team's key: `dev/477` is DEV-477. */
+export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Project, "slug" | "states">): Tracker => {
+  const team = slug.toUpperCase()
+
+  const mutate = (document: string, variables: object): Call<void> =>
+    Effect.flatMap(request(document, variables, Done), ({ done }) =>
+      done.success ? Effect.void : failure("proibido", "linear: a alteração foi recusada"),
+    )
+  const update = ({ id }: Ticket, input: object): Call<void> => mutate(documents.update, { id, input })
+
+  const stateId = (phase: Phase): Call<string | undefined> =>
+    Effect.flatMap(request(documents.states, { team }, States), ({ workflowStates: { nodes } }) => {
+      const wanted = states[phase]
+      const started = nodes.filter(({ type }) => type === "started").sort((a, b) => a.position - b.position)
+      const state = stateFor(phase, wanted === undefined ? started : nodes, wanted)
+      return state === undefined && wanted !== undefined
+        ? failure("indisponivel", `linear: o time ${team} não tem o estado ${quoted(wanted)}`)
+        : Effect.succeed((state ?? (phase === "working" ? started[0] : undefined))?.id)
+    })
+
+  return {
+    stories: (refs) =>
+      Effect.gen(function* () {
+        const pages = yield* Effect.forEach(Arr.chunksOf(refs, pageSize), (numbers) =>
+          request(documents.byNumber, { team, numbers }, ByNumber),
+        )
+        const found = new Map(pages.flatMap(({ issues }) => issues.nodes).map((issue) => [issue.number, issue]))
+        return new Map(
+          refs.map((ref) => {
+            const issue = found.get(ref)
+            return [
+              ref,
+              issue
+                ? Either.right({ title: issue.title, status: issue.state.name, url: issue.url })
+                : Either.left(failure("nao_encontrado", `linear: ${team}-${ref} não existe`)),
+            ]
+          }),
+        )
+      }),
+
+    offered: Effect.map(
+      allPages((after) =>
+        Effect.map(request(documents.offered, { team, label: motorLabel, after }, Offered), ({ issues }) => issues),
+      ),
+      (issues) =>
+        issues
+          .toSorted((a, b) => urgency(a.priority) - urgency(b.priority) || a.number - b.number)
+          .map(({ number }) => number),
+    ),
+
+    ticket: (ref) =>
+      Effect.gen(function* () {
+        const id = `${team}-${ref}`
+        // Comments first: a claim assigns before it signs, so no signature is seen without its assignment.
+        const comments = yield* allPages((after) =>
+          Effect.map(request(documents.comments, { id, after }, Comments), ({ issue }) => issue.comments),
+        )
+        const { viewer, issue } = yield* request(documents.issue, { id }, Issue)
+        return {
+          id: issue.id,
+          ref,
+          title: issue.title,
+          description: issue.description ?? "",
+          url: issue.url,
+          stateId: issue.state.id,
+          closed: ["completed", "canceled", "duplicate"].includes(issue.state.type),
+          assignee: issue.assignee === null ? "nobody" : issue.assignee.id === viewer.id ? "us" : "other",
+          comments: comments
+            .toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
+            .map(({ body }) => body),
+        }
+      }),
+
+    take: (ticket) =>
+      Effect.gen(function* () {
+        const { viewer } = yield* request(documents.viewer, {}, Schema.Struct({ viewer: Id }))
+        yield* update(ticket, { assigneeId: viewer.id, stateId: yield* stateId("working") })
+      }),
+
+    putBack: (ticket, before) =>
+      update(ticket, { stateId: before.stateId, ...(!before.assigned && { assigneeId: null }) }),
+
+    sendToReview: (ticket) =>
+      Effect.flatMap(stateId("review"), (id) => (id ? update(ticket, { stateId: id }) : Effect.void)),
+
+    comment: ({ id }, body) => mutate(documents.comment, { id, body }),
+  }
+}

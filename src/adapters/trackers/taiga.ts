@@ -1,0 +1,96 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { failure, type SourceFailure } from "../../domain/failure.ts"
+import type { Project } from "../../domain/projects.ts"
+import { quoted } from "../../domain/text.ts"
+import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/tracker.ts"
+import { maybe } from "../forge/dialect.ts"
+import type { Taiga } from "../taiga.ts"
+import type { Tracker } from "./tracker.ts"
+
+const Listed = Schema.Struct({
+  ref: Schema.Int,
+  is_closed: Schema.Boolean,
+  is_blocked: maybe(Schema.Boolean),
+  assigned_to: maybe(Schema.Int),
+  assigned_users: maybe(Schema.Array(Schema.Int)),
+  backlog_order: maybe(Schema.Number),
+})
+
+const Detailed = Schema.Struct({
+  ...Listed.fields,
+  id: Schema.Int,
+  subject: Schema.String,
+  description: maybe(Schema.String),
+  status: Schema.Int,
+  url: maybe(Schema.String),
+})
+
+const Comments = Schema.Array(Schema.Struct({ comment: Schema.String, delete_comment_date: maybe(Schema.String) }))
+const Statuses = Schema.Array(Schema.Struct({ id: Schema.Int, name: Schema.String }))
+const User = Schema.Struct({ id: Schema.Int })
+
+const assigneesOf = ({ assigned_to, assigned_users }: typeof Listed.Type): ReadonlyArray<number> =>
+  assigned_to ? [assigned_to] : (assigned_users ?? [])
+
+export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug" | "states">): Tracker => {
+  const call: Taiga["call"] = (args, schema, options) => taiga.call([...args, "--project", slug], schema, options)
+
+  const update = ({ ref }: Ticket, flags: ReadonlyArray<string>): Effect.Effect<void, SourceFailure> =>
+    flags.length === 0 ? Effect.void : Effect.asVoid(call(["story", "update", String(ref), ...flags], Schema.Unknown))
+
+  const statusFlags = (phase: Phase): Effect.Effect<ReadonlyArray<string>, SourceFailure> =>
+    Effect.flatMap(call(["status", "list", "--kind", "story"], Statuses), (statuses) => {
+      const wanted = states[phase]
+      const status = stateFor(phase, statuses, wanted)
+      return status === undefined && wanted !== undefined
+        ? failure("indisponivel", `taiga: o projeto ${slug} não tem o status ${quoted(wanted)}`)
+        : Effect.succeed(status ? ["--status", String(status.id)] : [])
+    })
+
+  return {
+    stories: (refs) => taiga.stories(slug, refs),
+
+    offered: Effect.map(
+      call(["story", "list", "--tag", motorLabel, "--closed=false"], Schema.Array(Listed)),
+      (listed) =>
+        listed
+          .filter((story) => !story.is_blocked && assigneesOf(story).length === 0)
+          .sort((a, b) => (a.backlog_order ?? 0) - (b.backlog_order ?? 0) || a.ref - b.ref)
+          .map(({ ref }) => ref),
+    ),
+
+    ticket: (ref) =>
+      Effect.gen(function* () {
+        // Comments first: a claim assigns before it signs, so no signature is seen without its assignment.
+        const comments = yield* call(["story", "comments", String(ref)], Comments)
+        const story = yield* call(["story", "get", String(ref)], Detailed)
+        const assignees = assigneesOf(story)
+        const me = assignees.length > 0 ? yield* taiga.call(["api", "GET", "users/me"], User) : undefined
+        return {
+          id: String(story.id),
+          ref,
+          title: story.subject,
+          description: story.description ?? "",
+          url: story.url ?? "",
+          stateId: String(story.status),
+          closed: story.is_closed,
+          assignee: me === undefined ? "nobody" : assignees.includes(me.id) ? "us" : "other",
+          comments: comments
+            .flatMap(({ comment, delete_comment_date }) => (delete_comment_date ? [] : comment))
+            .reverse(),
+        }
+      }),
+
+    take: (ticket) =>
+      Effect.flatMap(statusFlags("working"), (flags) => update(ticket, ["--owner-assignee", "me", ...flags])),
+
+    putBack: (ticket, { stateId, assigned }) =>
+      update(ticket, ["--status", stateId, ...(assigned ? [] : ["--clear-owner-assignee", "--remove-assignee", "me"])]),
+
+    sendToReview: (ticket) => Effect.flatMap(statusFlags("review"), (flags) => update(ticket, flags)),
+
+    comment: ({ ref }, text) =>
+      Effect.asVoid(call(["story", "comment", String(ref), "--body-file", "-"], Schema.Unknown, { stdin: text })),
+  }
+}

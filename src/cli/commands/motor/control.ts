@@ -1,0 +1,73 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
+import { problem } from "../../../domain/errors.ts"
+import { key, NullableInt } from "../../../domain/schema.ts"
+import { Database, write } from "../../../store/db/database.ts"
+import { switchMotor } from "../../../store/motor.ts"
+import { isLocked } from "../../../system/flock.ts"
+import { motorLockFile } from "../../../system/motor-files.ts"
+import { identifyHolder, stopHolder } from "../../../system/pid-lock.ts"
+import { Settings } from "../../../system/settings.ts"
+import { type Command, command, type Description } from "../../kit/command.ts"
+import { toned } from "../../kit/doc.ts"
+
+const Switched = Schema.Struct({
+  enabled: key("ligado", Schema.Boolean),
+  changed: key("alterado", Schema.Boolean),
+  running: key("ativo", Schema.Boolean),
+})
+
+const flip = (enabled: boolean, description: Description): Command =>
+  command({
+    ...description,
+    input: {},
+    services: Database.Default,
+    run: (_, { print }) =>
+      Effect.gen(function* () {
+        const changed = yield* write(switchMotor(enabled))
+        const running = yield* isLocked(motorLockFile((yield* Database).stateDir))
+        yield* print(Switched, { enabled, changed, running }, () => [
+          [enabled ? "motor ligado" : "motor desligado", !changed && toned("dim", " (sem mudança)")],
+          enabled && !running && toned("dim", "não há um motor no ar; `orq motor run` o inicia"),
+        ])
+      }),
+  })
+
+export const turnOn = flip(true, {
+  summary: "Deixa o motor no modo B pegar trabalho.",
+  details: "Não inicia o processo, que é `orq motor run`.",
+  example: "orq motor ligar",
+})
+
+export const turnOff = flip(false, {
+  summary: "Faz o motor no modo B ficar ocioso depois do ciclo em curso.",
+  example: "orq motor desligar",
+})
+
+const Stopped = Schema.Struct({ stopped: key("parado", Schema.Boolean), pid: NullableInt })
+
+export const stop = command({
+  summary: "Encerra o motor e o agente dele agora.",
+  details: "A US em curso volta para wait, e o worktree fica como está.",
+  example: "orq motor parar",
+  input: {},
+  services: Layer.empty,
+  run: (_, { print }) =>
+    Effect.gen(function* () {
+      const holder = yield* identifyHolder(motorLockFile(yield* (yield* Settings).stateDir), ["motor", "run"])
+      if (holder?._tag === "Stranger") {
+        return yield* problem(
+          "motor_nao_parou",
+          `nenhum sinal foi enviado: ${holder.reason}`,
+          "confira quem segura o motor.lock",
+        )
+      }
+      if (holder && !(yield* stopHolder(holder, "30 seconds"))) {
+        return yield* problem("motor_nao_parou", `o motor (pid ${holder.pid}) segue no ar 30 s depois do SIGTERM`)
+      }
+      yield* print(Stopped, { stopped: holder !== undefined, pid: holder?.pid ?? null }, ({ pid }) => [
+        pid === null ? toned("dim", "não há um motor no ar") : `motor parado (pid ${pid})`,
+      ])
+    }),
+})

@@ -1,0 +1,61 @@
+import { closeSync, openSync, readSync, statSync } from "node:fs"
+import { stripVTControlCharacters } from "node:util"
+import * as Effect from "effect/Effect"
+import { agentLogFile } from "../../../controllers/motor/jobs.ts"
+import type { OrqError } from "../../../domain/errors.ts"
+import { withoutUnsafe } from "../../../domain/text.ts"
+import { Database } from "../../../store/db/database.ts"
+import { storyPaths } from "../../../store/resources.ts"
+import { resolveRef } from "../../../store/stories.ts"
+import { decodeText, onFile } from "../../../system/files.ts"
+import { motorLogFile } from "../../../system/motor-files.ts"
+import { command } from "../../kit/command.ts"
+import { toned } from "../../kit/doc.ts"
+import { flagOr, optionalArgument, toggle } from "../../kit/parameters.ts"
+import * as Value from "../../kit/values.ts"
+
+/** Gives the whole lines added since it last ran. A file that was replaced is read from its start. */
+const newLinesOf = (file: string): Effect.Effect<ReadonlyArray<string>, OrqError> => {
+  let position = { inode: 0, offset: 0 }
+  return onFile(file, () => {
+    const stats = statSync(file, { throwIfNoEntry: false })
+    if (stats === undefined) return []
+    const offset = stats.ino === position.inode && stats.size >= position.offset ? position.offset : 0
+    const bytes = Buffer.alloc(stats.size - offset)
+    const descriptor = openSync(file, "r")
+    try {
+      readSync(descriptor, bytes, 0, bytes.length, offset)
+    } finally {
+      closeSync(descriptor)
+    }
+    const length = bytes.lastIndexOf("\n") + 1
+    position = { inode: stats.ino, offset: offset + length }
+    return decodeText(bytes.subarray(0, length)).split("\n").slice(0, -1)
+  })
+}
+
+const harmless = (line: string): string => `${withoutUnsafe(stripVTControlCharacters(line).replaceAll("\t", "    "))}\n`
+
+export const log = command({
+  summary: "Mostra o log do motor, de qualquer dos modos, ou o que o agente de uma US escreveu.",
+  details: "A saída é sempre texto.",
+  example: "orq motor log --seguir",
+  runsUntilSignal: true,
+  input: {
+    ref: optionalArgument("ref", Value.storyRef, "a US"),
+    count: flagOr("linhas", Value.positive, "200", "quantas linhas do fim"),
+    follow: toggle("seguir", "continua mostrando o que chegar", { short: "f" }),
+  },
+  services: Database.Default,
+  run: ({ ref, count, follow }, { printRaw, note }) =>
+    Effect.gen(function* () {
+      const { stateDir, read } = yield* Database
+      const file = ref ? agentLogFile(yield* storyPaths(yield* read(resolveRef(ref)))) : motorLogFile(stateDir)
+      const next = newLinesOf(file)
+      const show = (lines: ReadonlyArray<string>): Effect.Effect<void> =>
+        lines.length === 0 ? Effect.void : printRaw(lines.map(harmless).join(""))
+      const lines = yield* next
+      yield* lines.length === 0 ? note([toned("dim", `ainda não há nada em ${file}`)]) : show(lines.slice(-count))
+      if (follow) yield* Effect.forever(Effect.delay(Effect.flatMap(next, show), "200 millis"))
+    }),
+})

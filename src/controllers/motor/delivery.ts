@@ -1,0 +1,123 @@
+import * as Effect from "effect/Effect"
+import { toolOfHost } from "../../adapters/forge/environment.ts"
+import { Forge } from "../../adapters/forge/forge.ts"
+import * as Bench from "../../adapters/git/workbench.ts"
+import { Credentials, Secrets } from "../../adapters/secrets.ts"
+import { isFinished } from "../../domain/delivery.ts"
+import { problem } from "../../domain/errors.ts"
+import type { ForgeProject, ForgeTool } from "../../domain/merge-request.ts"
+import { storyFailure } from "../../domain/motor/failures.ts"
+import { forgeProjectOf } from "../../domain/motor/remote.ts"
+import { commitMessage, mergeRequestBody, type StoryText, subjectOf } from "../../domain/motor/texts.ts"
+import type { Work } from "../../domain/motor/work.ts"
+import { recordBranchDelivery } from "../../store/branch-deliveries.ts"
+import { write } from "../../store/db/database.ts"
+import type { Query } from "../../store/db/query.ts"
+import { storeMergeRequests } from "../../store/merge-request-cache.ts"
+import { linkMergeRequest } from "../../store/merge-requests.ts"
+import { saveWork } from "../../store/motor.ts"
+import { recordResources } from "../../store/resources.ts"
+import { getStory } from "../../store/stories.ts"
+import { Suspensions } from "../../store/suspensions.ts"
+import { Settings } from "../../system/settings.ts"
+import { Tools } from "../../system/tools.ts"
+import { verify } from "./jobs.ts"
+import type { Site } from "./site.ts"
+import { begin, type Task } from "./steps.ts"
+
+const clients = { github: "gh", gitlab: "glab" } as const
+
+/** Where the project's MRs go; undefined if it delivers branches. Asked before an agent is paid for. */
+export const forgeOf = ({ project, bench }: Site): Task<ForgeProject | undefined> =>
+  Effect.gen(function* () {
+    if (project.delivery === "branch") return undefined
+    const settings = yield* Settings
+    const toolFor = (host: string): ForgeTool => (project.forge ? clients[project.forge] : toolOfHost(settings, host))
+    const found = forgeProjectOf(yield* Bench.remoteUrl(bench), toolFor)
+    if (found === undefined) {
+      const message = `${project.slug} tem \`entrega: pr\`, mas o remoto ${bench.remote} não é o de uma forja`
+      return yield* problem("projetos_invalido", message)
+    }
+    yield* (yield* Tools).find(found.tool)
+    return found
+  })
+
+const stageChanges = ({ bench }: Site, { preparedTree }: Work): Task<void> =>
+  Effect.gen(function* () {
+    const current = yield* Bench.checkedOut(bench)
+    if (current !== bench.branch) {
+      return yield* storyFailure(
+        "recusada",
+        `o worktree saiu de ${bench.branch} e está em ${current ?? "um commit solto"}`,
+      )
+    }
+    yield* Bench.stageAll(bench)
+    const changed =
+      (yield* Bench.stagedDiffers(bench)) &&
+      (preparedTree === null || (yield* Bench.stagedDiffers(bench, preparedTree)))
+    if (!changed) return yield* storyFailure("sem_mudanca", "o agente terminou sem mudar nada")
+  })
+
+/** Turns what the agent left into a commit that may be pushed. It is never empty, and holds no known secret. */
+export const commitWork = (site: Site, work: Work, text: StoryText): Task<string> =>
+  Effect.gen(function* () {
+    const { story, project, bench, env } = site
+    const secrets = yield* Secrets
+    if (project.verify) {
+      yield* begin(site, "verificar")
+      yield* stageChanges(site, work)
+      yield* verify(site, project.verify)
+    }
+    yield* begin(site, "commit")
+    yield* stageChanges(site, work)
+    if (secrets.knowsAny() && secrets.appearIn(yield* Bench.outgoingText(bench))) {
+      yield* Bench.unstage(bench)
+      return yield* storyFailure(
+        "segredo_no_commit",
+        `há um segredo nas mudanças em ${bench.worktree}; nada foi enviado`,
+      )
+    }
+    const head = yield* Bench.commitStaged(bench, commitMessage(story, text), env)
+    yield* write(saveWork(story, { ...work, stage: "commit", head }))
+    return head
+  })
+
+const openMergeRequest = (site: Site, project: ForgeProject, head: string, text: StoryText): Task<Query<unknown>> =>
+  Effect.gen(function* () {
+    const { story, bench } = site
+    const forge = yield* Forge
+    const guard = (yield* Suspensions).guard(project, site.guardOptions)
+    const found = yield* guard(forge.findByBranch(project, bench.branch))
+    // One that ended on this very head is ours, from just before a crash.
+    const isOurs = found !== undefined && (!isFinished(found.observed) || found.observed.head === head)
+    const request = {
+      source: bench.branch,
+      target: bench.base,
+      title: subjectOf(story, text),
+      body: mergeRequestBody(story, text),
+    }
+    const { ref, observed } = isOurs ? found : yield* guard(forge.create(project, request))
+    yield* recordResources(story, { approved: { [ref.url]: head } })
+    return Effect.flatMap(getStory(story), (current) =>
+      Effect.zipRight(linkMergeRequest(current, ref), storeMergeRequests(new Map([[ref.url, observed]]))),
+    )
+  }).pipe(Effect.provideService(Credentials, site.credentials))
+
+/** Pushes the head and records its MR, or the branch itself, as the story's delivery. */
+export const handOver = (
+  site: Site,
+  forge: ForgeProject | undefined,
+  work: Work,
+  head: string,
+  text: StoryText,
+): Task<void> =>
+  Effect.gen(function* () {
+    const { story, bench, env } = site
+    yield* begin(site, "push")
+    yield* Bench.pushHead(bench, head, env)
+    yield* begin(site, "entregar")
+    const link = forge
+      ? yield* openMergeRequest(site, forge, head, text)
+      : Effect.flatMap(getStory(story), (current) => recordBranchDelivery(current, { ...bench, head }))
+    yield* write(Effect.zipRight(link, saveWork(story, { ...work, stage: "entrega", head })))
+  })

@@ -1,0 +1,67 @@
+import * as Effect from "effect/Effect"
+import { catchUp, ensureWorktree, fetchBase, settle, treeOfFiles } from "../../adapters/git/workbench.ts"
+import type { Step } from "../../domain/motor/claim.ts"
+import { type CycleError, Withdrawn } from "../../domain/motor/failures.ts"
+import { isStillMotors } from "../../domain/motor/queue.ts"
+import { hasReached, type Work } from "../../domain/motor/work.ts"
+import type { Ticket } from "../../domain/tracker.ts"
+import { findClaim, touchClaim } from "../../store/claims.ts"
+import { read, write } from "../../store/db/database.ts"
+import { record } from "../../store/journal.ts"
+import { saveWork } from "../../store/motor.ts"
+import { recordResources } from "../../store/resources.ts"
+import { getStory } from "../../store/stories.ts"
+import { prepare } from "./jobs.ts"
+import type { MotorServices } from "./services.ts"
+import type { Site } from "./site.ts"
+
+export type Task<A> = Effect.Effect<A, CycleError, MotorServices>
+
+/** Records that a step begins, unless a person has meanwhile taken the story back from the motor. */
+export const begin = ({ story }: Site, step: Step): Task<void> =>
+  Effect.gen(function* () {
+    const { owner } = yield* touchClaim(story, { step })
+    const current = yield* getStory(story)
+    if (owner === "motor" && step !== "avisar" && !isStillMotors(current)) {
+      return yield* new Withdrawn({ message: current.cancelled ? "foi cancelada" : "uma pessoa a tirou do motor" })
+    }
+    yield* record("motor.passo", story, { passo: step })
+  }).pipe(write, Effect.zipRight(Effect.log(`${story.key}: ${step}`)))
+
+/** What the ticket looked like is stored first, so that whoever releases the claim can put it back. */
+export const claimTicket = ({ story, tickets }: Site, ticket: Ticket): Task<void> =>
+  Effect.gen(function* () {
+    const earlier = ticket.assignee === "us" ? (yield* read(findClaim(story)))?.ticketBefore : undefined
+    const ticketBefore = earlier ?? { stateId: ticket.stateId, assigned: ticket.assignee === "us" }
+    yield* write(touchClaim(story, { ticketBefore }))
+    yield* tickets?.claim(ticket) ?? Effect.void
+  })
+
+/** From the remote's tip to a worktree in which an agent can start. Whatever was left in it stays. */
+export const setUpBench = (site: Site, panes: ReadonlyArray<string> = []): Task<Work> =>
+  Effect.gen(function* () {
+    const { story, project, bench } = site
+    let work = yield* write(saveWork(story, site.work))
+    if (site.revisited) yield* settle(bench)
+    yield* begin(site, "buscar")
+    yield* fetchBase(bench)
+
+    // Before the worktree exists, so that no crash leaves one that the cleanup has not heard of.
+    yield* begin(site, "recursos")
+    const { repo, worktree, branch, remote } = bench
+    const checkout = { repo, worktree, branch, remote: remote === "origin" ? undefined : remote }
+    yield* recordResources(story, { checkout, panes })
+
+    yield* begin(site, "worktree")
+    const created = yield* ensureWorktree(bench)
+    if (hasReached(work, created ? "commit" : "agente")) return work
+    const caughtUp = site.revisited && (yield* catchUp(bench))
+    if (site.revisited && (created || caughtUp)) {
+      work = yield* write(saveWork(story, { ...work, stage: "inicio", preparedTree: null }))
+    }
+    if (project.prepare === undefined) return work
+
+    yield* begin(site, "preparar")
+    yield* prepare(site, project.prepare)
+    return created ? yield* write(saveWork(story, { ...work, preparedTree: yield* treeOfFiles(bench) })) : work
+  })

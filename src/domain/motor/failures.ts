@@ -1,0 +1,101 @@
+import * as Data from "effect/Data"
+import * as Duration from "effect/Duration"
+import type { ErrorCode, OrqError } from "../errors.ts"
+import { isSystemic, type SourceFailure } from "../failure.ts"
+
+export type StoryFailureKind =
+  | "bloqueada"
+  | "sem_mudanca"
+  | "preparar_falhou"
+  | "verificar_falhou"
+  | "tempo_esgotado"
+  | "nao_encontrada"
+  | "segredo_no_commit"
+  | "recusada"
+  /** Nothing says whether the story or the environment is at fault. */
+  | "sem_classe"
+
+/** This story cannot be delivered as it is. It costs an attempt, and the next story is tried. */
+export class StoryFailure extends Data.TaggedError("StoryFailure")<{
+  readonly kind: StoryFailureKind
+  readonly message: string
+  /** For a failure that may be the environment's: equal for two that look like one cause. */
+  readonly signature?: string | undefined
+}> {}
+
+/** Any story would meet this failure. It costs no attempt, and the loop stops or pauses. */
+export class Outage extends Data.TaggedError("Outage")<{
+  readonly reason: string
+  readonly message: string
+  /** Epoch milliseconds, if the source said when to come back. */
+  readonly retryAt?: number | undefined
+}> {}
+
+/** Someone else has the story, or has cancelled it. Nothing failed. */
+export class Withdrawn extends Data.TaggedError("Withdrawn")<{ readonly message: string }> {}
+
+export type Setback = StoryFailure | Outage | Withdrawn
+export type CycleError = Setback | SourceFailure | OrqError
+
+/** Paths, ids and times differ from story to story, even when the cause is one. */
+export const likeness = (text: string): string => text.replace(/\S*[\d/]\S*/g, "#")
+
+export const storyFailure = (kind: StoryFailureKind, message: string): StoryFailure =>
+  new StoryFailure({ kind, message })
+
+export const unclassified = (message: string, signature: string, kind: StoryFailureKind = "sem_classe"): StoryFailure =>
+  new StoryFailure({ kind, message, signature })
+
+const ofOneStory: ReadonlyArray<ErrorCode> = ["recursos_invalido", "projeto_nao_configurado"]
+const ofSomeoneElse: ReadonlyArray<ErrorCode> = ["us_reivindicada", "limpeza_em_andamento"]
+
+/** By tag, class and code, never by wording: a story about rate limits is no outage. */
+export const classify = (error: CycleError): Setback => {
+  const { message } = error
+  switch (error._tag) {
+    case "SourceFailure":
+      if (isSystemic(error.class)) return new Outage({ reason: error.class, message, retryAt: error.retryAt })
+      return error.class === "proibido"
+        ? unclassified(message, likeness(message), "recusada")
+        : storyFailure("nao_encontrada", message)
+    case "OrqError":
+      if (ofSomeoneElse.includes(error.code)) return new Withdrawn({ message })
+      return ofOneStory.includes(error.code)
+        ? storyFailure("recusada", message)
+        : new Outage({ reason: error.code, message })
+    default:
+      return error
+  }
+}
+
+export const maxAttempts = 3
+const streakLimit = 3
+
+/** The stories in a row that have failed alike. */
+export interface Streak {
+  readonly signature: string | undefined
+  readonly stories: ReadonlyArray<string>
+}
+
+export const noStreak: Streak = { signature: undefined, stories: [] }
+
+export const extendStreak = (streak: Streak, story: string, { signature }: StoryFailure): Streak =>
+  signature === undefined
+    ? noStreak
+    : { signature, stories: [...new Set([...(signature === streak.signature ? streak.stories : []), story])] }
+
+export const outageOfStreak = ({ stories }: Streak, { message }: StoryFailure): Outage | undefined =>
+  stories.length < streakLimit
+    ? undefined
+    : new Outage({ reason: "falha_repetida", message: `a mesma falha em ${stories.join(", ")}: ${message}` })
+
+const firstPause = Duration.toMillis("1 minute")
+const longestPause = Duration.toMillis("30 minutes")
+/** A weekly quota is the longest that any source states. */
+const furthestReset = Duration.toMillis("7 days")
+
+/** Until when the loop idles after an outage, given how many came just before it. */
+export const pauseUntil = ({ retryAt }: Outage, earlier: number, now: number): number =>
+  retryAt !== undefined && retryAt > now
+    ? Math.min(retryAt, now + furthestReset)
+    : now + Math.min(firstPause * 2 ** earlier, longestPause)

@@ -1,0 +1,32 @@
+import * as Duration from "effect/Duration"
+import * as Order from "effect/Order"
+import { deliveriesOf, isFinished } from "../delivery.ts"
+import type { Story } from "../story.ts"
+import type { Claim } from "./claim.ts"
+
+export const silenceLimit = Duration.hours(2)
+export const maxReleasesPerPass = 5
+
+export type Ruling =
+  | { readonly action: "manter"; readonly reason: string }
+  | { readonly action: "avisar" | "liberar"; readonly reason: string }
+
+export const keep = (reason: string): Ruling => ({ action: "manter", reason })
+
+/** What the reaper does with a claim, going by this machine alone. */
+export const ruleOn = (claim: Claim, story: Story, alive: boolean, now: number): Ruling => {
+  if (claim.owner !== "motor" || (story.paneId && story.status !== "wait")) return keep("está com uma pessoa")
+  if (alive) return keep("o processo está vivo")
+  if (deliveriesOf(story).some((delivery) => !isFinished(delivery))) return keep("tem uma entrega aberta")
+
+  const lastSign = Order.max(Order.string)(claim.lastSignAt, story.updatedAt)
+  const isOld = (time: string): boolean => now - Date.parse(time) >= Duration.toMillis(silenceLimit)
+  if (!isOld(lastSign)) return keep(`deu sinal de vida em ${lastSign}`)
+  // A sign of life since the warning voids it.
+  if (claim.warnedAt === null || claim.warnedAt < lastSign) {
+    return { action: "avisar", reason: `sem sinal de vida desde ${lastSign}` }
+  }
+  return isOld(claim.warnedAt)
+    ? { action: "liberar", reason: `sem sinal de vida desde ${lastSign}, avisada em ${claim.warnedAt}` }
+    : keep(`avisada em ${claim.warnedAt}`)
+}

@@ -1,0 +1,68 @@
+import type { Story } from "../story.ts"
+import { excerpt, withoutUnsafe } from "../text.ts"
+
+/** What a story asks for, from its wave file or its tracker. */
+export interface StoryText {
+  readonly title: string
+  readonly description: string
+  readonly url: string | undefined
+}
+
+const paragraphs = (...parts: ReadonlyArray<string | false | undefined>): string =>
+  `${parts.filter(Boolean).join("\n\n")}\n`
+
+/** In a fence longer than any that it holds, Markdown shows text as it is: no mention, closing keyword or image. */
+export const fenced = (text: string): string => {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2)
+  const fence = "`".repeat(longest + 1)
+  return `${fence}text\n${text}\n${fence}`
+}
+
+/** For a commit and an MR. The key comes first, so that no title can start with `Draft:` or `#`. */
+export const subjectOf = ({ key }: Story, { title }: StoryText): string =>
+  `${key}: ${withoutUnsafe(excerpt(title, 200))}`
+
+export const commitMessage = (story: Story, text: StoryText): string =>
+  paragraphs(subjectOf(story, text), `Orq-US: ${story.key}`)
+
+const maxQuotedLength = 30_000
+
+export const mergeRequestBody = (story: Story, { description, url }: StoryText): string =>
+  paragraphs(
+    `Entrega de \`${story.key}\` pelo motor do orq.`,
+    url,
+    description.trim() && fenced(description.trim().slice(0, maxQuotedLength)),
+  )
+
+const history = ({ questions }: Story): string | undefined => {
+  const entries = questions
+    .filter(({ open, answer }) => open || answer)
+    .map(({ id, text, answer }) => `### ${id}\n\n${text}${answer ? `\n\nResposta: ${answer}` : ""}`)
+  return entries.length === 0 ? undefined : ["## Pendências e respostas", ...entries].join("\n\n")
+}
+
+/** All that an agent is told. */
+export const briefOf = (story: Story, { title, description, url }: StoryText, rules: ReadonlyArray<string>): string =>
+  paragraphs(
+    `# ${story.key}: ${title}`,
+    url,
+    description.trim(),
+    history(story),
+    "## Como trabalhar",
+    rules.map((rule) => `- ${rule}`).join("\n"),
+  )
+
+export const motorRules = (branch: string, check: string | undefined, verdictFile: string): ReadonlyArray<string> => [
+  `Implemente a US neste diretório, na branch ${branch}. Ele pode trazer o trabalho de uma tentativa anterior.`,
+  "Não troque de branch, não faça push nem merge: o orq faz o commit e a entrega.",
+  ...(check ? [`A entrega só acontece se \`${check}\` passar.`] : []),
+  `Ninguém responde a perguntas agora. Se não puder concluir, grave {"estado": "bloqueado", "motivo": "…"} em ${verdictFile} ($ORQ_VEREDITO).`,
+]
+
+export const dispatchRules = ({ key, waveId }: Story, branch: string, limit: string): ReadonlyArray<string> => [
+  `Trabalhe neste diretório, na branch ${branch}, e deixe os arquivos temporários em $TMPDIR.`,
+  `Limite da onda: ${limit}.`,
+  `Registre o andamento com \`orq us status ${key} <status>\` e a MR com \`orq mr add ${key} <url>\`.`,
+  "Registre dúvidas e pedidos de autorização com `orq pend add`.",
+  `Rotule o que criar no Docker com orq.us=${key} e orq.onda=${waveId}.`,
+]
