@@ -110,11 +110,12 @@ export const saveResources = (
 
 /**
  * Adds to the story's `recursos.json`, creating it and the story's two folders if need be. Safe to repeat.
- * It waits up to two minutes for a cleanup under way.
+ * It waits up to two minutes for a cleanup under way. `alongside` shares its transaction.
  */
 export const recordResources = (
   story: Pick<Story, "project" | "ref" | "waveId">,
   additions: Additions,
+  alongside: Query<unknown> = Effect.void,
 ): Effect.Effect<RecordedResources & { readonly previous: Resources | undefined }, OrqError, Settings | Database> =>
   Effect.gen(function* () {
     yield* (yield* Database).ensureWritable
@@ -131,7 +132,7 @@ export const recordResources = (
         repos: resources.checkouts.length,
         panes: resources.panes.length,
         aprovados: Object.keys(resources.approved ?? {}).length,
-      }),
+      }).pipe(Effect.zipLeft(alongside)),
     )
     return { ...saved, previous: before?.resources }
   }).pipe(Effect.scoped)

@@ -1,0 +1,61 @@
+import * as Effect from "effect/Effect"
+import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { describeExit } from "../../system/process.ts"
+import type { RunOptions } from "../../system/tools.ts"
+import { Git } from "./git.ts"
+
+/** An inherited askpass program would open a dialog that nobody is there to answer. */
+const overNetwork: RunOptions = { timeout: "2 minutes", env: { SSH_ASKPASS: undefined } }
+
+/** Mirrors the remote's branches under `refs/remotes`, and touches no other ref however git is configured. */
+export const fetchBranches = (repo: string, remote: string): Effect.Effect<void, SourceFailure, Git> =>
+  Effect.flatMap(Git, (git) =>
+    git.output(
+      repo,
+      [
+        ...["fetch", "--quiet", "--prune", "--no-tags", "--no-prune-tags", "--refmap=", "--no-recurse-submodules"],
+        ...["--no-write-fetch-head", "--no-auto-gc", "--", remote, `+refs/heads/*:refs/remotes/${remote}/*`],
+      ],
+      overNetwork,
+    ),
+  ).pipe(
+    // Another fetch moved the same ref just now.
+    Effect.retry({ times: 2, while: ({ message }) => message.includes("cannot lock ref") }),
+    Effect.asVoid,
+  )
+
+/** A branch is deleted only while it is at the commit that was checked. */
+export type Deletion = "deleted" | "gone" | "moved"
+
+export const deleteLocalBranch = (repo: string, branch: string, tip: string): Effect.Effect<Deletion, SourceFailure, Git> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const ref = `refs/heads/${branch}`
+    const present = yield* git.commitOf(repo, ref)
+    if (present !== tip) return present === undefined ? "gone" : "moved"
+    // First, because no later run would come back for it. Having no such section is not an error here.
+    yield* git.run(repo, ["config", "--local", "--remove-section", `branch.${branch}`])
+    yield* git.output(repo, ["update-ref", "--no-deref", "-d", ref, tip])
+    return "deleted"
+  })
+
+export const deleteRemoteBranch = (
+  repo: string,
+  remote: string,
+  branch: string,
+  tip: string,
+): Effect.Effect<Deletion, SourceFailure, Git> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const ref = `refs/heads/${branch}`
+    const options = ["--porcelain", "--no-follow-tags", "--no-recurse-submodules", `--force-with-lease=${ref}:${tip}`]
+    const push = yield* git.run(repo, ["push", ...options, "--delete", "--", remote, ref], overNetwork)
+    if (push.exitCode === 0) return "deleted"
+    if (!push.stdout.includes("(stale info)")) {
+      const rejection = /\[remote rejected\].*/.exec(push.stdout)?.[0] ?? ""
+      return yield* failure("indisponivel", describeExit("git", { ...push, stderr: `${rejection} ${push.stderr}` }))
+    }
+    // A lost lease reads the same whether the branch moved or the forge deleted it.
+    const listed = yield* git.output(repo, ["ls-remote", "--", remote, ref], overNetwork)
+    return listed.split("\n").some((line) => line.endsWith(`\t${ref}`)) ? "moved" : "gone"
+  })

@@ -1,0 +1,85 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { ListedWorktree } from "../../domain/cleanup/facts.ts"
+import type { SourceFailure } from "../../domain/failure.ts"
+import { Git } from "./git.ts"
+
+type Asking<A> = Effect.Effect<A, SourceFailure, Git>
+
+const records = (directory: string, args: ReadonlyArray<string>, separator = "\0"): Asking<ReadonlyArray<string>> =>
+  Effect.map(
+    Effect.flatMap(Git, (git) => git.output(directory, args, { timeout: "5 minutes" })),
+    (output) => output.split(separator).filter(Boolean),
+  )
+
+/** The main one comes first. Paths have their links resolved. */
+export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree>> =>
+  Effect.map(records(repo, ["worktree", "list", "--porcelain", "-z"], "\0\0"), (all) =>
+    all.map((record, index) => {
+      const attribute = (name: string): string | undefined =>
+        record
+          .split("\0")
+          .find((line) => line === name || line.startsWith(`${name} `))
+          ?.slice(name.length + 1)
+      return {
+        path: attribute("worktree") ?? "",
+        head: attribute("HEAD"),
+        branch: attribute("branch")?.replace(/^refs\/heads\//, ""),
+        main: index === 0,
+        locked: attribute("locked") !== undefined,
+        prunable: attribute("prunable") !== undefined,
+      }
+    }),
+  )
+
+/** Edits to `skip-worktree` and `assume-unchanged` files, which `git status` never looks at. */
+const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const flagged = (yield* records(worktree, ["ls-files", "-v", "--stage", "-z"])).flatMap((line) => {
+      const [, blob, path] = /^[a-zS] 1[02]\d{4} (\w+) \d\t(.+)$/s.exec(line) ?? []
+      // A sparse checkout leaves such files off the disk.
+      return path !== undefined && existsSync(join(worktree, path)) ? [{ blob, path }] : []
+    })
+    if (flagged.length === 0) return []
+    const stdin = flagged.map(({ path }) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
+    const blobs = (yield* (yield* Git).output(worktree, ["hash-object", "--stdin-paths"], { stdin })).split("\n")
+    return flagged.filter(({ blob }, index) => blob !== blobs[index]).map(({ path }) => path)
+  })
+
+const operations = {
+  "rebase-merge": "rebase",
+  "rebase-apply": "rebase",
+  MERGE_HEAD: "merge",
+  CHERRY_PICK_HEAD: "cherry-pick",
+  REVERT_HEAD: "revert",
+  sequencer: "cherry-pick",
+  BISECT_LOG: "bisect",
+}
+
+export interface WorktreeStatus {
+  readonly unfinished: string | undefined
+  /** Their repositories live in the worktree's git directory, even after `deinit`, and would go with it. */
+  readonly hasSubmodules: boolean
+  readonly changed: ReadonlyArray<string>
+  readonly ignored: ReadonlyArray<string>
+}
+
+/** All that differs from HEAD, whatever the configuration hides. It writes nothing, not even the index. */
+export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
+  Effect.gen(function* () {
+    const gitDir = yield* (yield* Git).output(worktree, ["rev-parse", "--absolute-git-dir"])
+    const entries = (yield* records(worktree, [
+      ...["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false"],
+      ...["status", "--porcelain=v1", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none"],
+    ])).map((line) => ({ code: line.slice(0, 2), path: line.slice(3).replace(/\/$/, "") }))
+    const conflicted = entries.some(({ code }) => /U|AA|DD/.test(code))
+    const visible = entries.filter(({ code }) => code !== "!!").map(({ path }) => path)
+    const [, operation] = Object.entries(operations).find(([file]) => existsSync(join(gitDir, file))) ?? []
+    return {
+      unfinished: operation ?? (conflicted ? "merge" : undefined),
+      hasSubmodules: existsSync(join(gitDir, "modules")),
+      changed: [...new Set([...visible, ...(yield* hiddenEdits(worktree))])],
+      ignored: entries.filter(({ code }) => code === "!!").map(({ path }) => path),
+    }
+  })

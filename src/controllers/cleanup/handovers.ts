@@ -1,0 +1,32 @@
+import * as Effect from "effect/Effect"
+import { Forge } from "../../adapters/forge/forge.ts"
+import { type Handover, handoversOf } from "../../domain/cleanup/gate.ts"
+import type { OrqError } from "../../domain/errors.ts"
+import { type MergeRequestRef, type ObservedMergeRequest, parseMergeRequestUrl } from "../../domain/merge-request.ts"
+import type { Resources } from "../../domain/resources.ts"
+import type { Story } from "../../domain/story.ts"
+import { Suspensions } from "../../store/suspensions.ts"
+import type { Cleaning, Trigger } from "./services.ts"
+
+/** A person who has just logged in need not wait for a suspension to end. */
+export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<ObservedMergeRequest> =>
+  Effect.gen(function* () {
+    const { guard } = yield* Suspensions
+    return yield* guard(ref, { force: trigger !== "daemon" })((yield* Forge).get(ref))
+  })
+
+/** The story's deliveries, with what the forge says of each MR at this moment. */
+export const freshHandovers = (
+  story: Story,
+  resources: Resources | undefined,
+  trigger: Trigger,
+): Cleaning<ReadonlyArray<Handover>, OrqError> =>
+  Effect.forEach(handoversOf(story, resources), (handover) =>
+    handover.kind === "branch"
+      ? Effect.succeed(handover)
+      : parseMergeRequestUrl(handover.id).pipe(
+          Effect.flatMap((ref) => askForge(ref, trigger)),
+          Effect.map(({ state, head, sourceBranch, targetBranch }) => ({ ...handover, state, head, sourceBranch, targetBranch })),
+          Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...handover, failure })),
+        ),
+  )

@@ -1,0 +1,112 @@
+import { basename, dirname, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { fetchBranches } from "../../adapters/git/branch-removal.ts"
+import { Git } from "../../adapters/git/git.ts"
+import { proveContent, requireRecentGit } from "../../adapters/git/proof.ts"
+import { listWorktrees, worktreeStatus } from "../../adapters/git/worktree-state.ts"
+import type {
+  CheckoutFacts,
+  RepositoryFacts,
+  Scene,
+  Seen,
+  SizedEntry,
+  Standing,
+  WorktreeContents,
+  WorktreeFacts,
+} from "../../domain/cleanup/facts.ts"
+import { type Handover, handoversFrom, isMerged } from "../../domain/cleanup/gate.ts"
+import { isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
+import { failure } from "../../domain/failure.ts"
+import { type Checkout, remoteOf } from "../../domain/resources.ts"
+import { findRepositoryBelow, listTree, resolveLinks, stateOf } from "../../system/file-tree.ts"
+import type { Cleaning } from "./services.ts"
+
+/** A failure to look is a fact like any other: it preserves what could not be seen. */
+export const seen = <A>(looking: Cleaning<A>): Cleaning<Seen<A>, never> =>
+  Effect.either(Effect.mapError(looking, ({ message }) => message))
+
+const measure = (scene: Scene, worktree: string, path: string): Cleaning<SizedEntry> =>
+  Effect.gen(function* () {
+    const entry = { path, isDirectory: (yield* stateOf(join(worktree, path))) === "directory", bytes: 0 }
+    if (isRegenerable(entry, scene.regenerable)) return entry
+    return { ...entry, bytes: (yield* listTree(worktree, [path], { maxBytes: maxEntryBytes })).bytes }
+  })
+
+const readContents = (scene: Scene, worktree: string): Cleaning<WorktreeContents> =>
+  Effect.gen(function* () {
+    const { unfinished, hasSubmodules, changed, ignored } = yield* worktreeStatus(worktree)
+    return {
+      unfinished,
+      changed,
+      nested: (yield* findRepositoryBelow(worktree)) ?? (hasSubmodules ? ".gitmodules" : undefined),
+      ignored: yield* Effect.forEach(ignored, (path) => measure(scene, worktree, path)),
+    }
+  })
+
+/** As git lists it, except that a link in the last step is left for the verdict to see. */
+export const worktreePath = ({ worktree }: Checkout): string =>
+  join(resolveLinks(dirname(resolve(worktree))), basename(resolve(worktree)))
+
+export const observeWorktree = (scene: Scene, checkout: Checkout): Cleaning<WorktreeFacts> =>
+  Effect.gen(function* () {
+    const path = worktreePath(checkout)
+    const state = yield* stateOf(path)
+    const listed = yield* listWorktrees(checkout.repo)
+    const isSound = state === "directory" && listed.some((each) => each.path === path && !each.main && !each.prunable)
+    return { path, state, listed, contents: isSound ? yield* seen(readContents(scene, path)) : undefined }
+  })
+
+const standingTo = (checkout: Checkout, tip: string, { head, targetBranch }: Handover): Cleaning<Standing> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const { repo } = checkout
+    const base = yield* git.commitOf(repo, `refs/remotes/${remoteOf(checkout)}/${targetBranch}`)
+    if (base === undefined) return "no-target"
+    if (tip === head) return "merged"
+    const inBase = yield* proveContent(repo, tip, base)
+    if (inBase === "ancestor") return "merged"
+    // After a squash the base knows nothing of the MR's commits, but its head does: all that led to it was merged.
+    const mergedHead = head === null ? undefined : yield* git.commitOf(repo, head)
+    const inHead = mergedHead && (yield* proveContent(repo, tip, mergedHead))
+    if (inHead === "empty") return "empty"
+    return inHead === "ancestor" || inBase === "content" ? "merged" : inBase
+  })
+
+const standingOf = (scene: Scene, checkout: Checkout, tip: string): Cleaning<Standing> =>
+  Effect.reduceWhile(handoversFrom(checkout, scene.handovers).filter(isMerged), "no-target", {
+    while: (standing: Standing) => standing !== "merged",
+    body: (_, handover) => standingTo(checkout, tip, handover),
+  })
+
+const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<RepositoryFacts> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const { repo, branch } = checkout
+    const climbing = [repo, checkout.worktree].find((path) => path.split("/").includes(".."))
+    if (climbing) return yield* failure("proibido", `o caminho ${climbing} tem ".."`)
+    yield* requireRecentGit
+    // From a plain folder, git would climb to whatever repository encloses it.
+    if ((yield* git.output(repo, ["rev-parse", "--show-prefix"])) !== "") {
+      return yield* failure("nao_encontrado", `${repo} não é a raiz de um repositório git`)
+    }
+    const mirror = `refs/remotes/${remoteOf(checkout)}/`
+    const remoteTip = yield* seen(Effect.zipRight(fetchBranches(repo, remoteOf(checkout)), git.commitOf(repo, mirror + branch)))
+    const localTip = yield* git.commitOf(repo, `refs/heads/${branch}`)
+    const remoteHead = yield* git.run(repo, ["symbolic-ref", "-q", `${mirror}HEAD`])
+    const tips = new Set([localTip, Either.getOrUndefined(remoteTip)].flatMap((tip) => tip ?? []))
+    const standings = yield* Effect.forEach(scene.discard ? [] : tips, (tip) =>
+      Effect.map(standingOf(scene, checkout, tip), (standing) => [tip, standing] as const),
+    )
+    return {
+      worktree: yield* observeWorktree(scene, checkout),
+      localTip,
+      remoteTip,
+      defaultBranch: remoteHead.stdout.trim().slice(mirror.length) || undefined,
+      standings: new Map(standings),
+    }
+  })
+
+/** It fetches, which is all that a dry run changes. */
+export const observeCheckout = (scene: Scene, checkout: Checkout): Cleaning<CheckoutFacts, never> =>
+  Effect.map(seen(observeRepository(scene, checkout)), (repository) => ({ checkout, repository }))

@@ -1,0 +1,74 @@
+import { dirname, join, relative } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { findDockerObjects } from "../../adapters/docker.ts"
+import { Herdr } from "../../adapters/herdr/herdr.ts"
+import { type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
+import type { DockerFacts, FolderFacts, PaneFacts, Scene, StoryFacts } from "../../domain/cleanup/facts.ts"
+import type { Handover } from "../../domain/cleanup/gate.ts"
+import { regenerableNames } from "../../domain/cleanup/rescue.ts"
+import type { FolderRemoval } from "../../domain/cleanup/step.ts"
+import type { Resources } from "../../domain/resources.ts"
+import { Caller } from "../../store/caller.ts"
+import { listCoordinators } from "../../store/coordinators.ts"
+import { Database, read } from "../../store/db/database.ts"
+import { storyPaths } from "../../store/resources.ts"
+import { resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { Settings } from "../../system/settings.ts"
+import { observeCheckout, seen, worktreePath } from "./observe-checkout.ts"
+import type { Cleaning } from "./services.ts"
+
+export const sceneOf = (resources: Resources, handovers: ReadonlyArray<Handover>, discard: boolean): Cleaning<Scene> =>
+  Effect.gen(function* () {
+    const { workRoot, tmpRoot, workFolder, tmpFolder } = yield* storyPaths(resources)
+    return {
+      resources,
+      handovers,
+      discard,
+      regenerable: regenerableNames((yield* Settings).value("ORQ_REGENERAVEIS")),
+      folders: [...resources.checkouts.map(worktreePath), resolveLinks(workFolder), resolveLinks(tmpFolder)],
+      currentDirectory: resolveLinks("."),
+      ownPaths: [(yield* Database).stateDir, workRoot, tmpRoot].map(resolveLinks),
+    }
+  })
+
+export const observePanes: Cleaning<ReadonlyArray<PaneFacts>> = Effect.gen(function* () {
+  const { panes } = yield* (yield* Herdr).session
+  const reserved = [yield* Caller, ...(yield* read(listCoordinators))].map(({ paneId }) => paneId)
+  return Array.from(panes.values(), ({ id, name, status, cwd, foregroundCwd }) => {
+    // The kernel's mark on a directory that was removed from under a process.
+    const directory = (foregroundCwd ?? cwd)?.replace(/ \(deleted\)$/, "")
+    return { id, name, status, directory: directory && resolveLinks(directory), reserved: reserved.includes(id) }
+  })
+})
+
+export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"]): Cleaning<FolderFacts> =>
+  Effect.gen(function* () {
+    const { home } = yield* Settings
+    const paths = yield* storyPaths(resources)
+    const [root, path, declared] =
+      kind === "pasta_tmp"
+        ? [paths.tmpRoot, paths.tmpFolder, resources.tmpFolder]
+        : [paths.workRoot, paths.workFolder, resources.workFolder]
+    // The root may be a link; nothing below it may.
+    const realRoot = resolveLinks(root)
+    const realPath = join(realRoot, relative(root, path))
+    const parent = yield* stateOf(dirname(realPath))
+    const state = parent === "directory" ? yield* stateOf(realPath) : parent
+    return { path, realPath, declared, state, rootIsTooWide: realRoot === "/" || realRoot === resolveLinks(home ?? "/") }
+  })
+
+export const observeDocker = (ownership: Ownership): Cleaning<DockerFacts, never> =>
+  Effect.match(findDockerObjects(ownership), {
+    onSuccess: Either.right,
+    onFailure: (cause) => (cause.class === "ferramenta_ausente" ? undefined : Either.left(cause.message)),
+  })
+
+export const observeStory = (scene: Scene): Cleaning<StoryFacts> =>
+  Effect.all({
+    panes: seen(observePanes),
+    checkouts: Effect.forEach(scene.resources.checkouts, (checkout) => observeCheckout(scene, checkout)),
+    tmpFolder: observeFolder(scene, "pasta_tmp"),
+    docker: observeDocker(storyOwnership(scene.resources)),
+    workFolder: observeFolder(scene, "pasta_trabalho"),
+  })

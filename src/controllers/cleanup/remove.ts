@@ -1,0 +1,104 @@
+import * as Effect from "effect/Effect"
+import { readDockerObject, removeDockerObject } from "../../adapters/docker.ts"
+import { type Deletion, deleteLocalBranch, deleteRemoteBranch } from "../../adapters/git/branch-removal.ts"
+import { Git } from "../../adapters/git/git.ts"
+import { listWorktrees } from "../../adapters/git/worktree-state.ts"
+import { Herdr } from "../../adapters/herdr/herdr.ts"
+import { checkedOutIn, judgeWorktree } from "../../domain/cleanup/checkout.ts"
+import { judgeDocker, type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
+import type { DockerObject, Scene } from "../../domain/cleanup/facts.ts"
+import { folderObstacle, judgePane } from "../../domain/cleanup/plan.ts"
+import {
+  absent,
+  type BranchRemoval,
+  type Fate,
+  type FolderRemoval,
+  keep,
+  type PaneRemoval,
+  type Removal,
+  removed,
+  type Verdict,
+  type WorktreeRemoval,
+} from "../../domain/cleanup/step.ts"
+import { remoteOf } from "../../domain/resources.ts"
+import { removeTree } from "../../system/file-tree.ts"
+import { observeFolder, observePanes } from "./observe.ts"
+import { observeWorktree } from "./observe-checkout.ts"
+import { holdRescue } from "./rescue.ts"
+import type { Cleaning } from "./services.ts"
+
+// Each thing is looked at again and judged by the plan's own rule, and its rescue brought up to date, before it goes.
+
+const ifStillSafe = <R>(verdict: Verdict<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<Fate> =>
+  "removal" in verdict ? Effect.as(act(verdict.removal), removed) : Effect.succeed(verdict)
+
+const moved = keep("mudou de commit depois de conferido")
+
+const closePane = (scene: Scene, { id, name }: PaneRemoval): Cleaning<Fate> =>
+  Effect.gen(function* () {
+    const pane = (yield* observePanes).find((each) => each.id === id)
+    if (pane === undefined) return removed
+    const herdr = yield* Herdr
+    return yield* ifStillSafe(judgePane(scene, pane, name), () =>
+      Effect.catchIf(
+        herdr.closePane(id),
+        (cause) => cause.class === "nao_encontrado",
+        () => Effect.void,
+      ),
+    )
+  })
+
+const removeWorktree = (scene: Scene, { checkout, tip }: WorktreeRemoval): Cleaning<Fate> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const verdict = judgeWorktree(scene, checkout, yield* observeWorktree(scene, checkout))
+    if ("removal" in verdict && verdict.removal.tip !== tip) return moved
+    return yield* ifStillSafe(verdict, (removal) => {
+      const force = removal.changed.length > 0 ? ["--force"] : []
+      const args = ["-c", "status.showUntrackedFiles=all", "worktree", "remove", ...force, "--", removal.path]
+      // Stopped halfway, it would leave a worktree that looks edited, and so is never removed.
+      const remove = Effect.uninterruptible(git.output(checkout.repo, args, { timeout: "30 minutes" }))
+      return Effect.zipRight(holdRescue(scene.resources, removal), remove)
+    })
+  })
+
+const fateOf: Record<Deletion, Fate> = { deleted: removed, gone: absent, moved }
+
+const removeBranch = ({ kind, checkout, tip }: BranchRemoval): Cleaning<Fate> =>
+  Effect.gen(function* () {
+    const { repo, branch } = checkout
+    if (kind === "branch_remota") return fateOf[yield* deleteRemoteBranch(repo, remoteOf(checkout), branch, tip)]
+    return checkedOutIn(yield* listWorktrees(repo), checkout) ?? fateOf[yield* deleteLocalBranch(repo, branch, tip)]
+  })
+
+const removeFolder = (scene: Scene, removal: FolderRemoval): Cleaning<Fate> =>
+  Effect.gen(function* () {
+    const folder = yield* observeFolder(scene, removal.kind)
+    if (folder.realPath !== removal.path) return keep("a raiz mudou de lugar depois de conferida")
+    return yield* ifStillSafe(folderObstacle(folder) ?? { removal }, () =>
+      // While recursos.json is there, a run that was cut short is taken up again.
+      Effect.zipRight(holdRescue(scene.resources, removal), removeTree(removal.path, "recursos.json")),
+    )
+  })
+
+export const removeFromDocker = (ownership: Ownership, { kind, id }: DockerObject): Cleaning<Fate> =>
+  Effect.flatMap(readDockerObject(kind, id), (object) =>
+    object ? ifStillSafe(judgeDocker(object, ownership), removeDockerObject) : Effect.succeed(absent),
+  )
+
+export const removeFromStory = (scene: Scene, removal: Removal): Cleaning<Fate> => {
+  switch (removal.kind) {
+    case "pane":
+      return closePane(scene, removal)
+    case "worktree":
+      return removeWorktree(scene, removal)
+    case "branch_local":
+    case "branch_remota":
+      return removeBranch(removal)
+    case "pasta_tmp":
+    case "pasta_trabalho":
+      return removeFolder(scene, removal)
+    default:
+      return removeFromDocker(storyOwnership(scene.resources), removal)
+  }
+}

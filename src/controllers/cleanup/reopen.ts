@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import { branchMark, unanswered, unapproved, unfinished } from "../../domain/cleanup/gate.ts"
+import { problem } from "../../domain/errors.ts"
+import type { StoryRef } from "../../domain/refs.ts"
+import { noResources } from "../../domain/resources.ts"
+import { dropCleanupCondition, setRestored } from "../../store/cleanup.ts"
+import { Database, read } from "../../store/db/database.ts"
+import { record } from "../../store/journal.ts"
+import { holdStoryLock, type RecordedResources, readResources, saveResources } from "../../store/resources.ts"
+import { getStory } from "../../store/stories.ts"
+import { freshHandovers } from "./handovers.ts"
+import type { Cleaning } from "./services.ts"
+
+/** Starts a new generation: until it has a delivery of its own, the story is not cleaned. */
+export const reopenStory = (ref: StoryRef): Cleaning<RecordedResources> =>
+  Effect.gen(function* () {
+    yield* (yield* Database).ensureWritable
+    yield* holdStoryLock(ref)
+    const story = yield* read(getStory(ref))
+    const before = yield* readResources(story)
+    const handovers = yield* freshHandovers(story, before?.resources, "command")
+    if (handovers.length === 0) return yield* problem("uso", `${story.key} não tem MR: só se reabre depois do merge`)
+    const silence = unanswered(story, handovers)
+    if (silence) return yield* problem("mr_nao_conferida", silence.message, silence.recovery)
+    // With no file, a complete cleanup has already checked the approvals.
+    const holdup = unfinished(handovers) ?? (before && unapproved(story, handovers))
+    if (holdup) return yield* problem("reabrir_recusado", holdup.message, holdup.recovery)
+
+    const resources = before?.resources ?? noResources(story)
+    const generation = (resources.generation ?? 0) + 1
+    const urls = story.mergeRequests.map(({ url }) => url).toSorted()
+    const branches = handovers.filter(({ kind }) => kind === "branch").map(branchMark)
+    const pastBranches = branches.length > 0 ? branches.toSorted() : undefined
+    return yield* saveResources({ ...resources, generation, pastMergeRequests: urls, pastBranches }, before, () =>
+      Effect.all(
+        [
+          record("recursos.reabrir", story, { geracao: generation, mrs_encerradas: urls, entregas_encerradas: pastBranches }),
+          setRestored(story, false),
+          dropCleanupCondition(story),
+        ],
+        { discard: true },
+      ),
+    )
+  }).pipe(Effect.scoped)

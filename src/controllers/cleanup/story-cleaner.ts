@@ -1,0 +1,78 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { currentAmong, gate, handoversOf, isMerged } from "../../domain/cleanup/gate.ts"
+import { holdupOf } from "../../domain/cleanup/report.ts"
+import { isFinished } from "../../domain/delivery.ts"
+import { storyOfKey } from "../../domain/refs.ts"
+import type { Story } from "../../domain/story.ts"
+import { type Outcome, skipped, type Target, waiting } from "../../reconcile/controller.ts"
+import { cleanupController, restoredStories } from "../../store/cleanup.ts"
+import { readConditions } from "../../store/conditions.ts"
+import { Changes } from "../../store/db/changes.ts"
+import { read } from "../../store/db/database.ts"
+import { readResources, type StoredResources } from "../../store/resources.ts"
+import { getStory, storiesAmong } from "../../store/stories.ts"
+import { storiesWithResources } from "../../store/work-folders.ts"
+import { Settings } from "../../system/settings.ts"
+import type { MakeController } from "../services.ts"
+import { outcomeOf } from "./outcome.ts"
+import type { Cleaning, CleanupServices } from "./services.ts"
+import { cleanStory } from "./story.ts"
+
+/** A file that cannot be read is for the gate to refuse, once the story gets there. */
+const resourcesOf = (story: Story): Cleaning<StoredResources | undefined, never> =>
+  Effect.map(Effect.either(readResources(story)), Either.getOrUndefined)
+
+/** By the cache alone, so that a pass with nothing to clean calls nobody. */
+const isDue = (story: Story, stored: StoredResources | undefined): boolean => {
+  const current = currentAmong(handoversOf(story, stored?.resources))
+  return current.some(isMerged) && current.every(isFinished)
+}
+
+/** A finalizer: a merged story owns no resources. */
+export const storyCleaner: MakeController = (pace) =>
+  Effect.gen(function* () {
+    const settings = yield* Settings
+    if (!settings.isOn("ORQ_LIMPEZA_AUTOMATICA", true)) return undefined
+    const [workRoot] = yield* Either.all([settings.workRoot, settings.tmpRoot])
+    const provided = Effect.provide(yield* Effect.context<CleanupServices>())
+    // A project's stories share repositories, and git does not like a fetch beside a worktree's removal.
+    const turnOf = yield* Effect.cachedFunction((_project: string) => Effect.makeSemaphore(1))
+
+    const targets = Effect.gen(function* () {
+      const owners = storiesAmong(yield* storiesWithResources(workRoot))
+      const [stories, restored, conditions] = yield* read(Effect.all([owners, restoredStories, readConditions]))
+      // A condition that `orq limpar` left lasts only while its story is a target.
+      const noted = new Set(conditions.filter((each) => each.controller === cleanupController).map(({ key }) => key))
+      const found: Array<Target> = []
+      for (const story of stories) {
+        const { key, status } = story
+        const handovers = handoversOf(story, undefined)
+        if (!noted.has(key) && !handovers.some(isMerged)) continue
+        const stored = yield* resourcesOf(story)
+        if (!noted.has(key) && !isDue(story, stored)) continue
+        found.push({ key, generation: JSON.stringify([stored?.content, status, restored.has(key), handovers]) })
+      }
+      return found
+    })
+
+    const reconcile = (key: string): Cleaning<Outcome> =>
+      Effect.gen(function* () {
+        const story = yield* read(getStory(storyOfKey(key)))
+        const stored = yield* resourcesOf(story)
+        if (!isDue(story, stored)) {
+          const holdup = story.cancelled ? undefined : gate(story, handoversOf(story, stored?.resources))
+          return holdup?.reason === "aguardando_merge" ? waiting(holdup) : skipped
+        }
+        const cleanup = yield* (yield* turnOf(story.project)).withPermits(1)(cleanStory(story, { trigger: "daemon" }))
+        return outcomeOf(holdupOf(cleanup, `orq limpar ${key}`))
+      })
+
+    return {
+      name: cleanupController,
+      every: pace.remote,
+      wakeups: (yield* Changes).any,
+      targets: provided(targets),
+      reconcile: (key) => provided(reconcile(key)),
+    }
+  })

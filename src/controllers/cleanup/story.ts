@@ -1,0 +1,139 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type { Scene } from "../../domain/cleanup/facts.ts"
+import { awaitedCheckout, branchMark, gate, handoversOf } from "../../domain/cleanup/gate.ts"
+import { planStory } from "../../domain/cleanup/plan.ts"
+import { type Cleanup, type Holdup, refused } from "../../domain/cleanup/report.ts"
+import { type Fate, failed, keep, preview, type Removal, type Step } from "../../domain/cleanup/step.ts"
+import { deliveriesOf } from "../../domain/delivery.ts"
+import type { StoryRef } from "../../domain/refs.ts"
+import type { Story } from "../../domain/story.ts"
+import { hasLiveClaim } from "../../store/claims.ts"
+import { cleanupJournal, restoredStories, setRestored } from "../../store/cleanup.ts"
+import { Database, read, write } from "../../store/db/database.ts"
+import { holdStoryLock, readResources, storyPaths } from "../../store/resources.ts"
+import { getStory } from "../../store/stories.ts"
+import { execute } from "./execute.ts"
+import { freshHandovers } from "./handovers.ts"
+import { observeStory, sceneOf } from "./observe.ts"
+import { removeFromStory } from "./remove.ts"
+import { holdRescue } from "./rescue.ts"
+import type { Cleaning, Trigger } from "./services.ts"
+
+export interface CleanupRequest {
+  readonly trigger: Trigger
+  /** Clean a cancelled story, whatever was merged or committed. */
+  readonly discard?: boolean | undefined
+}
+
+export const restoredHoldup = ({ key }: Pick<Story, "key">): Holdup => ({
+  reason: "restaurada",
+  message: `${key} foi restaurada, e o daemon não a limpa de novo`,
+  recovery: `\`orq limpar ${key}\` ou \`orq recursos reabrir ${key}\``,
+})
+
+/** What a plan rests on. If this changes, someone has taken the story up again. */
+const premisesOf = (story: Story, content: string | undefined): string => {
+  const deliveries = deliveriesOf(story).map((each) => (each.kind === "MR" ? each.id : branchMark(each)))
+  return JSON.stringify([content, story.cancelled, deliveries.toSorted()])
+}
+
+const objectionTo = (ref: StoryRef, premises: string): Cleaning<Fate | undefined> =>
+  Effect.gen(function* () {
+    yield* (yield* Database).ensureWritable
+    const [story, claimed] = yield* read(Effect.all([getStory(ref), hasLiveClaim(ref)]))
+    const content = Either.getOrUndefined(yield* Effect.either(readResources(ref)))?.content
+    return claimed || premisesOf(story, content) !== premises
+      ? keep("a US, as MRs dela ou o recursos.json mudaram durante a limpeza")
+      : undefined
+  })
+
+/** The gate. Nothing of the story is looked at before it opens. */
+const admit = (
+  story: Story,
+  { trigger, discard = false }: CleanupRequest,
+): Cleaning<Holdup | { readonly scene: Scene; readonly premises: string }> =>
+  Effect.gen(function* () {
+    const { key } = story
+    const stored = yield* Effect.either(readResources(story))
+    if (Either.isLeft(stored)) {
+      const { code, message, recovery = "" } = stored.left
+      return { reason: "limpeza_recusada", message: `${code}: ${message}`, recovery } as const
+    }
+    if (stored.right === undefined) {
+      const message = `${key} não tem recursos.json em ${(yield* storyPaths(story)).workFolder}`
+      const recovery = `se ela ainda tem o que limpar, grave-o com \`orq recursos gravar ${key}\``
+      return { reason: "sem_recursos", message, recovery } as const
+    }
+    if (yield* read(hasLiveClaim(story))) {
+      const recovery = "espere ou pare quem está com ela; `orq motor status` mostra quem é"
+      return { reason: "us_reivindicada", message: `${key} tem uma reivindicação viva do motor`, recovery } as const
+    }
+    if (discard && !story.cancelled) {
+      const recovery = `\`orq us cancelar ${key}\``
+      return { reason: "nao_cancelada", message: `só se descarta uma US cancelada, e ${key} não está`, recovery } as const
+    }
+    const { resources, content } = stored.right
+    const byDaemon = trigger === "daemon"
+    if (byDaemon && (yield* read(restoredStories)).has(key)) return restoredHoldup(story)
+    const known = byDaemon ? awaitedCheckout(story, resources, handoversOf(story, resources)) : undefined
+    if (known) return known
+
+    const handovers = yield* freshHandovers(story, resources, trigger)
+    const holdup = discard ? undefined : gate(story, handovers)
+    const awaited = byDaemon ? awaitedCheckout(story, resources, handovers) : undefined
+    return holdup ?? awaited ?? { scene: yield* sceneOf(resources, handovers, discard), premises: premisesOf(story, content) }
+  })
+
+/** Everything is set aside before anything goes. If that fails, the plan that comes back removes nothing. */
+const rescued = (story: StoryRef, steps: ReadonlyArray<Step>): Cleaning<ReadonlyArray<Step>, never> =>
+  Effect.gen(function* () {
+    const without = (culprit: Removal, cause: string): ReadonlyArray<Step> =>
+      steps.map((step) => {
+        if (!("removal" in step.verdict)) return step
+        const isCulprit = step.verdict.removal === culprit
+        return { ...step, verdict: isCulprit ? failed(`o resgate falhou: ${cause}`) : keep("sem o resgate, nada é removido") }
+      })
+    for (const removal of preview(steps).removals) {
+      const held = yield* Effect.either(holdRescue(story, removal))
+      if (Either.isLeft(held)) return without(removal, held.left.message)
+    }
+    return steps
+  })
+
+const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
+  Effect.gen(function* () {
+    const { trigger } = request
+    const story = yield* read(getStory(ref))
+    const journal = cleanupJournal(story, { onlyChanges: trigger === "daemon" })
+    const admission = yield* admit(story, request)
+    if ("reason" in admission) {
+      // The daemon waiting for its turn is not news.
+      const isNews = trigger === "command" || (trigger === "daemon" && admission.reason === "limpeza_recusada")
+      if (isNews) yield* write(journal.refusal(admission.message))
+      return refused(admission)
+    }
+    const { scene, premises } = admission
+    const steps = planStory(scene, yield* observeStory(scene))
+    if (trigger === "dry-run") return { items: preview(steps).items }
+
+    if (trigger === "command") yield* write(setRestored(story, false))
+    const items = yield* execute(yield* rescued(story, steps), {
+      objection: objectionTo(story, premises),
+      remove: (removal) => removeFromStory(scene, removal),
+      tell: journal.item,
+    })
+    return { items }
+  })
+
+/** The one path by which a story's resources are removed, or only planned for removal. */
+export const cleanStory = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
+  Effect.gen(function* () {
+    yield* storyPaths(ref)
+    if (request.trigger === "dry-run") return yield* clean(ref, request)
+    yield* (yield* Database).ensureWritable
+    const locked = yield* Effect.either(holdStoryLock(ref, 0))
+    if (Either.isRight(locked)) return yield* clean(ref, request)
+    const { code, message, recovery = "" } = locked.left
+    return code === "limpeza_em_andamento" ? refused({ reason: code, message, recovery }) : yield* locked.left
+  }).pipe(Effect.scoped)

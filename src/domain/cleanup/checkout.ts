@@ -1,0 +1,167 @@
+import * as Either from "effect/Either"
+import { isFinished } from "../delivery.ts"
+import { type Checkout, remoteOf } from "../resources.ts"
+import { excerpt, shellWord } from "../text.ts"
+import {
+  type CheckoutFacts,
+  isInside,
+  type ListedWorktree,
+  type PaneFacts,
+  type RepositoryFacts,
+  type Scene,
+  type Standing,
+  type WorktreeFacts,
+} from "./facts.ts"
+import { handoversFrom, isMerged } from "./gate.ts"
+import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
+import { absent, type Fate, keep, type Step, type StoryRemoval, type Verdict, type WorktreeRemoval } from "./step.ts"
+
+const protectedBranches = ["main", "master", "develop", "trunk", "HEAD"]
+const forget = "corrija ou tire essa entrada de `repos` no recursos.json"
+
+const git = (directory: string, ...words: ReadonlyArray<string>): string =>
+  `\`git -C ${[directory, ...words].map(shellWord).join(" ")}\``
+
+const some = (paths: ReadonlyArray<string>): string =>
+  excerpt(paths.slice(0, 3).join(", ")) + (paths.length > 3 ? ` e mais ${paths.length - 3}` : "")
+
+/** Whether the worktree could go without taking anything but its commits along. */
+export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeFacts): Verdict<WorktreeRemoval> => {
+  const { repo, branch } = checkout
+  const { path, state } = facts
+  const listed = facts.listed.find((each) => each.path === path)
+  if (state === "link") return keep("o caminho é um link simbólico", forget)
+  if (!listed) return state === "missing" ? absent : keep(`existe, mas não é um worktree de ${repo}`, forget)
+  if (listed.main) return keep("é o checkout principal do repositório", forget)
+  if (listed.locked) return keep("está travado", git(repo, "worktree", "unlock", path))
+  if (state === "missing") return keep("está registrado, mas a pasta sumiu", git(repo, "worktree", "prune"))
+  if (listed.prunable || !facts.contents) return keep("perdeu o arquivo .git", git(repo, "worktree", "repair"))
+  if (Either.isLeft(facts.contents)) return keep(`não pôde ser lido: ${facts.contents.left}`, git(path, "status"))
+
+  const { unfinished, nested, changed, ignored } = facts.contents.right
+  if (unfinished) return keep(`tem um ${unfinished} por terminar`, `conclua-o ou aborte-o; veja ${git(path, "status")}`)
+  if (listed.branch !== branch || listed.head === undefined) {
+    const where = listed.branch === undefined ? "com o HEAD destacado" : `na branch ${listed.branch}, não em ${branch}`
+    return keep(`está ${where}`, `guarde o que houver nele e rode ${git(path, "switch", branch)}`)
+  }
+  if (isInside(scene.currentDirectory, path)) return keep("contém o diretório corrente", "saia dele")
+  const own = scene.ownPaths.find((each) => isInside(each, path))
+  if (own) return keep(`contém ${own}, que é do orq`, "aponte essa raiz para fora do worktree")
+  if (nested) {
+    return keep(
+      `contém outro repositório, worktree ou submódulo: ${nested}`,
+      `tire-o de lá ou, se nada nele importa, rode ${git(repo, "worktree", "remove", "--force", path)}`,
+    )
+  }
+  if (changed.length > 0 && !scene.discard) {
+    return keep(`tem alterações sem commit: ${some(changed)}`, `guarde-as ou desfaça-as; veja ${git(path, "status", "-uall")}`)
+  }
+  const worthCopying = ignored.filter((entry) => !isRegenerable(entry, scene.regenerable))
+  const large = worthCopying.filter(({ bytes }) => bytes > maxEntryBytes).map((entry) => entry.path)
+  if (large.length > 0) {
+    return keep(
+      `tem entradas ignoradas de mais de 10 MiB, que não cabem no resgate: ${some(large)}`,
+      "mova-as, apague-as ou ponha o nome delas em ORQ_REGENERAVEIS",
+    )
+  }
+  const copied = worthCopying.map((entry) => entry.path)
+  return { removal: { kind: "worktree", checkout, path, tip: listed.head, changed, ignored: copied } }
+}
+
+/** `update-ref` would delete a branch from under the worktree that has it. */
+export const checkedOutIn = (listed: ReadonlyArray<ListedWorktree>, { branch }: Checkout): Fate | undefined => {
+  const holder = listed.find((each) => each.branch === branch)
+  return holder && keep(`está em uso em ${holder.path}`, "troque a branch desse checkout")
+}
+
+const doubts: Record<Exclude<Standing, "merged">, string> = {
+  missing: "tem conteúdo que não está na branch de destino",
+  conflict: "não pôde ser provado na branch de destino, que mexeu nas mesmas linhas",
+  empty: "traz commits que se anulam e nunca foram mesclados",
+  unrelated: "não tem história em comum com a branch de destino",
+  "no-target": "não tem com o que ser comparado: a branch de destino não existe no remoto",
+}
+
+/** Why this commit may not lose a name; undefined if it may. `byHand` is the command that would drop it anyway. */
+const doubtAbout = (scene: Scene, checkout: Checkout, facts: RepositoryFacts, tip: string, byHand: string): Fate | undefined => {
+  const { branch } = checkout
+  const targets = scene.handovers.map(({ targetBranch }) => targetBranch)
+  if ([...protectedBranches, facts.defaultBranch, ...targets].includes(branch)) {
+    return keep(`${branch} é uma branch protegida`, forget)
+  }
+  if (scene.discard) return undefined
+  const recovery = `mescle o que falta ou, se nada importa, rode ${byHand}`
+  if (!handoversFrom(checkout, scene.handovers).some(isMerged)) {
+    return keep(`nenhuma MR mesclada da US saiu de ${branch}`, recovery)
+  }
+  if (Either.isLeft(facts.remoteTip)) return unfetched(checkout, facts.remoteTip.left)
+  const standing = facts.standings.get(tip) ?? "missing"
+  return standing === "merged" ? undefined : keep(`o commit ${tip.slice(0, 12)} ${doubts[standing]}`, recovery)
+}
+
+const unfetched = (checkout: Checkout, cause: string): Fate =>
+  keep(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
+
+type Verdicts = readonly [worktree: Verdict<StoryRemoval>, local: Verdict<StoryRemoval>, remote: Verdict<StoryRemoval>]
+
+const judgeRepository = (scene: Scene, checkout: Checkout, facts: RepositoryFacts, panes: ReadonlyArray<PaneFacts>): Verdicts => {
+  const { repo, branch } = checkout
+  const { path, listed } = facts.worktree
+  const doubt = (tip: string, ...byHand: ReadonlyArray<string>): Fate | undefined =>
+    doubtAbout(scene, checkout, facts, tip, git(repo, ...byHand))
+
+  const worktree = (): Verdict<StoryRemoval> => {
+    const verdict = judgeWorktree(scene, checkout, facts.worktree)
+    if (!("removal" in verdict)) return verdict
+    const busy = panes.find(
+      ({ status, directory }) => (status === "working" || status === "blocked") && directory && isInside(directory, path),
+    )
+    if (busy) return keep(`o agente do pane ${busy.id} trabalha nele`, "espere o agente terminar")
+    return doubt(verdict.removal.tip, "worktree", "remove", path) ?? verdict
+  }
+
+  const local = (tip: string | undefined): Verdict<StoryRemoval> => {
+    if (tip === undefined) return absent
+    const elsewhere = listed.filter((each) => each.path !== path)
+    return (
+      doubt(tip, "branch", "-D", branch) ??
+      checkedOutIn(elsewhere, checkout) ?? { removal: { kind: "branch_local", checkout, tip } }
+    )
+  }
+
+  const remote = (tip: string | undefined): Verdict<StoryRemoval> => {
+    if (tip === undefined) return absent
+    // Deleting its branch would close it. Only a discarded story gets this far with one.
+    const open = scene.handovers.find(
+      (each) => each.kind === "MR" && !each.past && !isFinished(each) && (each.sourceBranch ?? branch) === branch,
+    )
+    if (open) return keep(`a MR ${open.id} não consta como fechada`, "feche-a na forja")
+    return doubt(tip, "push", remoteOf(checkout), "--delete", branch) ?? { removal: { kind: "branch_remota", checkout, tip } }
+  }
+
+  return [
+    worktree(),
+    local(facts.localTip),
+    Either.match(facts.remoteTip, { onLeft: (cause) => unfetched(checkout, cause), onRight: remote }),
+  ]
+}
+
+/** The worktree, then its two branches, which stay for as long as it does. */
+export const planCheckout = (
+  scene: Scene,
+  { checkout, repository }: CheckoutFacts,
+  panes: ReadonlyArray<PaneFacts>,
+  after: ReadonlyArray<Step<unknown>>,
+): readonly [worktree: Step<StoryRemoval>, ...branches: ReadonlyArray<Step<StoryRemoval>>] => {
+  const [first, local, remote] = Either.match(repository, {
+    onLeft: (cause): Verdicts => [keep(cause, forget), keep(cause, forget), keep(cause, forget)],
+    onRight: (facts) => judgeRepository(scene, checkout, facts, panes),
+  })
+  const worktree: Step<StoryRemoval> = { kind: "worktree", target: checkout.worktree, verdict: first, dependsOn: after }
+  const dependsOn = [...after, worktree]
+  return [
+    worktree,
+    { kind: "branch_local", target: targetIn(checkout, "branch_local"), verdict: local, dependsOn },
+    { kind: "branch_remota", target: targetIn(checkout, "branch_remota"), verdict: remote, dependsOn },
+  ]
+}

@@ -1,0 +1,129 @@
+import { type Delivery, deliveriesOf, isFinished } from "../delivery.ts"
+import { isSystemic, type SourceFailure } from "../failure.ts"
+import type { Checkout, Resources } from "../resources.ts"
+import type { Story } from "../story.ts"
+import { shellWord } from "../text.ts"
+import type { Holdup } from "./report.ts"
+
+/** A delivery as the gate sees it. */
+export interface Handover extends Pick<Delivery, "kind" | "id" | "state" | "head" | "sourceBranch" | "targetBranch"> {
+  /** An MR's project on its forge, or a branch's repository on this machine. */
+  readonly origin: string
+  /** It belongs to an earlier generation, and went through the gate then. */
+  readonly past: boolean
+  readonly approvedHead: string | undefined
+  /** The forge could not be asked, so the rest is only what was cached. */
+  readonly failure?: SourceFailure | undefined
+}
+
+export const branchMark = ({ id, head }: Pick<Delivery, "id" | "head">): string => `${id}@${head}`
+
+/** The story's deliveries as they are stored. A branch's delivered head counts as approved. */
+export const handoversOf = (story: Story, resources: Resources | undefined): ReadonlyArray<Handover> => {
+  const origins = [...story.mergeRequests.map(({ path }) => path), ...story.branches.map(({ repo }) => repo)]
+  return deliveriesOf(story).map((delivery, index) => {
+    const { kind, id, state, head, sourceBranch, targetBranch } = delivery
+    const past =
+      kind === "MR"
+        ? resources?.pastMergeRequests?.includes(id)
+        : resources?.pastBranches?.includes(branchMark(delivery))
+    const approvedHead = kind === "MR" ? resources?.approved?.[id] : (head ?? undefined)
+    const origin = origins[index] ?? ""
+    return { kind, id, state, head, sourceBranch, targetBranch, origin, past: past === true, approvedHead }
+  })
+}
+
+export const isMerged = ({ state }: Handover): boolean => state === "mesclada"
+
+export const currentAmong = (handovers: ReadonlyArray<Handover>): ReadonlyArray<Handover> =>
+  handovers.filter(({ past }) => !past)
+
+export const unanswered = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
+  const { id, failure } = currentAmong(handovers).find(({ failure }) => failure) ?? {}
+  return (
+    failure && {
+      reason: isSystemic(failure.class) ? "mr_nao_conferida" : "limpeza_recusada",
+      message: `não foi possível conferir a MR ${id} na forja: ${failure.message}`,
+      recovery: isSystemic(failure.class)
+        ? "confira o acesso à forja com `orq plugin doctor`"
+        : `confira a URL e o acesso, ou desligue-a com \`orq mr rm ${story.key} ${shellWord(id ?? "")}\``,
+    }
+  )
+}
+
+export const unfinished = (handovers: ReadonlyArray<Handover>): Holdup | undefined => {
+  const open = currentAmong(handovers).find((handover) => !isFinished(handover))
+  return (
+    open && {
+      reason: "aguardando_merge",
+      message: `a ${open.kind} ${open.id} não está mesclada (${open.state ?? "sem estado"})`,
+      recovery: "espere o merge ou feche-a",
+    }
+  )
+}
+
+/** Merged content does not show that anyone approved the head that brought it. */
+export const unapproved = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
+  const merged = currentAmong(handovers)
+    .filter(isMerged)
+    .find(({ head, approvedHead }) => approvedHead === undefined || !head?.startsWith(approvedHead))
+  return (
+    merged && {
+      reason: "limpeza_recusada",
+      message:
+        merged.approvedHead === undefined
+          ? `a MR ${merged.id} não tem head aprovado no recursos.json`
+          : `a MR ${merged.id} foi mesclada em ${merged.head ?? "um head desconhecido"}, e o aprovado é ${merged.approvedHead}`,
+      recovery: `revise o que foi mesclado e rode \`orq mr aprovar ${story.key} ${shellWord(merged.id)}\``,
+    }
+  )
+}
+
+const giveUp = ({ key, cancelled }: Story): string =>
+  `para desistir dela, ${cancelled ? "" : `\`orq us cancelar ${key}\` e `}\`orq limpar --descartar ${key}\``
+
+/** Why the story may not be cleaned; undefined if it may. A closed MR beside a merged one holds nothing. */
+export const gate = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
+  const current = currentAmong(handovers)
+  if (current.length === 0) {
+    return {
+      reason: "aguardando_merge",
+      message: `${story.key} ${handovers.length === 0 ? "não tem MR" : "foi reaberta e ainda não tem MR nova"}`,
+      recovery: `ligue a MR com \`orq mr add ${story.key} <url>\`; ${giveUp(story)}`,
+    }
+  }
+  const holdup = unanswered(story, current) ?? unfinished(current) ?? unapproved(story, current)
+  if (holdup || current.some(isMerged)) return holdup
+  return {
+    reason: "limpeza_recusada",
+    message: `nenhuma MR de ${story.key} foi mesclada; fechada: ${current.map(({ id }) => id).join(", ")}`,
+    recovery: giveUp(story),
+  }
+}
+
+/** Those that may have come from this checkout. An MR does not say which local repository it is of. */
+export const handoversFrom = ({ repo, branch }: Checkout, handovers: ReadonlyArray<Handover>): ReadonlyArray<Handover> =>
+  handovers.filter(({ kind, origin, sourceBranch }) => sourceBranch === branch && (kind === "MR" || origin === repo))
+
+/** In a story of several repositories, the first merge may come before the next one's MR even exists. */
+export const awaitedCheckout = (
+  story: Story,
+  { checkouts }: Resources,
+  handovers: ReadonlyArray<Handover>,
+): Holdup | undefined => {
+  const merged = handovers.filter(isMerged)
+  // What the Go orq cached names no branch; the gate's own answers will.
+  if (story.status === "done" || merged.some(({ past, sourceBranch }) => !past && sourceBranch === null)) return undefined
+  const awaited = checkouts.find(({ branch }) => {
+    const repos = new Set(checkouts.filter((other) => other.branch === branch).map(({ repo }) => repo))
+    const origins = new Set(merged.filter(({ sourceBranch }) => sourceBranch === branch).map(({ origin }) => origin))
+    return origins.size < repos.size
+  })
+  return (
+    awaited && {
+      reason: "aguardando_merge",
+      message: `nem todo repositório com a branch ${awaited.branch} tem MR mesclada, e a US não está em done`,
+      recovery: `ligue a MR que falta ou rode \`orq us status ${story.key} done\``,
+    }
+  )
+}

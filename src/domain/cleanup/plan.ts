@@ -1,0 +1,90 @@
+import * as Arr from "effect/Array"
+import * as Either from "effect/Either"
+import { planCheckout } from "./checkout.ts"
+import { planDocker, storyOwnership } from "./docker.ts"
+import { type FolderFacts, isInside, type PaneFacts, type Scene, type StoryFacts } from "./facts.ts"
+import { absent, type Fate, type FolderRemoval, keep, type PaneRemoval, type Step, type Verdict } from "./step.ts"
+
+/** Herdr is shared with other boards, so a name alone does not prove whose an agent is. */
+export const judgePane = (scene: Scene, pane: PaneFacts, name: string): Verdict<PaneRemoval> => {
+  const { id, status, directory, reserved } = pane
+  const unlist = `tire ${name} de \`panes\` no recursos.json`
+  if (pane.name !== name) return keep("o agente mudou de nome depois de conferido")
+  if (reserved) return keep("é o pane de um coordenador ou o que roda este comando", `rode de outro pane ou ${unlist}`)
+  if (directory !== undefined && !scene.folders.some((folder) => isInside(directory, folder))) {
+    return keep(`o agente trabalha em ${directory}, fora das pastas da US`, `rode \`herdr pane close ${id}\` ou ${unlist}`)
+  }
+  return status === "idle" || status === "done"
+    ? { removal: { kind: "pane", id, name } }
+    : keep(`o agente está ${status}`, `espere o agente terminar ou rode \`herdr pane close ${id}\``)
+}
+
+const planPanes = (scene: Scene, panes: StoryFacts["panes"]): ReadonlyArray<Step> => {
+  const names = new Set(scene.resources.panes.map((name) => name.toLowerCase()))
+  if (names.size === 0) return []
+  if (Either.isLeft(panes)) {
+    return [{ kind: "herdr", target: "panes", verdict: keep(panes.left, "suba o servidor do Herdr"), dependsOn: [] }]
+  }
+  return panes.right
+    .toSorted((a, b) => (a.id < b.id ? -1 : 1))
+    .flatMap((pane): ReadonlyArray<Step> => {
+      const { id, name } = pane
+      return name !== undefined && names.has(name.toLowerCase())
+        ? [{ kind: "pane", target: `${id} (${name})`, verdict: judgePane(scene, pane, name), dependsOn: [] }]
+        : []
+    })
+}
+
+/** Why the folder itself may not go; undefined if it may. */
+export const folderObstacle = ({ path, declared, state, rootIsTooWide }: FolderFacts): Fate | undefined => {
+  if (declared && declared.replace(/\/+$/, "") !== path) {
+    return keep(
+      `o recursos.json declara ${declared}, que não é o caminho derivado da raiz`,
+      "use as mesmas raízes em todo lugar, ou regrave o arquivo com `orq recursos gravar`",
+    )
+  }
+  if (state === "missing") return absent
+  if (rootIsTooWide) return keep("a raiz é / ou o próprio HOME", "aponte ORQ_TRABALHO_DIR e ORQ_TMP_DIR para pastas só do orq")
+  if (state === "directory") return undefined
+  return keep(`o caminho passa por ${state === "link" ? "um link simbólico" : "algo que não é pasta"}`, "apague-o à mão")
+}
+
+/** Everything that a story owns, in the order of removal. */
+export const planStory = (scene: Scene, facts: StoryFacts): ReadonlyArray<Step> => {
+  const panes = planPanes(scene, facts.panes)
+  const everyPane = Either.getOrElse(facts.panes, () => [])
+  const checkouts = facts.checkouts.map((each) => ({
+    path: Either.getOrUndefined(each.repository)?.worktree.path ?? each.checkout.worktree,
+    steps: planCheckout(scene, each, everyPane, panes),
+  }))
+  const foreign = [
+    ...scene.ownPaths,
+    ...facts.checkouts.map(({ checkout }) => checkout.repo),
+    ...Arr.getRights(facts.checkouts.map(({ repository }) => repository))
+      .flatMap(({ worktree }) => worktree.listed.map(({ path }) => path))
+      .filter((path) => !checkouts.some((own) => own.path === path)),
+  ]
+
+  const planFolder = (kind: FolderRemoval["kind"], folder: FolderFacts, after: ReadonlyArray<Step>): Step => {
+    const holds = (path: string): boolean => isInside(path, folder.realPath) || isInside(path, folder.path)
+    const inside = checkouts.filter(({ path }) => holds(path))
+    const stranger = foreign.find(holds)
+    const removal = { kind, path: folder.realPath, worktrees: inside.map(({ path }) => path) }
+    return {
+      kind,
+      target: folder.path,
+      verdict: folderObstacle(folder) ?? (stranger ? keep(`contém ${stranger}`, "tire-o de lá") : { removal }),
+      dependsOn: [...after, ...inside.map(({ steps: [worktree] }) => worktree)],
+    }
+  }
+
+  const sharedRoot = facts.tmpFolder.realPath === facts.workFolder.realPath
+  const rest = [
+    ...panes,
+    ...checkouts.flatMap(({ steps }) => steps),
+    ...(sharedRoot ? [] : [planFolder("pasta_tmp", facts.tmpFolder, panes)]),
+    ...planDocker(storyOwnership(scene.resources), facts.docker, panes),
+  ]
+  // It holds recursos.json, the only record of whatever stayed.
+  return [...rest, planFolder("pasta_trabalho", facts.workFolder, rest)]
+}

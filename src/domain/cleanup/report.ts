@@ -1,0 +1,88 @@
+import * as Schema from "effect/Schema"
+import type { ConditionReport } from "../condition.ts"
+import { key, optionalKey } from "../schema.ts"
+
+export const ItemKind = Schema.Literal(
+  "pane",
+  "herdr",
+  "worktree",
+  "branch_local",
+  "branch_remota",
+  "pasta_tmp",
+  "docker_container",
+  "docker_rede",
+  "docker_volume",
+  "docker_imagem",
+  "docker",
+  "pasta_trabalho",
+)
+export type ItemKind = typeof ItemKind.Type
+
+export const Item = Schema.Struct({
+  kind: key("tipo", ItemKind),
+  target: key("alvo", Schema.String),
+  /** `remover` is what a dry run says in place of `removido`. */
+  state: key("estado", Schema.Literal("remover", "removido", "ausente", "preservado", "falhou")),
+  reason: optionalKey("motivo", Schema.String),
+  /** Left out when the item only waits for another. */
+  recovery: optionalKey("recuperacao", Schema.String),
+})
+export type Item = typeof Item.Type
+
+export const Report = Schema.Struct({
+  subject: key("us", Schema.String),
+  dryRun: key("dry_run", Schema.Boolean),
+  refusal: optionalKey("recusa", Schema.String),
+  items: key("itens", Schema.Array(Item)),
+  acted: key("agiu", Schema.Boolean),
+  complete: key("completa", Schema.Boolean),
+})
+export type Report = typeof Report.Type
+
+/** Why a cleanup does not start, or is not over. */
+export interface Holdup extends Pick<ConditionReport, "message"> {
+  /** The first three need a person; the others pass by themselves. */
+  readonly reason:
+    | "limpeza_recusada"
+    | "item_preservado"
+    | "limpeza_falhou"
+    | "aguardando_merge"
+    | "limpeza_em_andamento"
+    | "mr_nao_conferida"
+    | "us_reivindicada"
+    | "restaurada"
+    | "sem_recursos"
+    | "nao_cancelada"
+  readonly recovery: string
+}
+
+/** How a cleanup ended: refused with no item, or with the fate of each one. */
+export interface Cleanup {
+  readonly refusal?: Holdup | undefined
+  readonly items: ReadonlyArray<Item>
+}
+
+export const refused = (refusal: Holdup): Cleanup => ({ refusal, items: [] })
+
+export const stays = ({ state }: Pick<Item, "state">): boolean => state === "preservado" || state === "falhou"
+
+export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: Cleanup): Report => ({
+  subject,
+  dryRun,
+  refusal: refusal?.message,
+  items,
+  acted: items.some(({ state }) => state === "removido"),
+  complete: !refusal && items.every(({ state }) => state === "removido" || state === "ausente"),
+})
+
+/** Names the item that holds the others; undefined if nothing is left. `retry` is the command that runs it again. */
+export const holdupOf = ({ refusal, items }: Cleanup, retry: string): Holdup | undefined => {
+  const left = items.filter(stays)
+  const cause = left.find(({ state }) => state === "falhou") ?? left.find(({ recovery }) => recovery) ?? left[0]
+  if (cause === undefined) return refusal
+  return {
+    reason: cause.state === "falhou" ? "limpeza_falhou" : "item_preservado",
+    message: `${cause.kind} ${cause.target}: ${cause.reason}${left.length > 1 ? ` (e mais ${left.length - 1})` : ""}`,
+    recovery: cause.recovery ? `${cause.recovery}; depois, \`${retry}\`` : `\`${retry}\``,
+  }
+}

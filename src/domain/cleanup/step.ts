@@ -1,0 +1,79 @@
+import type { Checkout } from "../resources.ts"
+import type { DockerObject } from "./facts.ts"
+import { type Item, type ItemKind, stays } from "./report.ts"
+
+export interface WorktreeRemoval {
+  readonly kind: "worktree"
+  readonly checkout: Checkout
+  readonly path: string
+  readonly tip: string
+  /** Uncommitted paths; there are some only when a story is discarded. */
+  readonly changed: ReadonlyArray<string>
+  /** The ignored entries that are worth a copy. */
+  readonly ignored: ReadonlyArray<string>
+}
+
+export interface BranchRemoval {
+  readonly kind: "branch_local" | "branch_remota"
+  readonly checkout: Checkout
+  readonly tip: string
+}
+
+export interface FolderRemoval {
+  readonly kind: "pasta_tmp" | "pasta_trabalho"
+  readonly path: string
+  /** The story's worktrees inside it, which are items of their own. */
+  readonly worktrees: ReadonlyArray<string>
+}
+
+export interface PaneRemoval {
+  readonly kind: "pane"
+  readonly id: string
+  readonly name: string
+}
+
+export type StoryRemoval = PaneRemoval | WorktreeRemoval | BranchRemoval | FolderRemoval
+
+/** Exactly what was judged safe to remove. */
+export type Removal = StoryRemoval | DockerObject
+
+/** What became of an item. */
+export type Fate = Omit<Item, "kind" | "target">
+
+export type Verdict<R = Removal> = Fate | { readonly removal: R }
+
+export const absent: Fate = { state: "ausente" }
+export const removed: Fate = { state: "removido" }
+export const keep = (reason: string, recovery?: string): Fate => ({ state: "preservado", reason, recovery })
+export const failed = (reason: string): Fate => ({ state: "falhou", reason })
+
+export interface Step<R = Removal> {
+  readonly kind: ItemKind
+  readonly target: string
+  readonly verdict: Verdict<R>
+  /** Earlier steps. If any of them stays, so does this one. */
+  readonly dependsOn: ReadonlyArray<Step<unknown>>
+}
+
+/** The step's verdict, given what became of those before it. */
+export const verdictAfter = <R>(step: Step<R>, fates: ReadonlyMap<Step<unknown>, Fate>): Verdict<R> => {
+  const holder = step.dependsOn.find((earlier) => stays(fates.get(earlier) ?? absent))
+  return holder && "removal" in step.verdict ? keep(`depende de ${holder.kind} ${holder.target}, que ficou`) : step.verdict
+}
+
+export const itemsOf = (fates: ReadonlyMap<Step<unknown>, Fate>): ReadonlyArray<Item> =>
+  Array.from(fates, ([{ kind, target }, fate]) => ({ kind, target, ...fate }))
+
+/** What running the steps would do if nothing changed or failed. */
+export const preview = <R>(
+  steps: ReadonlyArray<Step<R>>,
+): { readonly items: ReadonlyArray<Item>; readonly removals: ReadonlyArray<R> } => {
+  const fates = new Map<Step<unknown>, Fate>()
+  const removals: Array<R> = []
+  for (const step of steps) {
+    const verdict = verdictAfter(step, fates)
+    if ("removal" in verdict) removals.push(verdict.removal)
+    fates.set(step, "removal" in verdict ? { state: "remover" } : verdict)
+  }
+  return { items: itemsOf(fates), removals }
+}
