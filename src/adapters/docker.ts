@@ -23,7 +23,10 @@ const docker = (args: ReadonlyArray<string>): Asking<string> =>
   Effect.gen(function* () {
     const result = yield* (yield* Tools).run("docker", args, { timeout: "2 minutes" })
     if (result.exitCode === 0) return result.stdout
-    return yield* failure(absence.test(result.stderr) ? "nao_encontrado" : "indisponivel", describeExit("docker", result))
+    return yield* failure(
+      absence.test(result.stderr) ? "nao_encontrado" : "indisponivel",
+      describeExit("docker", result),
+    )
   })
 
 const unlessAbsent = <A>(call: Asking<A>): Asking<A | undefined> =>
@@ -102,9 +105,15 @@ export const findDockerObjects = (ownership: Ownership): Asking<ReadonlyArray<Do
 
 /** Only a container is forced, which stops it. Nothing is pruned. */
 export const removeDockerObject = ({ kind, id, tags }: DockerObject): Asking<void> => {
-  const options = { docker_container: ["-f", "-v"], docker_rede: [], docker_volume: [], docker_imagem: ["--no-prune"] }[kind]
+  const options = { docker_container: ["-f", "-v"], docker_rede: [], docker_volume: [], docker_imagem: ["--no-prune"] }[
+    kind
+  ]
   // An image that has several tags cannot be removed by its id.
-  return Effect.forEach([...tags.slice(1), id], (name) => unlessAbsent(docker([commands[kind].noun, "rm", ...options, name])), {
-    discard: true,
-  })
+  return Effect.forEach(
+    [...tags.slice(1), id],
+    (name) => unlessAbsent(docker([commands[kind].noun, "rm", ...options, name])),
+    {
+      discard: true,
+    },
+  )
 }

@@ -28,7 +28,12 @@ export const setRestored = ({ project, ref }: StoryRef, restored: boolean): Quer
 const Told = Schema.Struct({ type: Schema.String, reason: Schema.NullOr(Schema.String) })
 
 /** The journal is its own memory of what was last said, so a restart repeats nothing either. */
-const wasLastSaid = ({ project, ref, waveId }: EventScope, type: string, reason?: string, item?: Item): Query<boolean> =>
+const wasLastSaid = (
+  { project, ref, waveId }: EventScope,
+  type: string,
+  reason?: string,
+  item?: Item,
+): Query<boolean> =>
   Effect.map(
     selectFirst(Told)`
       SELECT tipo AS type, detalhe ->> 'motivo' AS reason FROM evento

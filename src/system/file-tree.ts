@@ -66,7 +66,8 @@ export const listTree = (
       if (bytes > maxBytes) break
       if (except.includes(join(root, path))) continue
       const stats = await fs.lstat(join(root, path))
-      if (stats.isDirectory()) for (const name of (await fs.readdir(join(root, path))).sort()) pending.add(join(path, name))
+      if (stats.isDirectory())
+        for (const name of (await fs.readdir(join(root, path))).sort()) pending.add(join(path, name))
       else if (stats.isFile()) bytes += stats.size
       else if (!stats.isSymbolicLink()) continue
       nodes.push({ path, stats })
@@ -74,17 +75,18 @@ export const listTree = (
     return { nodes, bytes }
   })
 
-/** A directory below `root` that has a `.git`. */
-export const findRepositoryBelow = (root: string): Effect.Effect<string | undefined, OrqError> =>
+/** The directories below `root` that have a `.git`, from `root`. */
+export const findCheckoutsBelow = (root: string): Effect.Effect<ReadonlyArray<string>, OrqError> =>
   onTree(root, async () => {
+    const found: Array<string> = []
     const pending = ["."]
     for (const path of pending) {
       for (const entry of await fs.readdir(join(root, path), { withFileTypes: true })) {
-        if (entry.name === ".git" && path !== ".") return path
-        if (entry.isDirectory()) pending.push(join(path, entry.name))
+        if (entry.name === ".git" && path !== ".") found.push(path)
+        else if (entry.isDirectory()) pending.push(join(path, entry.name))
       }
     }
-    return undefined
+    return found
   })
 
 const copyDurably = async (from: string, to: string, { atime, mtime }: Stats): Promise<void> => {
@@ -124,7 +126,8 @@ export const copyTree = (from: string, to: string, nodes: ReadonlyArray<TreeNode
       const reachable = await makeDirectories(to, dirname(path))
       const present = reachable ? statIfExists(target) : undefined
       if (!reachable || present) {
-        const same = present && (stats.isDirectory() ? present.isDirectory() : await isSame(source, target, stats, present))
+        const same =
+          present && (stats.isDirectory() ? present.isDirectory() : await isSame(source, target, stats, present))
         if (!same) occupied.push(path)
         continue
       }
@@ -149,7 +152,8 @@ const remove = (path: string): Promise<void> => fs.rm(path, { recursive: true, f
 export const removeTree = (root: string, last?: string): Effect.Effect<void, OrqError> =>
   onTree(root, async () => {
     const removeAll = async (): Promise<void> => {
-      for (const name of last === undefined ? [] : await fs.readdir(root)) if (name !== last) await remove(join(root, name))
+      for (const name of last === undefined ? [] : await fs.readdir(root))
+        if (name !== last) await remove(join(root, name))
       await remove(root)
     }
     await removeAll().catch(async (thrown: unknown) => {

@@ -27,7 +27,11 @@ export const fetchBranches = (repo: string, remote: string): Effect.Effect<void,
 /** A branch is deleted only while it is at the commit that was checked. */
 export type Deletion = "deleted" | "gone" | "moved"
 
-export const deleteLocalBranch = (repo: string, branch: string, tip: string): Effect.Effect<Deletion, SourceFailure, Git> =>
+export const deleteLocalBranch = (
+  repo: string,
+  branch: string,
+  tip: string,
+): Effect.Effect<Deletion, SourceFailure, Git> =>
   Effect.gen(function* () {
     const git = yield* Git
     const ref = `refs/heads/${branch}`

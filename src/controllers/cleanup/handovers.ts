@@ -26,7 +26,13 @@ export const freshHandovers = (
       ? Effect.succeed(handover)
       : parseMergeRequestUrl(handover.id).pipe(
           Effect.flatMap((ref) => askForge(ref, trigger)),
-          Effect.map(({ state, head, sourceBranch, targetBranch }) => ({ ...handover, state, head, sourceBranch, targetBranch })),
+          Effect.map(({ state, head, sourceBranch, targetBranch }) => ({
+            ...handover,
+            state,
+            head,
+            sourceBranch,
+            targetBranch,
+          })),
           Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...handover, failure })),
         ),
   )

@@ -19,7 +19,7 @@ import { type Handover, handoversFrom, isMerged } from "../../domain/cleanup/gat
 import { isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { failure } from "../../domain/failure.ts"
 import { type Checkout, remoteOf } from "../../domain/resources.ts"
-import { findRepositoryBelow, listTree, resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { findCheckoutsBelow, listTree, resolveLinks, stateOf } from "../../system/file-tree.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A failure to look is a fact like any other: it preserves what could not be seen. */
@@ -39,7 +39,7 @@ const readContents = (scene: Scene, worktree: string): Cleaning<WorktreeContents
     return {
       unfinished,
       changed,
-      nested: (yield* findRepositoryBelow(worktree)) ?? (hasSubmodules ? ".gitmodules" : undefined),
+      nested: (yield* findCheckoutsBelow(worktree))[0] ?? (hasSubmodules ? ".gitmodules" : undefined),
       ignored: yield* Effect.forEach(ignored, (path) => measure(scene, worktree, path)),
     }
   })
@@ -76,7 +76,7 @@ const standingTo = (checkout: Checkout, tip: string, { head, targetBranch }: Han
 const standingOf = (scene: Scene, checkout: Checkout, tip: string): Cleaning<Standing> =>
   Effect.reduceWhile(handoversFrom(checkout, scene.handovers).filter(isMerged), "no-target", {
     while: (standing: Standing) => standing !== "merged",
-    body: (_, handover) => standingTo(checkout, tip, handover),
+    body: (_: Standing, handover) => standingTo(checkout, tip, handover),
   })
 
 const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<RepositoryFacts> =>
@@ -91,7 +91,9 @@ const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<Repositor
       return yield* failure("nao_encontrado", `${repo} não é a raiz de um repositório git`)
     }
     const mirror = `refs/remotes/${remoteOf(checkout)}/`
-    const remoteTip = yield* seen(Effect.zipRight(fetchBranches(repo, remoteOf(checkout)), git.commitOf(repo, mirror + branch)))
+    const remoteTip = yield* seen(
+      Effect.zipRight(fetchBranches(repo, remoteOf(checkout)), git.commitOf(repo, mirror + branch)),
+    )
     const localTip = yield* git.commitOf(repo, `refs/heads/${branch}`)
     const remoteHead = yield* git.run(repo, ["symbolic-ref", "-q", `${mirror}HEAD`])
     const tips = new Set([localTip, Either.getOrUndefined(remoteTip)].flatMap((tip) => tip ?? []))

@@ -1,10 +1,17 @@
-import { dirname, join, relative } from "node:path"
+import { dirname, join, relative, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { findDockerObjects } from "../../adapters/docker.ts"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
-import type { DockerFacts, FolderFacts, PaneFacts, Scene, StoryFacts } from "../../domain/cleanup/facts.ts"
+import {
+  type DockerFacts,
+  type FolderFacts,
+  isInside,
+  type PaneFacts,
+  type Scene,
+  type StoryFacts,
+} from "../../domain/cleanup/facts.ts"
 import type { Handover } from "../../domain/cleanup/gate.ts"
 import { regenerableNames } from "../../domain/cleanup/rescue.ts"
 import type { FolderRemoval } from "../../domain/cleanup/step.ts"
@@ -13,7 +20,8 @@ import { Caller } from "../../store/caller.ts"
 import { listCoordinators } from "../../store/coordinators.ts"
 import { Database, read } from "../../store/db/database.ts"
 import { storyPaths } from "../../store/resources.ts"
-import { resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { findCheckoutsBelow, resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { readTextIfExists } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 import { observeCheckout, seen, worktreePath } from "./observe-checkout.ts"
 import type { Cleaning } from "./services.ts"
@@ -42,6 +50,20 @@ export const observePanes: Cleaning<ReadonlyArray<PaneFacts>> = Effect.gen(funct
   })
 })
 
+/** Tests leave whole repositories in a temporary folder, and those are nobody's work. */
+const linkedWorktreesIn = (folder: string): Cleaning<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const checkouts = (yield* findCheckoutsBelow(folder)).map((path) => join(folder, path))
+    return yield* Effect.filter(checkouts, (path) =>
+      Effect.gen(function* () {
+        const pointer = join(path, ".git")
+        if ((yield* stateOf(pointer)) !== "other") return false
+        const [, gitDir] = /^gitdir: (.+)/.exec((yield* readTextIfExists(pointer)) ?? "") ?? []
+        return gitDir !== undefined && !isInside(resolveLinks(resolve(path, gitDir)), folder)
+      }),
+    )
+  })
+
 export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"]): Cleaning<FolderFacts> =>
   Effect.gen(function* () {
     const { home } = yield* Settings
@@ -55,7 +77,9 @@ export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"])
     const realPath = join(realRoot, relative(root, path))
     const parent = yield* stateOf(dirname(realPath))
     const state = parent === "directory" ? yield* stateOf(realPath) : parent
-    return { path, realPath, declared, state, rootIsTooWide: realRoot === "/" || realRoot === resolveLinks(home ?? "/") }
+    const rootIsTooWide = realRoot === "/" || realRoot === resolveLinks(home ?? "/")
+    const worktrees = state === "directory" ? yield* seen(linkedWorktreesIn(realPath)) : Either.right([])
+    return { path, realPath, declared, state, rootIsTooWide, worktrees }
   })
 
 export const observeDocker = (ownership: Ownership): Cleaning<DockerFacts, never> =>

@@ -34,7 +34,11 @@ export const reopenStory = (ref: StoryRef): Cleaning<RecordedResources> =>
     return yield* saveResources({ ...resources, generation, pastMergeRequests: urls, pastBranches }, before, () =>
       Effect.all(
         [
-          record("recursos.reabrir", story, { geracao: generation, mrs_encerradas: urls, entregas_encerradas: pastBranches }),
+          record("recursos.reabrir", story, {
+            geracao: generation,
+            mrs_encerradas: urls,
+            entregas_encerradas: pastBranches,
+          }),
           setRestored(story, false),
           dropCleanupCondition(story),
         ],

@@ -26,7 +26,10 @@ const expire = (key: string): Cleaning<Outcome> =>
     const story = yield* read(getStory(storyOfKey(key)))
     yield* holdStoryLock(story, 0)
     for (const rescue of yield* expired(story)) {
-      yield* dropRescue(rescue, record("resgate.expirado", story, { tipo: rescue.piece.kind, resgate: rescueName(rescue) }))
+      yield* dropRescue(
+        rescue,
+        record("resgate.expirado", story, { tipo: rescue.piece.kind, resgate: rescueName(rescue) }),
+      )
     }
     return settled
   }).pipe(Effect.scoped)

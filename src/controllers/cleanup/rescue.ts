@@ -21,7 +21,11 @@ interface Original {
   readonly files?: TreeListing & { readonly root: string }
 }
 
-const filesOf = (root: string, entries: ReadonlyArray<string>, except?: ReadonlyArray<string>): Cleaning<Original["files"]> =>
+const filesOf = (
+  root: string,
+  entries: ReadonlyArray<string>,
+  except?: ReadonlyArray<string>,
+): Cleaning<Original["files"]> =>
   Effect.flatMap(listTree(root, entries, { maxBytes: maxPieceBytes, except }), (listing) =>
     listing.bytes > maxPieceBytes
       ? problem("limpeza_falhou", `há mais de 1 GiB a guardar em ${root}; tire de lá o que for grande`)
@@ -42,7 +46,9 @@ const originalOf = (removal: Removal): Cleaning<Original | undefined> =>
       case "worktree": {
         const { checkout, path, tip, changed, ignored } = removal
         const index = changed.length === 0 ? null : yield* (yield* Git).output(path, ["write-tree"])
-        const present = yield* Effect.filter(changed, (each) => Effect.map(stateOf(join(path, each)), (state) => state !== "missing"))
+        const present = yield* Effect.filter(changed, (each) =>
+          Effect.map(stateOf(join(path, each)), (state) => state !== "missing"),
+        )
         const piece: Piece = { kind: "worktree", checkout, tip, index, changed }
         return { piece, files: yield* filesOf(path, [...present, ...ignored]) }
       }
@@ -52,8 +58,12 @@ const originalOf = (removal: Removal): Cleaning<Original | undefined> =>
   })
 
 const fingerprintOf = ({ piece, files }: Original): string => {
-  const versions = files?.nodes.map(({ path, stats }) => (stats.isDirectory() ? path : [path, stats.size, stats.ctimeMs]))
-  return createHash("sha256").update(JSON.stringify([piece, versions])).digest("hex")
+  const versions = files?.nodes.map(({ path, stats }) =>
+    stats.isDirectory() ? path : [path, stats.size, stats.ctimeMs],
+  )
+  return createHash("sha256")
+    .update(JSON.stringify([piece, versions]))
+    .digest("hex")
 }
 
 /** Whether someone has left its ref and its folder alone. */

@@ -27,7 +27,10 @@ const present: Result = { state: "presente" }
 const kept = (reason: string): Result => ({ state: "mantido", reason })
 
 /** Nothing is pushed: a remote branch comes back as the local one, if that is missing too. */
-const restoreBranch = (rescue: Rescue, { checkout, tip }: Exclude<Piece, PieceOf<"pasta_trabalho">>): Cleaning<Result> =>
+const restoreBranch = (
+  rescue: Rescue,
+  { checkout, tip }: Exclude<Piece, PieceOf<"pasta_trabalho">>,
+): Cleaning<Result> =>
   Effect.gen(function* () {
     const git = yield* Git
     const { repo, branch } = checkout
@@ -43,7 +46,8 @@ const restoreFiles = (rescue: Rescue, into: string): Cleaning<Result> =>
     const folder = rescueFolder((yield* Database).stateDir, rescue)
     yield* ensureDirectory(into)
     const { written, occupied } = yield* copyTree(folder, into, (yield* listTree(folder, ["."])).nodes)
-    if (occupied.length > 0) return kept(`já há outra versão de ${excerpt(occupied.join(", "))}; a guardada está em ${folder}`)
+    if (occupied.length > 0)
+      return kept(`já há outra versão de ${excerpt(occupied.join(", "))}; a guardada está em ${folder}`)
     return written > 0 ? restored : present
   })
 
@@ -56,7 +60,9 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
     if ((yield* stateOf(path)) !== "missing") {
       const isOurs = (yield* listWorktrees(repo)).some((each) => each.path === path && each.branch === branch)
       const folder = rescueFolder((yield* Database).stateDir, rescue)
-      return isOurs ? yield* restoreFiles(rescue, path) : kept(`há outra coisa nesse caminho; os arquivos estão em ${folder}`)
+      return isOurs
+        ? yield* restoreFiles(rescue, path)
+        : kept(`há outra coisa nesse caminho; os arquivos estão em ${folder}`)
     }
     const branchIsAsItWas = (yield* restoreBranch(rescue, piece)).state !== "mantido"
     yield* git.output(repo, ["worktree", "add", "--quiet", "--", path, branch], { timeout: "30 minutes" })
@@ -68,7 +74,11 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
       yield* git.output(path, ["read-tree", index])
     }
     const files = yield* restoreFiles(rescue, path)
-    return files.state === "mantido" ? files : branchIsAsItWas ? restored : kept(`a branch ${branch} já não está em ${tip}`)
+    return files.state === "mantido"
+      ? files
+      : branchIsAsItWas
+        ? restored
+        : kept(`a branch ${branch} já não está em ${tip}`)
   })
 
 const restorePiece = (rescue: Rescue): Cleaning<Restored, never> => {
@@ -110,15 +120,27 @@ export const restoreStory = (story: Story): Cleaning<ReadonlyArray<Restored>> =>
     yield* (yield* Database).ensureWritable
     yield* holdStoryLock(story)
     const held = (yield* read(listRescues(story))).filter(({ heldAt }) => heldAt !== null)
-    if (held.length === 0) return yield* problem("nao_encontrado", `não há resgate de ${story.key}`, "veja `orq restaurar --list`")
+    if (held.length === 0)
+      return yield* problem("nao_encontrado", `não há resgate de ${story.key}`, "veja `orq restaurar --list`")
     if (yield* read(hasLiveClaim(story))) {
-      return yield* problem("restauracao_recusada", `${story.key} tem uma reivindicação viva do motor`, "veja `orq motor status`")
+      return yield* problem(
+        "restauracao_recusada",
+        `${story.key} tem uma reivindicação viva do motor`,
+        "veja `orq motor status`",
+      )
     }
     // Before recursos.json is back, or a daemon would clean the story again after a crash in between.
-    const intent = [setRestored(story, true), dropCleanupCondition(story), record("resgate.restaurar", story, { itens: held.length })]
+    const intent = [
+      setRestored(story, true),
+      dropCleanupCondition(story),
+      record("resgate.restaurar", story, { itens: held.length }),
+    ]
     yield* write(Effect.all(intent))
     const rescues = held.toSorted((a, b) => order.indexOf(a.piece.kind) - order.indexOf(b.piece.kind))
     const items = yield* Effect.forEach(rescues, restorePiece)
-    yield* recordCheckouts(story, held.map(({ piece }) => piece))
+    yield* recordCheckouts(
+      story,
+      held.map(({ piece }) => piece),
+    )
     return items
   }).pipe(Effect.scoped)

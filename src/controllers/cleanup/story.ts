@@ -71,7 +71,11 @@ const admit = (
     }
     if (discard && !story.cancelled) {
       const recovery = `\`orq us cancelar ${key}\``
-      return { reason: "nao_cancelada", message: `só se descarta uma US cancelada, e ${key} não está`, recovery } as const
+      return {
+        reason: "nao_cancelada",
+        message: `só se descarta uma US cancelada, e ${key} não está`,
+        recovery,
+      } as const
     }
     const { resources, content } = stored.right
     const byDaemon = trigger === "daemon"
@@ -82,7 +86,10 @@ const admit = (
     const handovers = yield* freshHandovers(story, resources, trigger)
     const holdup = discard ? undefined : gate(story, handovers)
     const awaited = byDaemon ? awaitedCheckout(story, resources, handovers) : undefined
-    return holdup ?? awaited ?? { scene: yield* sceneOf(resources, handovers, discard), premises: premisesOf(story, content) }
+    return (
+      holdup ??
+      awaited ?? { scene: yield* sceneOf(resources, handovers, discard), premises: premisesOf(story, content) }
+    )
   })
 
 /** Everything is set aside before anything goes. If that fails, the plan that comes back removes nothing. */
@@ -92,7 +99,10 @@ const rescued = (story: StoryRef, steps: ReadonlyArray<Step>): Cleaning<Readonly
       steps.map((step) => {
         if (!("removal" in step.verdict)) return step
         const isCulprit = step.verdict.removal === culprit
-        return { ...step, verdict: isCulprit ? failed(`o resgate falhou: ${cause}`) : keep("sem o resgate, nada é removido") }
+        return {
+          ...step,
+          verdict: isCulprit ? failed(`o resgate falhou: ${cause}`) : keep("sem o resgate, nada é removido"),
+        }
       })
     for (const removal of preview(steps).removals) {
       const held = yield* Effect.either(holdRescue(story, removal))

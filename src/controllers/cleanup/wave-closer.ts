@@ -47,7 +47,11 @@ export const waveCloser: MakeController = (pace) =>
         const wave = yield* getWave(id)
         if (!isFinished(wave) || uncleaned(wave).length > 0) return
         yield* closeWave(id)
-        yield* record("limpar.onda", { waveId: id }, { acao: "encerrada pelo daemon", motivo: "todas as US concluídas e limpas" })
+        yield* record(
+          "limpar.onda",
+          { waveId: id },
+          { acao: "encerrada pelo daemon", motivo: "todas as US concluídas e limpas" },
+        )
       })
 
     const reconcile = (key: string): Cleaning<Outcome> =>

@@ -35,7 +35,9 @@ export const cleanWave = (id: number, trigger: Trigger): Cleaning<Cleanup> =>
       onBusy: () => problem("limpeza_em_andamento", `outro processo está limpando a onda ${id}`),
     })
     const items = yield* execute(yield* plan, {
-      objection: Effect.map(read(getWave(id)), (now) => (isOver(now) ? undefined : keep("a onda voltou a ter trabalho"))),
+      objection: Effect.map(read(getWave(id)), (now) =>
+        isOver(now) ? undefined : keep("a onda voltou a ter trabalho"),
+      ),
       remove: (object) => removeFromDocker(ownership, object),
       tell: cleanupJournal({ waveId: id, signer: wave.coordinator }, { onlyChanges: trigger === "daemon" }).item,
     })

@@ -54,7 +54,10 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
     )
   }
   if (changed.length > 0 && !scene.discard) {
-    return keep(`tem alterações sem commit: ${some(changed)}`, `guarde-as ou desfaça-as; veja ${git(path, "status", "-uall")}`)
+    return keep(
+      `tem alterações sem commit: ${some(changed)}`,
+      `guarde-as ou desfaça-as; veja ${git(path, "status", "-uall")}`,
+    )
   }
   const worthCopying = ignored.filter((entry) => !isRegenerable(entry, scene.regenerable))
   const large = worthCopying.filter(({ bytes }) => bytes > maxEntryBytes).map((entry) => entry.path)
@@ -83,7 +86,13 @@ const doubts: Record<Exclude<Standing, "merged">, string> = {
 }
 
 /** Why this commit may not lose a name; undefined if it may. `byHand` is the command that would drop it anyway. */
-const doubtAbout = (scene: Scene, checkout: Checkout, facts: RepositoryFacts, tip: string, byHand: string): Fate | undefined => {
+const doubtAbout = (
+  scene: Scene,
+  checkout: Checkout,
+  facts: RepositoryFacts,
+  tip: string,
+  byHand: string,
+): Fate | undefined => {
   const { branch } = checkout
   const targets = scene.handovers.map(({ targetBranch }) => targetBranch)
   if ([...protectedBranches, facts.defaultBranch, ...targets].includes(branch)) {
@@ -104,7 +113,12 @@ const unfetched = (checkout: Checkout, cause: string): Fate =>
 
 type Verdicts = readonly [worktree: Verdict<StoryRemoval>, local: Verdict<StoryRemoval>, remote: Verdict<StoryRemoval>]
 
-const judgeRepository = (scene: Scene, checkout: Checkout, facts: RepositoryFacts, panes: ReadonlyArray<PaneFacts>): Verdicts => {
+const judgeRepository = (
+  scene: Scene,
+  checkout: Checkout,
+  facts: RepositoryFacts,
+  panes: ReadonlyArray<PaneFacts>,
+): Verdicts => {
   const { repo, branch } = checkout
   const { path, listed } = facts.worktree
   const doubt = (tip: string, ...byHand: ReadonlyArray<string>): Fate | undefined =>
@@ -114,7 +128,8 @@ const judgeRepository = (scene: Scene, checkout: Checkout, facts: RepositoryFact
     const verdict = judgeWorktree(scene, checkout, facts.worktree)
     if (!("removal" in verdict)) return verdict
     const busy = panes.find(
-      ({ status, directory }) => (status === "working" || status === "blocked") && directory && isInside(directory, path),
+      ({ status, directory }) =>
+        (status === "working" || status === "blocked") && directory && isInside(directory, path),
     )
     if (busy) return keep(`o agente do pane ${busy.id} trabalha nele`, "espere o agente terminar")
     return doubt(verdict.removal.tip, "worktree", "remove", path) ?? verdict
@@ -136,7 +151,11 @@ const judgeRepository = (scene: Scene, checkout: Checkout, facts: RepositoryFact
       (each) => each.kind === "MR" && !each.past && !isFinished(each) && (each.sourceBranch ?? branch) === branch,
     )
     if (open) return keep(`a MR ${open.id} não consta como fechada`, "feche-a na forja")
-    return doubt(tip, "push", remoteOf(checkout), "--delete", branch) ?? { removal: { kind: "branch_remota", checkout, tip } }
+    return (
+      doubt(tip, "push", remoteOf(checkout), "--delete", branch) ?? {
+        removal: { kind: "branch_remota", checkout, tip },
+      }
+    )
   }
 
   return [

@@ -20,7 +20,12 @@ export const storyOwnership = (story: StoryRef): Ownership => ({
 export const waveOwnership = (id: number): Ownership => ({ label: ["orq.onda", String(id)] })
 
 /** In the order of removal. */
-export const dockerKinds: ReadonlyArray<DockerKind> = ["docker_container", "docker_rede", "docker_volume", "docker_imagem"]
+export const dockerKinds: ReadonlyArray<DockerKind> = [
+  "docker_container",
+  "docker_rede",
+  "docker_volume",
+  "docker_imagem",
+]
 
 /** The labels to look for on objects of one kind. */
 export const marksOn = (kind: DockerKind, { label, compose }: Ownership): ReadonlyArray<Label> =>
@@ -37,7 +42,10 @@ const onlyInherits = ({ kind, labels, inherited }: DockerObject, ownership: Owne
   const [project = "", name] = ownership.compose ?? []
   const number = "com.docker.compose.container-number"
   const madeByCompose = name !== undefined && labels[project] === name && number in labels && !(number in inherited)
-  return !madeByCompose && !marksOn(kind, ownership).some(([key, value]) => labels[key] === value && inherited[key] !== value)
+  return (
+    !madeByCompose &&
+    !marksOn(kind, ownership).some(([key, value]) => labels[key] === value && inherited[key] !== value)
+  )
 }
 
 /** `leaving` are the containers that go before it. */

@@ -93,6 +93,8 @@ export interface FolderFacts {
   readonly state: PathState
   /** The root resolves to `/` or to the home directory. */
   readonly rootIsTooWide: boolean
+  /** Worktrees inside it of repositories that lie elsewhere. */
+  readonly worktrees: Seen<ReadonlyArray<string>>
 }
 
 export type DockerKind = "docker_container" | "docker_rede" | "docker_volume" | "docker_imagem"

@@ -102,7 +102,10 @@ export const gate = (story: Story, handovers: ReadonlyArray<Handover>): Holdup |
 }
 
 /** Those that may have come from this checkout. An MR does not say which local repository it is of. */
-export const handoversFrom = ({ repo, branch }: Checkout, handovers: ReadonlyArray<Handover>): ReadonlyArray<Handover> =>
+export const handoversFrom = (
+  { repo, branch }: Checkout,
+  handovers: ReadonlyArray<Handover>,
+): ReadonlyArray<Handover> =>
   handovers.filter(({ kind, origin, sourceBranch }) => sourceBranch === branch && (kind === "MR" || origin === repo))
 
 /** In a story of several repositories, the first merge may come before the next one's MR even exists. */
@@ -113,7 +116,8 @@ export const awaitedCheckout = (
 ): Holdup | undefined => {
   const merged = handovers.filter(isMerged)
   // What the Go orq cached names no branch; the gate's own answers will.
-  if (story.status === "done" || merged.some(({ past, sourceBranch }) => !past && sourceBranch === null)) return undefined
+  if (story.status === "done" || merged.some(({ past, sourceBranch }) => !past && sourceBranch === null))
+    return undefined
   const awaited = checkouts.find(({ branch }) => {
     const repos = new Set(checkouts.filter((other) => other.branch === branch).map(({ repo }) => repo))
     const origins = new Set(merged.filter(({ sourceBranch }) => sourceBranch === branch).map(({ origin }) => origin))

@@ -1,4 +1,3 @@
-import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import { planCheckout } from "./checkout.ts"
 import { planDocker, storyOwnership } from "./docker.ts"
@@ -12,7 +11,10 @@ export const judgePane = (scene: Scene, pane: PaneFacts, name: string): Verdict<
   if (pane.name !== name) return keep("o agente mudou de nome depois de conferido")
   if (reserved) return keep("é o pane de um coordenador ou o que roda este comando", `rode de outro pane ou ${unlist}`)
   if (directory !== undefined && !scene.folders.some((folder) => isInside(directory, folder))) {
-    return keep(`o agente trabalha em ${directory}, fora das pastas da US`, `rode \`herdr pane close ${id}\` ou ${unlist}`)
+    return keep(
+      `o agente trabalha em ${directory}, fora das pastas da US`,
+      `rode \`herdr pane close ${id}\` ou ${unlist}`,
+    )
   }
   return status === "idle" || status === "done"
     ? { removal: { kind: "pane", id, name } }
@@ -35,8 +37,9 @@ const planPanes = (scene: Scene, panes: StoryFacts["panes"]): ReadonlyArray<Step
     })
 }
 
-/** Why the folder itself may not go; undefined if it may. */
-export const folderObstacle = ({ path, declared, state, rootIsTooWide }: FolderFacts): Fate | undefined => {
+/** Why the folder may not go; undefined if it may. `leaving` are the worktrees that go before it. */
+export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<string> = []): Fate | undefined => {
+  const { path, declared, state, rootIsTooWide, worktrees } = folder
   if (declared && declared.replace(/\/+$/, "") !== path) {
     return keep(
       `o recursos.json declara ${declared}, que não é o caminho derivado da raiz`,
@@ -44,9 +47,15 @@ export const folderObstacle = ({ path, declared, state, rootIsTooWide }: FolderF
     )
   }
   if (state === "missing") return absent
-  if (rootIsTooWide) return keep("a raiz é / ou o próprio HOME", "aponte ORQ_TRABALHO_DIR e ORQ_TMP_DIR para pastas só do orq")
-  if (state === "directory") return undefined
-  return keep(`o caminho passa por ${state === "link" ? "um link simbólico" : "algo que não é pasta"}`, "apague-o à mão")
+  if (rootIsTooWide)
+    return keep("a raiz é / ou o próprio HOME", "aponte ORQ_TRABALHO_DIR e ORQ_TMP_DIR para pastas só do orq")
+  if (state === "link") return keep("o caminho passa por um link simbólico", "apague o link")
+  if (state === "other") return keep("o caminho passa por algo que não é uma pasta", "tire-o de lá")
+  if (Either.isLeft(worktrees)) return keep(`não pôde ser lida: ${worktrees.left}`, "corrija as permissões")
+  const stranger = worktrees.right.find((each) => !leaving.some((own) => isInside(each, own)))
+  return stranger
+    ? keep(`contém o worktree ${stranger}`, "grave-o com `orq recursos gravar` ou tire-o de lá")
+    : undefined
 }
 
 /** Everything that a story owns, in the order of removal. */
@@ -57,13 +66,10 @@ export const planStory = (scene: Scene, facts: StoryFacts): ReadonlyArray<Step> 
     path: Either.getOrUndefined(each.repository)?.worktree.path ?? each.checkout.worktree,
     steps: planCheckout(scene, each, everyPane, panes),
   }))
-  const foreign = [
-    ...scene.ownPaths,
-    ...facts.checkouts.map(({ checkout }) => checkout.repo),
-    ...Arr.getRights(facts.checkouts.map(({ repository }) => repository))
-      .flatMap(({ worktree }) => worktree.listed.map(({ path }) => path))
-      .filter((path) => !checkouts.some((own) => own.path === path)),
-  ]
+  const mainCheckouts = facts.checkouts.flatMap(
+    ({ repository }) => Either.getOrUndefined(repository)?.worktree.listed[0]?.path ?? [],
+  )
+  const foreign = [...scene.ownPaths, ...mainCheckouts, ...facts.checkouts.map(({ checkout }) => checkout.repo)]
 
   const planFolder = (kind: FolderRemoval["kind"], folder: FolderFacts, after: ReadonlyArray<Step>): Step => {
     const holds = (path: string): boolean => isInside(path, folder.realPath) || isInside(path, folder.path)
@@ -73,7 +79,9 @@ export const planStory = (scene: Scene, facts: StoryFacts): ReadonlyArray<Step> 
     return {
       kind,
       target: folder.path,
-      verdict: folderObstacle(folder) ?? (stranger ? keep(`contém ${stranger}`, "tire-o de lá") : { removal }),
+      verdict:
+        folderObstacle(folder, removal.worktrees) ??
+        (stranger ? keep(`contém ${stranger}`, "tire-o de lá") : { removal }),
       dependsOn: [...after, ...inside.map(({ steps: [worktree] }) => worktree)],
     }
   }

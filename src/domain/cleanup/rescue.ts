@@ -75,7 +75,9 @@ export const refOf = (rescue: Rescue): RescueRef | undefined => {
   const { piece } = rescue
   if (piece.kind === "pasta_trabalho") return undefined
   const object = piece.kind === "worktree" ? piece.index : piece.tip
-  return object === null ? undefined : { repo: piece.checkout.repo, name: `refs/orq/resgate/${rescueName(rescue)}`, object }
+  return object === null
+    ? undefined
+    : { repo: piece.checkout.repo, name: `refs/orq/resgate/${rescueName(rescue)}`, object }
 }
 
 export const hasFiles = ({ kind }: Piece): boolean => kind === "worktree" || kind === "pasta_trabalho"

@@ -58,7 +58,9 @@ export interface Step<R = Removal> {
 /** The step's verdict, given what became of those before it. */
 export const verdictAfter = <R>(step: Step<R>, fates: ReadonlyMap<Step<unknown>, Fate>): Verdict<R> => {
   const holder = step.dependsOn.find((earlier) => stays(fates.get(earlier) ?? absent))
-  return holder && "removal" in step.verdict ? keep(`depende de ${holder.kind} ${holder.target}, que ficou`) : step.verdict
+  return holder && "removal" in step.verdict
+    ? keep(`depende de ${holder.kind} ${holder.target}, que ficou`)
+    : step.verdict
 }
 
 export const itemsOf = (fates: ReadonlyMap<Step<unknown>, Fate>): ReadonlyArray<Item> =>

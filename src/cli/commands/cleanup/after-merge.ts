@@ -42,7 +42,11 @@ export const approve = command({
   input: {
     ref: argument("ref", Value.storyRef, "a US"),
     mr: argument("url", Value.mergeRequestUrl, "URL da MR no GitLab ou do PR no GitHub"),
-    given: flag("sha", { placeholder: "<sha>", parse: parseAs(Sha) }, "o commit revisado; sem ele, o head atual na forja"),
+    given: flag(
+      "sha",
+      { placeholder: "<sha>", parse: parseAs(Sha) },
+      "o commit revisado; sem ele, o head atual na forja",
+    ),
   },
   services: cleanupServices,
   run: ({ ref, mr, given }, { print }) =>
@@ -56,7 +60,9 @@ export const approve = command({
         dropCleanupCondition(story),
       ])
       const { file } = yield* recordResources(story, { approved: { [url]: sha } }, alongside)
-      yield* print(Approved, { story: story.key, url, sha, file }, () => [["aprovado ", toned("bold", sha), " em ", url]])
+      yield* print(Approved, { story: story.key, url, sha, file }, () => [
+        ["aprovado ", toned("bold", sha), " em ", url],
+      ])
     }),
 })
 

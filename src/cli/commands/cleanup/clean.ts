@@ -31,7 +31,8 @@ const itemView = ({ kind, target, state, reason, recovery }: Item): Doc => [
 
 const view = ({ subject, dryRun, refusal, items, acted, complete }: Report): Doc => {
   const result = dryRun ? "simulação; nada foi removido" : complete ? "limpeza completa" : "limpeza incompleta"
-  const canUndo = acted && items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta_trab)/.test(kind))
+  const canUndo =
+    acted && items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta_trab)/.test(kind))
   return [
     [toned("bold", subject), ": ", refusal ? "limpeza recusada" : items.length === 0 ? "nada a limpar" : result],
     ...items.flatMap(itemView),
@@ -49,7 +50,12 @@ interface Subject {
   readonly retry: string
 }
 
-const conclude = ({ controller, key, retry }: Subject, cleanup: Cleanup, dryRun: boolean, { print }: Output): Cleaning<void> =>
+const conclude = (
+  { controller, key, retry }: Subject,
+  cleanup: Cleanup,
+  dryRun: boolean,
+  { print }: Output,
+): Cleaning<void> =>
   Effect.gen(function* () {
     const holdup = holdupOf(cleanup, retry)
     if (!dryRun && !(holdup && passing.includes(holdup.reason))) {
@@ -82,7 +88,8 @@ export const clean = command({
         const subject = { controller: cleanupController, key: story.key, retry }
         return yield* conclude(subject, yield* cleanStory(story, { trigger, discard }), dryRun, output)
       }
-      if (ref !== undefined || waveId === undefined) return yield* problem("uso", "informe uma US ou --onda <id>, não as duas")
+      if (ref !== undefined || waveId === undefined)
+        return yield* problem("uso", "informe uma US ou --onda <id>, não as duas")
       if (discard) return yield* problem("uso", "--descartar vale para uma US, não para --onda")
       const subject = { controller: closingController, key: waveKey(waveId), retry: `orq limpar --onda ${waveId}` }
       yield* conclude(subject, yield* cleanWave(waveId, trigger), dryRun, output)

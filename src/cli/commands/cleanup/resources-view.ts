@@ -22,7 +22,10 @@ const view = ({ file, resources, env, labels, warnings }: typeof Shown.Type): Do
   table(undefined, [
     ["arquivo", file],
     ...(resources.generation ? [["geração", resources.generation]] : []),
-    ...resources.checkouts.map((each) => ["worktree", [each.worktree, toned("dim", ` ${each.branch} de ${each.repo}, ${remoteOf(each)}`)]]),
+    ...resources.checkouts.map((each) => [
+      "worktree",
+      [each.worktree, toned("dim", ` ${each.branch} de ${each.repo}, ${remoteOf(each)}`)],
+    ]),
     ...resources.panes.map((name) => ["agente", name]),
     ...Object.entries(resources.approved ?? {}).map(([url, sha]) => ["aprovado", `${url} ${sha}`]),
     ["ambiente", `TMPDIR=${env.TMPDIR}`],
@@ -51,5 +54,9 @@ export const printResources = (
   Effect.flatMap(reaperWarnings, (found) => {
     const warnings = [...more, ...found]
     const labels = { "orq.onda": String(story.waveId), "orq.us": story.key }
-    return print(Shown, { file, resources, env: { TMPDIR: tmpFolder }, labels, warnings: warnings.length > 0 ? warnings : null }, view)
+    return print(
+      Shown,
+      { file, resources, env: { TMPDIR: tmpFolder }, labels, warnings: warnings.length > 0 ? warnings : null },
+      view,
+    )
   })

@@ -29,13 +29,18 @@ const approval: Value.Value<readonly [url: string, sha: string]> = {
 export const save = command({
   summary: "Grava o que foi criado para uma US, para a limpeza saber o que é dela.",
   details: "Completa o recursos.json, cria a pasta temporária e imprime o TMPDIR e os rótulos Docker do worker.",
-  example: "orq recursos gravar TG-215 --repo ~/src/api --worktree ~/src/api.TG-215 --branch TG-215 --pane tg-215_executor",
+  example:
+    "orq recursos gravar TG-215 --repo ~/src/api --worktree ~/src/api.TG-215 --branch TG-215 --pane tg-215_executor",
   input: {
     ref: argument("ref", Value.storyRef, "a US"),
     repo: flag("repo", absolutePath, "o repositório; vai com --worktree e --branch"),
     worktree: flag("worktree", absolutePath, "o worktree da US nesse repositório"),
     branch: flag("branch", { placeholder: "<nome>", parse: parseAs(BranchName) }, "a branch desse worktree"),
-    remote: flag("remoto", { placeholder: "<nome>", parse: parseAs(RemoteName) }, "o remoto dessa branch, se não é origin"),
+    remote: flag(
+      "remoto",
+      { placeholder: "<nome>", parse: parseAs(RemoteName) },
+      "o remoto dessa branch, se não é origin",
+    ),
     panes: listFlag("pane", { placeholder: "<nome>", parse: parseAs(AgentName) }, "nome de um agente da US no Herdr"),
     approved: listFlag("aprovado", approval, "o head aprovado de uma MR"),
   },
@@ -48,9 +53,12 @@ export const save = command({
       }
       const story = yield* read(findStory(ref))
       const saved = yield* recordResources(story, { checkout, panes, approved: Object.fromEntries(approved) })
-      const replaced = saved.previous?.checkouts.filter((each) => worktree && each.worktree === resolve(worktree) && each.branch !== branch)
+      const replaced = saved.previous?.checkouts.filter(
+        (each) => worktree && each.worktree === resolve(worktree) && each.branch !== branch,
+      )
       const warnings = replaced?.map(
-        (each) => `o worktree ${each.worktree} era da branch ${each.branch}, que sai do recursos.json; prefira um caminho novo a cada rodada`,
+        (each) =>
+          `o worktree ${each.worktree} era da branch ${each.branch}, que sai do recursos.json; prefira um caminho novo a cada rodada`,
       )
       yield* printResources(output, story, saved, warnings)
     }),
@@ -67,7 +75,11 @@ export const show = command({
       const paths = yield* storyPaths(story)
       const stored = yield* readResources(story)
       if (stored === undefined) {
-        return yield* problem("nao_encontrado", `${story.key} não tem ${paths.file}`, `\`orq recursos gravar ${story.key}\` o cria`)
+        return yield* problem(
+          "nao_encontrado",
+          `${story.key} não tem ${paths.file}`,
+          `\`orq recursos gravar ${story.key}\` o cria`,
+        )
       }
       yield* printResources(output, story, { ...paths, resources: stored.resources })
     }),

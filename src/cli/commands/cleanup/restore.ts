@@ -54,13 +54,24 @@ const held = (story: StoryRef | undefined): Cleaning<typeof Held.Type> =>
 const heldView = (rescues: typeof Held.Type): Doc =>
   listing(
     ["US", "tipo", "expira", "alvo", "guardado em"],
-    rescues.map((each) => [each.story, each.kind, each.expiresAt.slice(0, 10), each.target, each.folder ?? each.gitRef]),
+    rescues.map((each) => [
+      each.story,
+      each.kind,
+      each.expiresAt.slice(0, 10),
+      each.target,
+      each.folder ?? each.gitRef,
+    ]),
     "nenhum resgate guardado",
   )
 
 const Restoration = Schema.Struct({ story: key("us", Schema.String), items: key("itens", Schema.Array(Restored)) })
 
-const tones: Record<Restored["state"], Tone> = { restaurado: "green", presente: "dim", mantido: "yellow", falhou: "red" }
+const tones: Record<Restored["state"], Tone> = {
+  restaurado: "green",
+  presente: "dim",
+  mantido: "yellow",
+  falhou: "red",
+}
 
 const restorationView = ({ story, items }: typeof Restoration.Type): Doc => [
   table(
