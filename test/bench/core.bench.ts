@@ -44,9 +44,15 @@ test("short commands, 200 stories", async () => {
   report("us status, to node -e 0", time.status / time.node, "×", 2.8)
   report("onda proxima, to node -e 0", time.next / time.node, "×", 2.8)
 
-  const peak = (args: (round: number) => string[]) => median(refs.slice(0, 9).map((round) => peakMebibytes(orq, ...args(round))))
+  const peak = (args: (round: number) => string[]) =>
+    median(refs.slice(0, 9).map((round) => peakMebibytes(orq, ...args(round))))
   const bare = peak(() => ["-e", "0"])
-  report("us status, peak memory to node -e 0", peak((round) => [orqScript, ...statusChange(round).split(" ")]) / bare, "×", 1.7)
+  report(
+    "us status, peak memory to node -e 0",
+    peak((round) => [orqScript, ...statusChange(round).split(" ")]) / bare,
+    "×",
+    1.7,
+  )
   report("onda proxima, peak memory to node -e 0", peak(() => [orqScript, "onda", "proxima"]) / bare, "×", 1.7)
 })
 
@@ -78,7 +84,12 @@ test("from a change to its token, with --tick 1h", async () => {
   // Written from here rather than by a command, so that the clock starts at the commit.
   const write = (round: number) => orq.sql("UPDATE us SET status = ? WHERE ref = 2", round % 2 ? "exec" : "rev")
   const event = (round: number) =>
-    herdr.call("pane.report_agent", { pane_id: worker, source: "test", agent: "claude", state: round % 2 ? "working" : "blocked" })
+    herdr.call("pane.report_agent", {
+      pane_id: worker,
+      source: "test",
+      agent: "claude",
+      state: round % 2 ? "working" : "blocked",
+    })
   report("another process's commit to its token, p95", await latencies(write), " ms", 200)
   report("a pane's change to its token, Herdr's delivery included, p95", await latencies(event), " ms", 200)
 })
@@ -98,7 +109,12 @@ test("an idle daemon spawns nothing for Herdr", async () => {
   orq.sql("DELETE FROM mr")
   const { child } = await orq.daemon("--tick 200ms")
   await expect.poll(token).toBeDefined()
-  report("processes spawned in 50 ticks with Herdr alone to read", Number((await idleCost(child.pid, 10)).spawned), "", 0)
+  report(
+    "processes spawned in 50 ticks with Herdr alone to read",
+    Number((await idleCost(child.pid, 10)).spawned),
+    "",
+    0,
+  )
 })
 
 test("32 processes × 20 writes on a fresh database", async () => {

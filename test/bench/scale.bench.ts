@@ -17,7 +17,10 @@ async function passMillis(orq: Orq) {
   // Nothing remote comes due meanwhile.
   orq.sql("UPDATE cache SET consultado_em = strftime('%Y-%m-%dT%H:%M:%SZ')")
   const daemon = await orq.with(herdr.env).daemon("--tick 500ms")
-  const reading = () => [usageOf(daemon.child.pid).cpuSeconds, herdr.requests.filter(({ method }) => method === "session.snapshot").length]
+  const reading = () => [
+    usageOf(daemon.child.pid).cpuSeconds,
+    herdr.requests.filter(({ method }) => method === "session.snapshot").length,
+  ]
   await sleep(15_000)
   const [cpuBefore, ticksBefore] = reading()
   await sleep(25_000)
@@ -27,7 +30,12 @@ async function passMillis(orq: Orq) {
 }
 
 test("200 to 20,000 stories, nine tenths closed, 100 events each", async () => {
-  const centrals = Object.entries(sizes).map(([name, [open, closed]]) => ({ name, open, closed, orq: makeOrq({ ORQ_COORD: "loja" }) }))
+  const centrals = Object.entries(sizes).map(([name, [open, closed]]) => ({
+    name,
+    open,
+    closed,
+    orq: makeOrq({ ORQ_COORD: "loja" }),
+  }))
   for (const { orq, open, closed } of centrals) await seed(orq, { open, closed, perWave: 20, eventsEach: 100 })
 
   const compare = (what: string, times: Record<string, number>, limit: (open: number) => number) => {

@@ -24,7 +24,8 @@ export async function seed(orq: Orq, { open, closed = 0, perWave = 200, eventsEa
   const at = `${new Date().toISOString().slice(0, 19)}Z`
   const statements = new Map<string, Sqlite.Statement>()
   const insert = (table: string, ...values: unknown[]) => {
-    const statement = statements.get(table) ?? database.prepare(`INSERT INTO ${table} VALUES (${values.map(() => "?")})`)
+    const statement =
+      statements.get(table) ?? database.prepare(`INSERT INTO ${table} VALUES (${values.map(() => "?")})`)
     statements.set(table, statement).get(table)?.run(values)
   }
   const cache = (source: string, key: string, value: unknown) =>
@@ -43,8 +44,10 @@ export async function seed(orq: Orq, { open, closed = 0, perWave = 200, eventsEa
       cache("mr", url, { estado: state, web_url: url, titulo: `MR ${ref}`, pipeline: "rodando", aprovacao: "pendente" })
       cache("taiga", `loja/${ref}`, { titulo: `História ${ref}`, status: "New", url: `https://taiga.test/us/${ref}` })
       if (position % 5 === 0) insert("dependencia", "loja", ref, "loja", ref - 1)
-      if (ref % 10 === 0) insert("pendencia", null, "loja", ref, 1, "duvida", "Qual?", null, Number(isOpen), null, at, null)
-      for (let n = 0; n < eventsEach; n++) insert("evento", null, at, "loja", wave, "loja", ref, "us.status", '{"status":"exec"}')
+      if (ref % 10 === 0)
+        insert("pendencia", null, "loja", ref, 1, "duvida", "Qual?", null, Number(isOpen), null, at, null)
+      for (let n = 0; n < eventsEach; n++)
+        insert("evento", null, at, "loja", wave, "loja", ref, "us.status", '{"status":"exec"}')
     }
   })()
   database.close()
