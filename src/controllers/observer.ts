@@ -31,7 +31,7 @@ export interface Watched {
 /** What differs between the things that orq observes. */
 export interface Source<A> {
   readonly ttl: Duration.DurationInput
-  readonly cache: Pick<Cache<unknown>, "read" | "fail">
+  readonly cache: Pick<Cache<unknown>, "read" | "fail" | "observing">
   /** The cache keys worth knowing about, under the controller's key for each. */
   readonly watched: Effect.Effect<ReadonlyMap<string, ReadonlyArray<Watched>>, ReconcileError>
   readonly calls: (group: string, keys: ReadonlyArray<string>) => ReadonlyArray<Call<A>>
@@ -97,7 +97,8 @@ export const observing = <A>(
         }
         tally.queried += call.keys.length
         const failing = Effect.forEach(keysByFailure, ([failure, keys]) => source.cache.fail(keys, failure))
-        yield* database.write(values.size > 0 ? Effect.zipRight(source.store(values), failing) : failing)
+        const writes = values.size > 0 ? Effect.zipRight(source.store(values), failing) : failing
+        yield* database.writeObserved(source.cache.observing(call.keys, writes))
         return [...keysByFailure.keys()].filter((failure) => isSystemic(failure.class))
       })
 

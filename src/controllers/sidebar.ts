@@ -1,7 +1,7 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Herdr } from "../adapters/herdr/herdr.ts"
-import { problem } from "../domain/errors.ts"
+import { type OrqError, problem } from "../domain/errors.ts"
 import type { TokenHolders } from "../domain/herdr.ts"
 import { quoted } from "../domain/text.ts"
 import { decideToken, type Slot, shownIn, type Token, type TokenAction } from "../domain/token-ownership.ts"
@@ -17,7 +17,7 @@ import {
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
 import { type Query, remembered } from "../store/db/query.ts"
-import { readHerdrCache, tokenHolders } from "../store/herdr-cache.ts"
+import { noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr-cache.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
 import { forgetToken, readTokenClaims, recordIntent, recordPublished } from "../store/tokens.ts"
 import { holdLock } from "../system/flock.ts"
@@ -33,6 +33,7 @@ export interface SidebarReport {
 
 interface Step {
   readonly slot: Slot
+  readonly shown: string | undefined
   readonly action: TokenAction
 }
 
@@ -46,7 +47,8 @@ const planFor = (holders: TokenHolders, { leaving } = { leaving: false }): Query
     return new Map(
       [...inOrder(wanted), ...inOrder(claims)].map(([key, { kind, id, name }]) => {
         const slot = { kind, id, name }
-        return [key, { slot, action: decideToken(wanted.get(key)?.value, shownIn(holders, slot), claims.get(key)) }]
+        const shown = shownIn(holders, slot)
+        return [key, { slot, shown, action: decideToken(wanted.get(key)?.value, shown, claims.get(key)) }]
       }),
     )
   })
@@ -67,29 +69,31 @@ export const sidebar = (
     const database = yield* Database
     const herdr = yield* Herdr
 
-    const perform = ({ slot, action }: Step): Effect.Effect<Outcome, ReconcileError> =>
+    const perform = ({ slot, shown, action }: Step): Effect.Effect<Outcome, ReconcileError> =>
       Effect.gen(function* () {
+        const conclude = (nowShown: string | undefined, claim: Query<void>): Effect.Effect<Outcome, OrqError> =>
+          Effect.as(database.writeQuietly(Effect.zipRight(noteShownToken(slot, nowShown), claim)), settled)
+
         switch (action._tag) {
           case "Keep":
-            return settled
+            return yield* conclude(shown, Effect.void)
           case "Publish":
-            yield* database.writeQuietly(recordIntent(slot, action.value, action.replacing))
+            yield* database.writeQuietly(recordIntent(slot, action.value, shown))
             yield* herdr.setToken(slot, action.value)
-            yield* database.writeQuietly(recordPublished(slot, action.value))
             report?.published.push({ ...slot, value: action.value })
-            return settled
+            return yield* conclude(action.value, recordPublished(slot, action.value))
           case "Record":
-            return yield* Effect.as(database.writeQuietly(recordPublished(slot, action.value)), settled)
+            return yield* conclude(shown, recordPublished(slot, action.value))
           case "Clear":
             yield* herdr.setToken(slot, null)
             report?.cleared.push({ ...slot, value: "" })
-            return yield* Effect.as(database.writeQuietly(forgetToken(slot)), settled)
+            return yield* conclude(undefined, forgetToken(slot))
           case "Forget":
-            return yield* Effect.as(database.writeQuietly(forgetToken(slot)), settled)
+            return yield* conclude(shown, forgetToken(slot))
           case "Yield": {
-            const message = `o token ${slot.name} de ${slot.id} tem um valor de outro produtor: ${quoted(action.shown)}`
+            const message = `o token ${slot.name} de ${slot.id} tem um valor de outro produtor: ${quoted(shown ?? "")}`
             const recovery = `herdr ${slot.kind} report-metadata ${slot.id} --source orq --clear-token ${slot.name}`
-            yield* database.writeQuietly(forgetToken(slot))
+            yield* conclude(shown, forgetToken(slot))
             report?.warnings.push(message)
             return waiting({ reason: "token_alheio", message, recovery })
           }

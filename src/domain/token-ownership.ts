@@ -25,14 +25,13 @@ export interface TokenClaim extends Slot {
 
 export type TokenAction =
   | { readonly _tag: "Keep" }
-  /** `replacing` is our own value that Herdr shows now, if any. */
-  | { readonly _tag: "Publish"; readonly value: string; readonly replacing: string | undefined }
+  | { readonly _tag: "Publish"; readonly value: string }
   /** Herdr already shows the wanted value and only our record is behind. */
   | { readonly _tag: "Record"; readonly value: string }
   | { readonly _tag: "Clear" }
   | { readonly _tag: "Forget" }
   /** Another producer's value, which we neither adopt, overwrite nor clear. */
-  | { readonly _tag: "Yield"; readonly shown: string }
+  | { readonly _tag: "Yield" }
 
 export const shownIn = ({ panes, workspaces }: TokenHolders, { kind, id, name }: Slot): string | undefined =>
   (kind === "pane" ? panes : workspaces).get(id)?.tokens[name] || undefined
@@ -43,8 +42,8 @@ export const decideToken = (
   claim: TokenClaim | undefined,
 ): TokenAction => {
   if (wanted === undefined && claim === undefined) return { _tag: "Keep" }
-  if (shown !== undefined && shown !== claim?.published && shown !== claim?.intended) return { _tag: "Yield", shown }
+  if (shown !== undefined && shown !== claim?.published && shown !== claim?.intended) return { _tag: "Yield" }
   if (wanted === undefined) return { _tag: shown === undefined ? "Forget" : "Clear" }
-  if (shown !== wanted) return { _tag: "Publish", value: wanted, replacing: shown }
+  if (shown !== wanted) return { _tag: "Publish", value: wanted }
   return claim?.published === wanted && claim.intended === null ? { _tag: "Keep" } : { _tag: "Record", value: wanted }
 }

@@ -3,8 +3,8 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { classOfCode, FailureClass, FailureCode, type SourceFailure } from "../domain/failure.ts"
 import type { SourceError, SourceName } from "../domain/observation.ts"
-import { NullableString, orNull } from "../domain/schema.ts"
-import { execute, listOf, now, type Query, select } from "./db/query.ts"
+import { NullableInt, NullableString, orNull } from "../domain/schema.ts"
+import { execute, listOf, now, type Query, select, selectOne } from "./db/query.ts"
 
 /** What one source last said about one key. */
 export interface Cached<A> {
@@ -21,6 +21,8 @@ export interface Cache<A> {
   readonly put: (key: string, value: A) => Query<void>
   /** Keeps the last good value beside the failure. */
   readonly fail: (keys: ReadonlyArray<string>, failure: SourceFailure) => Query<void>
+  /** Runs writes about these keys, and tells whether they changed more than timestamps. */
+  readonly observing: (keys: ReadonlyArray<string>, writes: Query<unknown>) => Query<boolean>
 }
 
 const maxMessageBytes = 500
@@ -42,6 +44,8 @@ const Row = Schema.Struct({
   class: orNull(FailureClass),
 })
 
+const Substance = Schema.Struct({ rows: Schema.String, lastEvent: NullableInt })
+
 const errorOf = (row: typeof Row.Type): SourceError | null => {
   if (row.code === null) return null
   const code = FailureCode.literals.find((known) => known === row.code) ?? "falha_comando"
@@ -52,7 +56,20 @@ const errorOf = (row: typeof Row.Type): SourceError | null => {
 export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): Cache<A> => {
   const json = Schema.parseJson(schema)
   const decode = Schema.decodeUnknownOption(json)
+  const substance = (keys: ReadonlyArray<string>): Query<typeof Substance.Type> => selectOne(Substance)`
+    SELECT json_group_array(json_array(valor, erro_codigo, erro_mensagem) ORDER BY chave) AS rows,
+      (SELECT max(id) FROM evento) AS lastEvent
+    FROM cache WHERE fonte = ${source} AND chave IN ${listOf(keys)}`
+
   return {
+    observing: (keys, writes) =>
+      Effect.gen(function* () {
+        const before = yield* substance(keys)
+        yield* writes
+        const after = yield* substance(keys)
+        return before.rows !== after.rows || before.lastEvent !== after.lastEvent
+      }),
+
     read: (keys) =>
       Effect.map(
         select(Row)`

@@ -3,8 +3,9 @@ import * as Schema from "effect/Schema"
 import type { HerdrSession, TokenHolders, Tokens } from "../domain/herdr.ts"
 import { AgentStatus, type PaneView } from "../domain/observation.ts"
 import { optionalKey, orNull } from "../domain/schema.ts"
+import type { Slot } from "../domain/token-ownership.ts"
 import { type Cached, cacheOf } from "./cache.ts"
-import { now, type Query, remembered } from "./db/query.ts"
+import { execute, now, type Query, remembered } from "./db/query.ts"
 
 const byId = <A, I>(value: Schema.Schema<A, I>): Schema.Record$<typeof Schema.String, Schema.Schema<A, I>> =>
   Schema.Record({ key: Schema.String, value })
@@ -63,6 +64,14 @@ export const tokenHolders = ({ panes, workspaces }: StoredSession): TokenHolders
   ),
   workspaces: new Map(Object.entries(workspaces ?? {}).map(([id, holder]) => [id, { tokens: holder.tokens ?? {} }])),
 })
+
+/** Brings one token of the cached session up to date, so that its later loss shows as a change. */
+export const noteShownToken = ({ kind, id, name }: Slot, shown: string | undefined): Query<void> => {
+  const patch = JSON.stringify({ [`${kind}s`]: { [id]: { tokens: { [name]: shown ?? null } } } })
+  return execute`
+    UPDATE cache SET valor = json_patch(valor, ${patch})
+    WHERE fonte = 'herdr' AND json_valid(valor) AND ${id} IN (SELECT key FROM json_each(valor, ${`$.${kind}s`}))`
+}
 
 const unlessEmpty = (held: Tokens): Tokens | undefined => (Object.keys(held).length > 0 ? held : undefined)
 

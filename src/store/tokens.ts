@@ -31,7 +31,7 @@ export const recordPublished = (slot: Slot, value: string): Query<void> =>
     yield* dropIntent(slot)
   })
 
-/** `shown` may be ours only by an earlier intent, which this one replaces, so it is recorded first. */
+/** `shown` is ours, but perhaps only by an earlier intent, which this one replaces, so it is recorded first. */
 export const recordIntent = (slot: Slot, value: string, shown: string | undefined): Query<void> =>
   Effect.gen(function* () {
     if (shown !== undefined) yield* recordPublished(slot, shown)

@@ -1,14 +1,27 @@
 import { watch } from "node:fs"
-import { basename } from "node:path"
+import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
 import { Database } from "./database.ts"
-import { readVersions } from "./tracks.ts"
+import { readDataVersion } from "./tracks.ts"
 
 /** The kernel reports a write to the WAL just before its commit becomes visible, so we look more than once. */
-const recheckPauses = [1, 4, 15, 50, 200, 1000]
+const recheckMillis = [10, 60, 250, 1000]
+
+/** Gives the function that stops watching. */
+const watchWal = (path: string, look: () => void): (() => void) => {
+  const rechecks = recheckMillis.map((delay) => setTimeout(look, delay).unref())
+  const watcher = watch(dirname(path), { persistent: false }, (_, file) => {
+    if (file !== `${basename(path)}-wal`) return
+    look()
+    for (const timer of rechecks) timer.refresh()
+  })
+  return () => {
+    watcher.close()
+    for (const timer of rechecks) clearTimeout(timer)
+  }
+}
 
 /**
  * Wake-ups from the database. Each stream emits once on subscription, so nothing is missed between subscribing and
@@ -24,34 +37,19 @@ export class Changes extends Effect.Service<Changes>()("Changes", {
     yield* database.onWrite(announce(any))
 
     const touched = yield* Effect.makeLatch()
-    const wal = `${basename(database.path)}-wal`
-    const startWatching = (): { close(): void } =>
-      watch(database.stateDir, { persistent: false }, (_, file) => file === wal && touched.unsafeOpen())
-    yield* Effect.ignore(
-      Effect.acquireRelease(Effect.try(startWatching), (watcher) => Effect.sync(() => watcher.close())),
-    )
+    const watching = Effect.try(() => watchWal(database.path, () => touched.unsafeOpen()))
+    yield* Effect.ignore(Effect.acquireRelease(watching, (stop) => Effect.sync(stop)))
 
     // A failure counts as a change: whoever listens should meet it too.
-    const dataVersion = Effect.map(
-      Effect.either(database.read(readVersions)),
-      (versions) => Either.getOrUndefined(versions)?.data,
-    )
+    const dataVersion = Effect.orElseSucceed(database.read(readDataVersion), () => undefined)
     let seen = yield* dataVersion
-    const look = Effect.flatMap(dataVersion, (current) => {
-      if (current === seen) return Effect.void
-      seen = current
-      return Effect.zipRight(announce(foreign), announce(any))
+    const look = Effect.gen(function* () {
+      yield* Effect.zipRight(touched.await, touched.close)
+      const before = seen
+      seen = yield* dataVersion
+      if (seen !== before) yield* Effect.zipRight(announce(foreign), announce(any))
     })
-    const follow = Effect.gen(function* () {
-      yield* touched.await
-      yield* touched.close
-      for (const pause of recheckPauses) {
-        const again = yield* Effect.race(Effect.as(touched.await, true), Effect.as(Effect.sleep(pause), false))
-        yield* look
-        if (again) return
-      }
-    })
-    yield* Effect.forkScoped(Effect.interruptible(Effect.forever(follow)))
+    yield* Effect.forkScoped(Effect.interruptible(Effect.forever(look)))
 
     const folded = (ref: SubscriptionRef.SubscriptionRef<void>): Stream.Stream<void> =>
       Stream.buffer(ref.changes, { capacity: 1, strategy: "sliding" })

@@ -12,8 +12,8 @@ import { holdLock, patiently } from "../../system/flock.ts"
 import { Settings } from "../../system/settings.ts"
 import { databaseProblem } from "./failures.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
-import { executeScript, type Query, Transaction } from "./query.ts"
-import { readVersions } from "./tracks.ts"
+import { execute, executeScript, type Query, Transaction } from "./query.ts"
+import { readDataVersion, readVersions, type Versions } from "./tracks.ts"
 
 const patience = Duration.seconds(15)
 
@@ -46,9 +46,9 @@ const atomically = <A, E, R>(
   body: Effect.Effect<A, E, R>,
 ): Effect.Effect<A, E | OrqError, R | Transaction> =>
   Effect.acquireUseRelease(
-    executeScript(mode === "write" ? "BEGIN IMMEDIATE" : "BEGIN"),
-    () => Effect.tap(body, () => executeScript("COMMIT")),
-    (_, exit) => (exit._tag === "Success" ? Effect.void : Effect.ignore(executeScript("ROLLBACK"))),
+    mode === "write" ? execute`BEGIN IMMEDIATE` : execute`BEGIN`,
+    () => Effect.tap(body, () => execute`COMMIT`),
+    (_, exit) => (exit._tag === "Success" ? Effect.void : Effect.ignore(execute`ROLLBACK`)),
   )
 
 const initialise: Query<void> = Effect.gen(function* () {
@@ -79,7 +79,8 @@ const open = Effect.gen(function* () {
   })
   yield* Effect.scoped(Effect.zipRight(initLock, session(initialise)))
 
-  let revision: { readonly data: number | undefined } = { data: undefined }
+  /** Replaced whenever the data changes, so its identity tells whether an earlier read still holds. */
+  let revision: Versions | undefined
   const listeners = new Set<Effect.Effect<void>>()
 
   const transact = <A, E, R>(
@@ -88,9 +89,8 @@ const open = Effect.gen(function* () {
   ): Effect.Effect<A, E | OrqError, Exclude<R, Transaction>> => {
     const checked = Effect.gen(function* () {
       // Another process may have migrated the file since the last transaction.
-      const versions = yield* readVersions
-      yield* checkAccess(versions, mode)
-      if (mode === "write" || versions.data !== revision.data) revision = { data: versions.data }
+      if (revision === undefined || (yield* readDataVersion) !== revision.data) revision = yield* readVersions
+      yield* checkAccess(revision, mode)
       const current = mode === "read" ? revision : undefined
       return yield* Effect.updateService(body, Transaction, (transaction) => ({ ...transaction, revision: current }))
     })
@@ -105,12 +105,28 @@ const open = Effect.gen(function* () {
   /** Runs a query against one instant of the data. */
   const read = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> => transact("read", query)
 
+  const supersede = Effect.sync(() => {
+    revision = revision && { ...revision }
+  })
+  const announce = Effect.suspend(() => Effect.all([...listeners], { discard: true }))
+
   /** Like `write`, for a controller's own bookkeeping, which should not wake the controllers again. */
-  const writeQuietly = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> => transact("write", query)
+  const writeQuietly = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> =>
+    transact("write", Effect.zipRight(supersede, query))
 
   /** Runs a query whole or not at all. Nothing in it may wait for the outside world. */
   const write = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> =>
-    Effect.tap(writeQuietly(query), () => Effect.all([...listeners], { discard: true }))
+    Effect.zipLeft(writeQuietly(query), announce)
+
+  /**
+   * Like `write`, for an observation, whose query says whether it brought news. If it only moved timestamps, nobody
+   * is woken and remembered reads stay, so an idle daemon rebuilds nothing.
+   */
+  const writeObserved = <E>(query: Query<boolean, E>): Effect.Effect<void, E | OrqError> =>
+    transact(
+      "write",
+      Effect.tap(query, (news) => (news ? supersede : undefined)),
+    ).pipe(Effect.flatMap((news) => (news ? announce : Effect.void)))
 
   return {
     path,
@@ -118,6 +134,7 @@ const open = Effect.gen(function* () {
     read,
     write,
     writeQuietly,
+    writeObserved,
     /** To be asked before acting on the outside world, since the act would have to be recorded. */
     ensureWritable: read(Effect.flatMap(readVersions, (versions) => checkAccess(versions, "write"))),
     /** Runs `listener` after each `write` of this process, until the scope closes. */

@@ -83,7 +83,7 @@ export const selectOne =
       first === undefined ? Effect.dieMessage(`no row from ${strings.join("?")}`) : Effect.succeed(first),
     )
 
-/** Runs text that takes no parameters: pragmas, schema changes and transaction control. */
+/** Runs text that takes no parameters: pragmas and schema changes. */
 export const executeScript = (statement: string): Query<void> =>
   Effect.flatMap(Transaction, ({ path, connection }) =>
     Effect.suspend(() => connection.executeUnprepared(statement, [], undefined)).pipe(

@@ -35,6 +35,13 @@ export interface Versions extends Readonly<Record<TrackName, TrackState>> {
 const Header = Schema.Struct({ version: Schema.Number, data: Schema.Number, hasMeta: Schema.Number })
 const Entry = Schema.Struct({ name: Schema.String, value: Schema.String })
 
+const DataVersion = Schema.Struct({ data_version: Schema.Number })
+
+export const readDataVersion: Query<number> = Effect.map(
+  selectOne(DataVersion)`PRAGMA data_version`,
+  (row) => row.data_version,
+)
+
 export const readVersions: Query<Versions> = Effect.gen(function* () {
   const { version, data, hasMeta } = yield* selectOne(Header)`
     SELECT user_version AS version, data_version AS data,
