@@ -40,7 +40,7 @@ const ownedBy =
   })
 
 const deliveryReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito"])
-const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpeza_falhou"])
+const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpeza_falhou", "merge_nao_provado"])
 
 const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
   ...blockedPane(story, story.statusSince),

@@ -88,7 +88,8 @@ const queueRules = ({ wave, elsewhere }: Circumstances): ((story: Story) => Read
     }
     if (findings.length > 0) return findings
     const since = latest([story, ...dependencies.of(story)].map(({ statusSince }) => statusSince))
-    return [about(story, "liberada", "nada a segura: falta despachá-la", `orq us despachar ${story.key}`, since)]
+    const message = `falta despachá-la, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
+    return [about(story, "liberada", message, `orq us despachar ${story.key}`, since)]
   }
 }
 

@@ -1,6 +1,5 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { CST, Lexer } from "yaml"
 import type { Parsed } from "./errors.ts"
 import { parseProject, parseStoryQuery, type StoryQuery, type StoryRef, storyKey, withProject } from "./refs.ts"
 import { key, optionalKey } from "./schema.ts"
@@ -9,7 +8,7 @@ import { parseLabel, parsePositive, parseText, quoted } from "./text.ts"
 import { Limit, Order } from "./wave.ts"
 import type { DeclaredStory, DeclaredWave } from "./wave-diff.ts"
 import { findFlaw } from "./wave-plan.ts"
-import { checkSize, problemAtOffset, readYaml, type YamlDocument, type YamlSource } from "./yaml.ts"
+import { type CommentCheck, problemAtOffset, readYaml, type YamlDocument, type YamlSource } from "./yaml.ts"
 
 const Label = parsedBy(parseLabel)
 const Positive = parsedBy(parsePositive)
@@ -36,7 +35,7 @@ const WaveEntry = Schema.Struct({
 })
 
 export const WaveFile = Schema.Struct({
-  version: key("versao", Schema.Literal(1)),
+  version: key("versao", Schema.Literal(1, "1")),
   coordinator: optionalKey("coordenador", Label).annotations(about("Registrado se for novo. Padrão: o corrente")),
   project: optionalKey("projeto", parsedBy(parseProject)).annotations(about("Projeto das refs sem projeto")),
   waves: key("ondas", Schema.Array(WaveEntry)),
@@ -48,28 +47,18 @@ export type WaveFile = typeof WaveFile.Type
 const swallowedRef = /(?<=\S[ \t]+)#\d+|(?<=[[,][ \t]*)#\d+|#\d+(?=[ \t]*(?:[,\]]|$))/my
 
 /** YAML takes an unquoted `#215` for a comment, and the story would silently be left out, and so cancelled. */
-const checkComments = (source: YamlSource): Parsed<void> => {
-  if (!/#\d/.test(source.text)) return Either.void
-  let offset = 0
-  let previous = ""
-  for (const token of new Lexer().lex(source.text)) {
+const refuseSwallowedRefs =
+  (source: YamlSource): CommentCheck =>
+  (offset) => {
     swallowedRef.lastIndex = offset
-    const [ref] = (token.startsWith("#") && previous !== CST.SCALAR && swallowedRef.exec(source.text)) || []
-    if (ref !== undefined) {
-      const recovery = `escreva "${ref}" entre aspas, com o texto ao redor se houver; num comentário, ponha um espaço depois do #`
-      return Either.left(problemAtOffset(source, offset, `sem aspas, o YAML lê ${ref} como um comentário`, recovery))
-    }
-    if (token !== CST.SCALAR && token !== CST.DOCUMENT && token !== CST.FLOW_END) offset += token.length
-    previous = token
+    const [ref] = swallowedRef.exec(source.text) ?? []
+    if (ref === undefined) return Either.void
+    const recovery = `ponha entre aspas o valor que tem ${ref}; se é mesmo um comentário, deixe um espaço depois do #`
+    return Either.left(problemAtOffset(source, offset, `sem aspas, o YAML lê ${ref} como um comentário`, recovery))
   }
-  return Either.void
-}
 
 export const readWaveFile = (source: YamlSource): Parsed<YamlDocument<WaveFile>> =>
-  checkSize(source).pipe(
-    Either.flatMap(() => checkComments(source)),
-    Either.flatMap(() => readYaml(WaveFile, source)),
-  )
+  readYaml(WaveFile, source, refuseSwallowedRefs(source))
 
 /** The file's waves with full refs and every default filled in, once they make sense by themselves. */
 export const declaredWaves = (

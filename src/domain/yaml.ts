@@ -1,6 +1,17 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { isAlias, isMap, isNode, isScalar, isSeq, parseDocument, type YAMLMap, type ErrorCode as YamlCode } from "yaml"
+import {
+  CST,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  parseDocument,
+  type YAMLMap,
+  type ErrorCode as YamlCode,
+} from "yaml"
 import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "./errors.ts"
 import { flawOf, type Path } from "./schema-flaw.ts"
 import { excerpt, printable, quoted } from "./text.ts"
@@ -29,10 +40,31 @@ export const problemAtOffset = (
   recovery = "corrija o arquivo e repita o comando",
 ): OrqError => problem(code, `${file}:${text.slice(0, offset).split("\n").length}: ${reason}`, recovery)
 
-export const checkSize = ({ file, text, code = "uso" }: YamlSource): Parsed<void> =>
-  new TextEncoder().encode(text).length > maxYamlBytes
-    ? Either.left(problem(code, `${file}: o arquivo passa do limite de 8 MiB`, "divida-o em arquivos menores"))
-    : Either.void
+const tooLarge = ({ file, code = "uso" }: YamlSource, limit: string): Parsed<never> =>
+  Either.left(problem(code, `${file}: o arquivo passa do limite de ${limit}`, "divida-o em arquivos menores"))
+
+/** The parser takes up to a kilobyte of memory for each token, and 8 MiB can hold millions. */
+const maxTokens = 400_000
+
+/** Gets each comment's offset, before the syntax is judged. */
+export type CommentCheck = (offset: number) => Parsed<void>
+
+/** One cheap pass over the tokens, which keeps none of them. */
+const scan = (source: YamlSource, checkComment: CommentCheck | undefined): Parsed<void> => {
+  let offset = 0
+  let count = 0
+  let inScalar = false
+  for (const token of new Lexer().lex(source.text)) {
+    const verdict = !inScalar && token.startsWith("#") && checkComment?.(offset)
+    if (verdict && Either.isLeft(verdict)) return verdict
+    inScalar = token === CST.SCALAR
+    // These three mark a state of the lexer, and are not in the text.
+    if (inScalar || token === CST.DOCUMENT || token === CST.FLOW_END) continue
+    offset += token.length
+    if (!token.startsWith(" ") && ++count > maxTokens) return tooLarge(source, "400.000 valores, sinais e linhas")
+  }
+  return Either.void
+}
 
 const syntaxReasons: Partial<Record<YamlCode, string>> = {
   TAB_AS_INDENT: "indente com espaços, não com tabs",
@@ -112,15 +144,20 @@ const formatPath = (path: Path): string =>
     .replace(/^\./, "")
 
 /** Reads YAML, and so JSON too. Keys that the schema does not have are refused. */
-export const readYaml = <A, I>(schema: Schema.Schema<A, I>, source: YamlSource): Parsed<YamlDocument<A>> =>
+export const readYaml = <A, I>(
+  schema: Schema.Schema<A, I>,
+  source: YamlSource,
+  checkComment?: CommentCheck,
+): Parsed<YamlDocument<A>> =>
   Either.gen(function* () {
     const refuse = (offset: number, reason: string, recovery?: string): Parsed<never> =>
       Either.left(problemAtOffset(source, offset, reason, recovery))
 
-    yield* checkSize(source)
+    if (new TextEncoder().encode(source.text).length > maxYamlBytes) return yield* tooLarge(source, "8 MiB")
     // Replacement characters are what decoding leaves of another encoding's bytes.
     const garbled = source.text.search(/[\0\uFFFD]/)
     if (garbled !== -1) return yield* refuse(garbled, "o arquivo não está em UTF-8", "salve-o como UTF-8")
+    yield* scan(source, checkComment)
 
     const { contents, errors } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
     const [error] = errors

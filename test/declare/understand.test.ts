@@ -85,6 +85,9 @@ describe("explicar", () => {
 
 test("atencao lists what needs a person, oldest first, and an idle agent only after 15 minutes", async () => {
   const { orq, store } = await troubledWave()
+  for (const reason of ["merge_nao_provado", "aguardando_merge"]) {
+    await store.write(putCondition(reason, "loja/5", { reason, message: "", recovery: null, nextAttempt: null }))
+  }
   const items = await orq.json("atencao")
   expect(items.slice(0, 2)).toMatchObject([
     { id: "fonte_suspensa mr", coordenador: null },
@@ -98,6 +101,7 @@ test("atencao lists what needs a person, oldest first, and an idle agent only af
   ).toEqual([
     `conflito ${pull(1)}`,
     "item_preservado loja/7",
+    "merge_nao_provado loja/5",
     `mr_pronta ${pull(2)}`,
     "pane_bloqueado w1:p1",
     `pipeline_falhou ${pull(1)}`,

@@ -20,6 +20,7 @@ describe("a file as people save it reads like a clean one", () => {
       comments: `# plano #1 da noite\n#2 vem depois\n${clean.replace("- 215", "- 215 # 1º, ver #300")}`,
       "document markers": `---\n${clean}...\n`,
       "every form of ref": wave('us: ["#215", { ref: tg-216, depende: ["215"] }, { ref: Loja/TG-217, depende: 0215 }]'),
+      "a quoted version": clean.replace("versao: 1", 'versao: "1"'),
       anchors: wave("us: [&a 215, { ref: 216, depende: &d [*a] }, { ref: 217, depende: *d }]"),
       "merge keys": wave("us: [215, &base { ref: 216, depende: [215] }, { <<: *base, ref: 217 }]"),
       "keys left empty": clean.replace("us:", "titulo:\n    max_paralelo:\n    us:"),
@@ -99,3 +100,6 @@ test.each([
 
 test("a misspelt key gets a suggestion", () =>
   expect(refused(wave("us: [{ ref: 1, depend: [2] }]")).recovery).toBe("você quis dizer depende?"))
+
+test("a file within 8 MiB that is too dense to parse is refused", () =>
+  expect(refused(wave(`us: [${"1,".repeat(250_000)}]`)).message).toContain("passa do limite de 400.000"))
