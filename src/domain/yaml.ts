@@ -70,6 +70,7 @@ const syntaxReasons: Partial<Record<YamlCode, string>> = {
   TAB_AS_INDENT: "indente com espaços, não com tabs",
   MULTIPLE_DOCS: "o arquivo deve ter um documento só",
   BLOCK_AS_IMPLICIT_KEY: "confira a indentação, e ponha entre aspas o texto que tem dois-pontos",
+  MULTILINE_IMPLICIT_KEY: "faltam os dois-pontos depois da chave, ou um espaço comum depois deles",
   BAD_INDENT: "confira a indentação e o fecho de [ ] e { }",
   RESOURCE_EXHAUSTION: "há níveis demais, um dentro do outro",
 }
@@ -157,6 +158,9 @@ export const readYaml = <A, I>(
     // Replacement characters are what decoding leaves of another encoding's bytes.
     const garbled = source.text.search(/[\0\uFFFD]/)
     if (garbled !== -1) return yield* refuse(garbled, "o arquivo não está em UTF-8", "salve-o como UTF-8")
+    // The library would take such a file for one line, and often for one comment.
+    const bareReturn = source.text.search(/\r(?!\n)/)
+    if (bareReturn !== -1) return yield* refuse(bareReturn, "há uma quebra de linha só com CR", "salve com LF ou CRLF")
     yield* scan(source, checkComment)
 
     const { contents, errors } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })

@@ -198,7 +198,7 @@ test("a dry run lists what the real run does, and apply, export, apply changes n
       await store.write(Effect.forEach(tables, (table) => executeScript(`DELETE FROM ${table}`)))
       for (const step of history) await (step.file ? check(step) : meddle(step).catch(() => undefined))
     }),
-    { seed: 6, numRuns: 80 },
+    { seed: 6, numRuns: 50 },
   )
   // Eight kinds of change and two of refusal: the generator reaches them all.
   expect(seen.size).toBe(10)

@@ -83,6 +83,8 @@ test.each([
   ["no project", "versao: 1\nondas:\n  - { nome: a, us: [1] }", 3, "TG-1 está sem projeto"],
   ["a later version", "ondas: []\nversao: 2", 2, "versao: deve ser 1, e não 2"],
   ["an escape in a title", wave('titulo: "a\\e[2J"', "us: [1]"), 6, "caracteres de controle"],
+  ["old Mac line ends", `# noite\r${clean}`, 1, "só com CR"],
+  ["a no-break space", clean.replace("versao: ", "versao:\u00a0"), 1, "um espaço comum"],
   ["tabs", `${wave()}\tus: [1]`, 6, "indente com espaços"],
   ["two documents", `${clean}---\n${clean}`, 10, "um documento só"],
   ["nothing", "# só um comentário\n", 1, "está vazio"],
