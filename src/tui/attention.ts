@@ -1,6 +1,7 @@
 import { type AttentionItem, attentionList } from "../domain/attention.ts"
 import { questionKey } from "../domain/question.ts"
 import { openStories } from "../domain/snapshot.ts"
+import type { Story } from "../domain/story.ts"
 import { age } from "../domain/time.ts"
 import { bandLine, questionCount } from "./band.ts"
 import { kindLabel } from "./marks.ts"
@@ -21,9 +22,13 @@ const glyphs: ReadonlyMap<string, Span> = new Map([
   ["conflito", span("⇄", { ink: "red" })],
 ])
 
-const itemOf = ({ snapshot }: Canvas, { id, reason, subject, story }: AttentionItem): Item => {
+const itemOf = (
+  { snapshot }: Canvas,
+  stories: ReadonlyArray<Story>,
+  { id, reason, subject, story }: AttentionItem,
+): Item => {
   const question = snapshot.openQuestions.find((each) => questionKey(each) === subject)
-  const storyPane = openStories(snapshot).find(({ key }) => key === story)?.paneId ?? null
+  const storyPane = stories.find(({ key }) => key === story)?.paneId ?? null
   return {
     key: id,
     story,
@@ -37,7 +42,8 @@ export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
   const all = attentionList(snapshot, now)
   if (all.length === 0) return [still([gap(1), span("✓", { ink: "green" }), muted(" nada precisa de você")])]
 
-  const entries = all.slice(0, mostShown).map((entry) => ({ entry, item: itemOf(canvas, entry) }))
+  const stories = openStories(snapshot)
+  const entries = all.slice(0, mostShown).map((entry) => ({ entry, item: itemOf(canvas, stories, entry) }))
   const shown = entries.map(({ entry, item }) => ({
     item,
     cells: {

@@ -3,7 +3,7 @@ import type { Approval, MergeState, Pipeline } from "../domain/merge-request.ts"
 import type { PaneView } from "../domain/observation.ts"
 import { paneLink } from "../domain/pane-link.ts"
 import { type Status, type Story, statusLabel } from "../domain/story.ts"
-import { clip, gap, joined, type Line, muted, over, type Span, type Style, span } from "./text.ts"
+import { clip, gap, joined, type Line, muted, type Span, type Style, span } from "./text.ts"
 import type { Ink } from "./theme.ts"
 
 /** A glyph, and what the legend says of it. */
@@ -55,7 +55,7 @@ export const deliveryLegend: ReadonlyArray<Mark> = [
 export const deliveryMarks = (delivery: Delivery): ReadonlyArray<Mark> => {
   const { pipeline, approval, conflict } = delivery
   const marks = [pipeline && pipelineMarks[pipeline], approval && approvalMarks[approval], conflict && conflictMark]
-  return isFinished(delivery) ? [] : marks.flatMap((each) => each || [])
+  return isFinished(delivery) ? [] : marks.filter((each): each is Mark => Boolean(each))
 }
 
 export const stateStyles: Record<MergeState, Style> = {
@@ -67,7 +67,7 @@ export const stateStyles: Record<MergeState, Style> = {
 }
 
 export const deliveryLabel = ({ label, state, url, error }: Delivery, width: number): Line => [
-  ...clip([span(label, { ...(state && stateStyles[state]), link: url })], width),
+  ...clip([span(label, { link: url, ...(state && stateStyles[state]) })], width),
   ...(error ? [staleMark.glyph] : []),
 ]
 
@@ -91,10 +91,12 @@ export const paneArrow = (paneId: string | null): Line => (paneId ? [muted("↗"
 
 export const statusLine = ({ status, round, paneId, cancelled }: Story): Line => {
   if (cancelled) return [muted("cancelada", { italic: true })]
+  const link = paneId && paneLink(paneId)
   const label = span(statusLabel[status] + (round === null || status === "done" ? "" : ` r${round}`), {
     ink: statusInks[status],
+    link,
   })
-  return paneId ? over({ link: paneLink(paneId) }, [label, gap(1), ...paneArrow(paneId)]) : [label]
+  return link ? [label, span(" ↗", { ink: "muted", link })] : [label]
 }
 
 const kinds: ReadonlyMap<string, Span> = new Map([

@@ -4,23 +4,22 @@ import { rgbOf, type Theme, tints } from "./theme.ts"
 
 const reset = "\u001b[0m"
 
-const colours = ({ ink, fill }: Style, theme: Theme): ReadonlyArray<string | false | undefined> => {
+const colours = ({ ink, fill }: Style, theme: Theme): string => {
   if (theme.depth !== "colour")
-    return [fill === tints.selection || typeof fill === "string" ? "7" : ink === "muted" && "2"]
+    return fill === tints.selection || typeof fill === "string" ? ";7" : ink === "muted" ? ";2" : ""
+  const code = (layer: 38 | 48, colour: Style["ink"]): string => {
+    if (colour === undefined) return ""
+    const rgb = rgbOf(theme, colour)
+    return `;${layer};2;${rgb[0]};${rgb[1]};${rgb[2]}`
+  }
   // The terminal's own foreground may not show on a fill, if we have guessed its background wrong.
-  const foreground = ink ?? (fill && "text")
-  return [foreground && `38;2;${rgbOf(theme, foreground).join(";")}`, fill && `48;2;${rgbOf(theme, fill).join(";")}`]
+  return code(38, ink ?? (fill && "text")) + code(48, fill)
 }
 
 const attributes = (style: Style, theme: Theme): string => {
-  const codes = [
-    style.bold && "1",
-    style.italic && "3",
-    style.inverse && "7",
-    style.struck && "9",
-    ...colours(style, theme),
-  ]
-  return `\u001b[${["0", ...codes.filter(Boolean)].join(";")}m`
+  const font =
+    (style.bold ? ";1" : "") + (style.italic ? ";3" : "") + (style.inverse ? ";7" : "") + (style.struck ? ";9" : "")
+  return `\u001b[0${font}${colours(style, theme)}m`
 }
 
 /** Not the `link` of ansi-escapes, which wraps itself for tmux wherever `TMUX` is inherited, a Herdr pane included. */

@@ -51,7 +51,7 @@ export const storyTable = (all: ReadonlyArray<StoryCells>, width: number): Table
   const column = (name: Name, header: string, extra = 0): Table<Name>["columns"][number] => ({
     name,
     header,
-    width: Math.max(header.length, widest(all.flatMap(({ cells }) => cells[name])) + extra),
+    width: Math.max(header.length, all.reduce((most, { cells }) => Math.max(most, widest(cells[name])), 0) + extra),
   })
   const columns = [
     column("agent", ""),

@@ -80,13 +80,11 @@ const cellsLine = <Name extends string>(
   fill?: Tint,
 ): Line => {
   const divider = span(table.ruled ? " │ " : " ", border)
-  const inside = visible(table).flatMap((column, index) => {
-    if (index === 0)
-      return [fill === tints.selection ? span("▌", { ink: "blue" }) : gap(1), ...sized(cell(column), column.width)]
-    return column.trailing
-      ? [gap(1), ...sized(cell(column), column.width, "right")]
-      : [divider, ...sized(cell(column), column.width)]
-  })
+  const inside = [fill === tints.selection ? span("▌", { ink: "blue" }) : gap(1)]
+  for (const [index, column] of visible(table).entries()) {
+    if (index > 0) inside.push(column.trailing ? gap(1) : divider)
+    inside.push(...sized(cell(column), column.width, column.trailing ? "right" : "left"))
+  }
   const filled = over({ fill }, [...inside, gap(1)])
   return table.ruled ? [span("│", border), ...filled, span("│", border)] : filled
 }
@@ -95,19 +93,17 @@ export const tableRows = <Name extends string>(
   table: Table<Name>,
   entries: ReadonlyArray<Entry<Name>>,
 ): ReadonlyArray<Row> => {
-  const body = entries.flatMap(({ item, height, alert, cells }, index) => {
+  const body: Array<Row> = []
+  for (const [index, { item, height, alert, cells }] of entries.entries()) {
     const resting = alert ? tints.alert : index % 2 === 1 ? tints.stripe : undefined
-    return Array.from(
-      { length: height },
-      (_, line): Row => ({
-        item,
-        draw: (selected) => {
-          const content = cells()
-          return cellsLine(table, ({ name }) => content[name][line] ?? [], selected ? tints.selection : resting)
-        },
-      }),
-    )
-  })
+    for (let line = 0; line < height; line++) {
+      const draw: Row["draw"] = (selected) => {
+        const content = cells()
+        return cellsLine(table, ({ name }) => content[name][line] ?? [], selected ? tints.selection : resting)
+      }
+      body.push({ item, draw })
+    }
+  }
   if (!table.ruled || body.length === 0) return body
   const header = cellsLine(table, (column) => [muted(column.header)])
   return [rule(table, "╭┬╮"), still(header), rule(table, "├┼┤"), ...body, rule(table, "╰┴╯")]

@@ -62,22 +62,45 @@ export const span = (raw: string, style: Style = {}): Span => {
   return { text, width: measured(text, 0), style }
 }
 
-export const muted = (text: string, style?: Style): Span => span(text, { ink: "muted", ...style })
+export const muted = (text: string, style?: Style): Span =>
+  span(text, style ? { ink: "muted", ...style } : { ink: "muted" })
 
-export const gap = (width: number): Span => span(" ".repeat(Math.max(0, width)))
+export const gap = (width: number): Span => ({
+  text: " ".repeat(Math.max(0, width)),
+  width: Math.max(0, width),
+  style: {},
+})
 
 export const widthOf = (line: Line): number => line.reduce((sum, { width }) => sum + width, 0)
 
 export const widest = (lines: ReadonlyArray<Line>): number =>
   lines.reduce((most, line) => Math.max(most, widthOf(line)), 0)
 
-/** Gives each span the parts of `style` that it does not set itself. */
-export const over = (style: Style, line: Line): Line =>
-  line.map((each) => ({ ...each, style: { ...style, ...each.style } }))
+/** Gives each span the ink, fill or link that it does not set itself. Spelt out, because a spread is many times slower. */
+export const over = ({ ink, fill, link }: Pick<Style, "ink" | "fill" | "link">, line: Line): Line =>
+  line.map(({ text, width, style }) => ({
+    text,
+    width,
+    style: {
+      ink: style.ink ?? ink,
+      fill: style.fill ?? fill,
+      link: style.link ?? link,
+      bold: style.bold,
+      italic: style.italic,
+      struck: style.struck,
+      inverse: style.inverse,
+    },
+  }))
 
 /** Empty parts get no separator. */
-export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line =>
-  parts.filter((part) => part.length > 0).flatMap((part, index) => (index === 0 ? part : [separator, ...part]))
+export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line => {
+  const line: Array<Span> = []
+  for (const part of parts) {
+    if (line.length > 0 && part.length > 0) line.push(separator)
+    line.push(...part)
+  }
+  return line
+}
 
 const ending = ({ text, style }: Span, room: number): Span => {
   const cut = span(isNarrow(text) ? `${text.slice(0, room - 1).trimEnd()}…` : truncated(`${text}…`, room), style)

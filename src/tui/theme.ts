@@ -48,7 +48,7 @@ export interface Theme {
 export const darkTheme: Theme = { depth: "colour", background: [0x16, 0x19, 0x22] }
 export const lightTheme: Theme = { depth: "colour", background: [0xfc, 0xfc, 0xfa] }
 
-const isLight = ([red, green, blue]: Rgb): boolean => 0.299 * red + 0.587 * green + 0.114 * blue > 128
+const isLight = (rgb: Rgb): boolean => 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] > 128
 
 export const rgbOf = (theme: Theme, colour: Ink | Tint): Rgb => {
   if (typeof colour === "string") {

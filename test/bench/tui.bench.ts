@@ -15,14 +15,15 @@ import { shellWord } from "../../src/domain/text.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint } from "../../src/tui/paint.ts"
 import { darkTheme } from "../../src/tui/theme.ts"
-import { type Orq, orqScript, withWave } from "../support/orq.ts"
+import { startSimulator } from "../support/herdr/index.ts"
+import { type Orq, orqScript, started, withWave } from "../support/orq.ts"
 import { inTmux } from "../tui/tmux.ts"
 import { idleCost, interleaved, median, report, timed } from "./measure.ts"
 
 const refs = (count: number) => Array.from({ length: count }, (_, index) => index + 1)
 
-async function busyWave(count: number, title: string) {
-  const orq = await withWave(refs(count).join(","))
+async function busyWave(count: number, title: string, env = {}) {
+  const orq = await withWave(refs(count).join(","), "", env)
   for (const ref of refs(count))
     orq.sql("INSERT INTO ext_us (projeto, ref, titulo) VALUES ('loja', ?, ?)", ref, `${title} ${ref}`)
   await orq.json("mr add 1 https://github.com/loja/api/pull/1")
@@ -92,11 +93,16 @@ test("a frame of 200 stories", async () => {
 })
 
 test("idle", async () => {
-  const orq = await busyWave(200, "Confirmação do pedido por e-mail")
-  await orq.daemon()
-  const { shows, pid } = await inTmux(orq, ["tui"], { rows: 50 })
-  await shows("Noite")
-  const { percentOfCore, mebibytes } = await idleCost(pid())
-  report("orq tui idle for 60 s, 200 stories, beside a daemon: CPU", percentOfCore, "%", 1)
-  report("  resident memory", mebibytes, " MiB", 90)
+  const herdr = await started(startSimulator())
+  const measure = async (stories: number) => {
+    const orq = await busyWave(stories, "Confirmação do pedido por e-mail", herdr.env)
+    await orq.daemon()
+    const { shows, pid } = await inTmux(orq, ["tui"], { rows: 50 })
+    await shows("Noite")
+    return { stories, ...(await idleCost(pid())) }
+  }
+  for (const { stories, percentOfCore, mebibytes } of await Promise.all([24, 200].map(measure))) {
+    report(`orq tui idle for 60 s beside a daemon, ${stories} stories: CPU`, percentOfCore, "%", 1)
+    report("  resident memory", mebibytes, " MiB", 90)
+  }
 })

@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -32,13 +33,24 @@ const resolve = ({ story, number }: Question, typed: string): Query<Question> =>
     return yield* resolveQuestion(yield* getStory(storyOfKey(story)), number, yield* parseText(typed))
   }).pipe(Effect.provideService(Caller, {}))
 
+/** Several of these stay open all day, mostly idle: a growing heap and an optimising compiler only cost them memory. */
+const stayLight = Effect.sync(() => {
+  setFlagsFromString("--semi-space-growth-factor=1")
+  setFlagsFromString("--no-opt")
+})
+
+/** Writes come in bursts, and one read after a moment serves them all. */
+const burstMillis = 25
+
 export const runLive = (
   screen: Pick<Host, "coordinator" | "theme">,
   interval: Duration.Duration,
 ): Effect.Effect<void, OrqError, Database | Settings> =>
   Effect.gen(function* () {
+    yield* stayLight
     const database = yield* Database
     const changes = Stream.unwrap(Effect.map(Changes, ({ any }) => any)).pipe(
+      Stream.tap(() => Effect.sleep(burstMillis)),
       Stream.provideLayer(Changes.DefaultWithoutDependencies),
       Stream.provideService(Database, database),
     )
