@@ -117,6 +117,10 @@ export const holdRescue = (story: StoryRef, removal: Removal): Cleaning<void> =>
     if (same && (yield* isIntact(same))) return yield* writeQuietly(markHeld(same))
 
     const rescue = yield* writeQuietly(startRescue(story, original.piece, fingerprint))
-    yield* Effect.tapError(copy(rescue, original.files), () => Effect.ignore(dropRescue(rescue)))
+    yield* copy(rescue, original.files).pipe(
+      Effect.tapError(() => Effect.ignore(dropRescue(rescue))),
+      // Each attempt has a name of its own, which would make the same failure look new.
+      Effect.mapError(({ message }) => problem("limpeza_falhou", message.replaceAll(rescueName(rescue), "…"))),
+    )
     yield* writeQuietly(markHeld(rescue))
   })

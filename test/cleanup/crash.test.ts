@@ -1,0 +1,70 @@
+import { execFileSync } from "node:child_process"
+import { readdirSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { expect, test } from "vitest"
+import { startSimulator } from "../support/herdr/index.ts"
+import { scratchDir, started } from "../support/orq.ts"
+import { contentsOf, lethal, story } from "./world.ts"
+
+const withoutStamps = (text: string) => text.replace(/\d{8}T\d{6}Z-\d+/g, "")
+
+test("killed before and after each outside call, a second run ends the same and touches nothing else", {
+  timeout: 600_000,
+}, async () => {
+  const herdr = await started(startSimulator())
+  // With no socket, Herdr is a process like the other tools.
+  const { orq, repo, worktree, declare, left } = await story({ env: { ORQ_HERDR_BIN: herdr.bin } })
+  const { workspaceId } = await herdr.createWorkspace("loja")
+  const agents = async () => (await herdr.snapshot()).agents.map(({ name }) => name).sort()
+  const startAgent = async (name: string) =>
+    herdr.setAgent(await herdr.createPane(workspaceId, { cwd: worktree.path }), "idle", { name })
+  await startAgent("bystander")
+  declare({ panes: ["executor"] })
+  worktree.write({ ".env": "SECRET=1" })
+  const bystander = repo.addWorktree("TG-12")
+  bystander.commit({ "theirs.txt": "theirs" })
+  bystander.git("push", "--quiet", "origin", "TG-12")
+  const dying = lethal(orq, ["git", "gh", "herdr"])
+
+  const pristine = join(scratchDir(), "home")
+  execFileSync("cp", ["-a", orq.home, pristine])
+  async function reset() {
+    for (const name of readdirSync(orq.home)) rmSync(join(orq.home, name), { recursive: true })
+    execFileSync("cp", ["-a", `${pristine}/.`, orq.home])
+    if (!(await agents()).includes("executor")) await startAgent("executor")
+  }
+  const state = async () => ({
+    left: left(),
+    agents: await agents(),
+    refs: [repo, repo.origin].map(({ git }) => withoutStamps(git("for-each-ref"))),
+    config: repo.git("config", "--local", "--list"),
+    bystander: contentsOf(bystander.path),
+    rescues: orq.sql("SELECT conteudo, guardado_em IS NOT NULL AS whole FROM ext_resgate ORDER BY 1"),
+    copies: Object.entries(contentsOf(orq.stateDir))
+      .filter(([path]) => path.startsWith("resgates/"))
+      .map(([path, content]) => withoutStamps(path) + content)
+      .sort(),
+  })
+
+  await reset()
+  let current = JSON.stringify(await state())
+  const start = current
+  await orq.json("limpar 1")
+  const expected = await state()
+  expect(expected).toMatchObject({ left: [], agents: ["bystander"], rescues: Array(4).fill({ whole: 1 }) })
+
+  // A second run depends only on what the first left behind, so each distinct wreck is resumed once.
+  const resumed = new Set([start])
+  let moment = 1
+  for (current = ""; ; moment++) {
+    if (current !== start) await reset()
+    if ((await dying.with({ KILL_AT: String(moment) }).run("limpar 1")).signal === null) break
+    current = JSON.stringify(await state())
+    if (resumed.has(current)) continue
+    resumed.add(current)
+    expect((await orq.json("limpar 1")).completa, `after moment ${moment}`).toBe(true)
+    expect(await state(), `after moment ${moment}`).toEqual(expected)
+  }
+  expect(moment).toBeGreaterThan(50)
+  expect(resumed.size).toBeGreaterThan(10)
+})
