@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs"
+import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, test } from "vitest"
@@ -173,6 +173,14 @@ describe("limpar --descartar", () => {
     forge.put(url, { state: "closed" })
     await clean(orq, "--descartar 1")
     expect(left()).toEqual([])
+  })
+
+  test("keeps a worktree with a file that it could not copy", async () => {
+    const { orq, worktree, left } = await story()
+    await orq.json("us cancelar 1")
+    writeFileSync(Buffer.from(join(worktree.path, "ação.txt"), "latin1"), "mine")
+    expect((await clean(orq, "--descartar 1")).item("worktree")?.motivo).toContain("UTF-8")
+    expect(left()).toEqual(allButTmp)
   })
 
   test("like any cleanup, refuses a story whose claim is alive", async () => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ListedWorktree } from "../../domain/cleanup/facts.ts"
-import type { SourceFailure } from "../../domain/failure.ts"
+import { type SourceFailure, unreadable } from "../../domain/failure.ts"
 import { Git } from "./git.ts"
 
 type Asking<A> = Effect.Effect<A, SourceFailure, Git>
@@ -33,13 +33,16 @@ export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree
     }),
   )
 
+/** A name that is not UTF-8 no longer finds its file, which would pass for deleted. */
+const isGarbled = (path: string): boolean => path.includes("\ufffd")
+
 /** Edits to `skip-worktree` and `assume-unchanged` files, which `git status` never looks at. */
 const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const flagged = (yield* records(worktree, ["ls-files", "-v", "--stage", "-z"])).flatMap((line) => {
       const [, blob, path] = /^[a-zS] 1[02]\d{4} (\w+) \d\t(.+)$/s.exec(line) ?? []
       // A sparse checkout leaves such files off the disk.
-      return path !== undefined && existsSync(join(worktree, path)) ? [{ blob, path }] : []
+      return path !== undefined && (isGarbled(path) || existsSync(join(worktree, path))) ? [{ blob, path }] : []
     })
     if (flagged.length === 0) return []
     const stdin = flagged.map(({ path }) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
@@ -73,6 +76,8 @@ export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
       ...["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false"],
       ...["status", "--porcelain=v1", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none"],
     ])).map((line) => ({ code: line.slice(0, 2), path: line.slice(3).replace(/\/$/, "") }))
+    const garbled = entries.find(({ path }) => isGarbled(path))
+    if (garbled) return yield* unreadable(`o nome de ${garbled.path} não é UTF-8; renomeie-o`)
     const conflicted = entries.some(({ code }) => /U|AA|DD/.test(code))
     const visible = entries.filter(({ code }) => code !== "!!").map(({ path }) => path)
     const [, operation] = Object.entries(operations).find(([file]) => existsSync(join(gitDir, file))) ?? []
