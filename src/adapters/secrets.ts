@@ -36,7 +36,9 @@ export class Secrets extends Effect.Service<Secrets>()("Secrets", {
     const { env } = yield* Settings
     const turn = yield* Effect.makeSemaphore(1)
     const values = new Map<string, string>()
-    const inherited = Object.entries(env).flatMap(([name, value]) => (value && isCredential(name) ? [value] : []))
+    const inherited = Object.entries(env).flatMap(([name, value]) =>
+      value && isCredential(name, value) ? [value] : [],
+    )
     let traces = tracesOf(inherited)
 
     const read = (name: string, reference: string): Effect.Effect<string, SourceFailure> =>

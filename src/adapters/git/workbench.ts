@@ -163,6 +163,13 @@ export const outgoingText = (bench: Workbench): Call<string> =>
       ]),
     ]),
     (patches) => patches.join("\n").replace(/^(-|@@ ).*$/gm, ""),
+  ).pipe(
+    // A change that is too large to read is this story's problem, not an outage.
+    Effect.mapError((cause) =>
+      cause.code === "resposta_invalida"
+        ? failure("proibido", `não deu para procurar segredos: ${cause.message}`)
+        : cause,
+    ),
   )
 
 const anonymous = /Please tell me who you are|unable to auto-detect email|empty ident name|no (email|name) was given/

@@ -22,9 +22,9 @@ import { Liveness } from "../../system/liveness.ts"
 import { commitWork, forgeOf, handOver } from "./delivery.ts"
 import { runAgent } from "./jobs.ts"
 import { letGo, releaseTicket } from "./release.ts"
-import type { MotorServices } from "./services.ts"
+import type { MotorServices, Task } from "./services.ts"
 import { openSite, type Site, textOf, untitled } from "./site.ts"
-import { begin, claimTicket, setUpBench, type Task } from "./steps.ts"
+import { begin, claimTicket, setUpBench } from "./steps.ts"
 import { unlessRefused } from "./tickets.ts"
 
 /** Ends whatever an earlier motor left running, so that there is never more than one agent. */

@@ -22,8 +22,9 @@ import { Suspensions } from "../../store/suspensions.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
 import { verify } from "./jobs.ts"
+import type { Task } from "./services.ts"
 import type { Site } from "./site.ts"
-import { begin, type Task } from "./steps.ts"
+import { begin } from "./steps.ts"
 
 const clients = { github: "gh", gitlab: "glab" } as const
 

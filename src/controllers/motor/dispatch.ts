@@ -23,9 +23,9 @@ import { writeAtomically } from "../../system/files.ts"
 import { Liveness } from "../../system/liveness.ts"
 import { setbackOf } from "./cycle.ts"
 import { letGo, releaseTicket } from "./release.ts"
-import type { MotorServices } from "./services.ts"
+import type { MotorServices, Task } from "./services.ts"
 import { openSite, type Site, textOf, untitled } from "./site.ts"
-import { claimTicket, setUpBench, type Task } from "./steps.ts"
+import { claimTicket, setUpBench } from "./steps.ts"
 
 export const Dispatch = Schema.Struct({
   /** False if its agent was already there. */
@@ -100,7 +100,7 @@ const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
       const ticket = tickets && (yield* tickets.read(story.ref))
       // A coordinator may well dispatch a story that the tracker gives to a teammate.
       if (ticket && !tickets?.obstacle(ticket)) yield* claimTicket(site, ticket)
-      yield* setUpBench(site, [agent])
+      yield* setUpBench({ ...site, work: { ...site.work, stage: "inicio", head: null } }, [agent])
       const rules = dispatchRules(story, bench.branch, limitInstruction[wave.limit])
       yield* writeAtomically(brief, briefOf(story, (yield* textOf(story, ticket)) ?? untitled(story), rules))
       return yield* launchAgent({

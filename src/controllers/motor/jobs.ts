@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, rmSync, statfsSync, statSync, writeSync } from "node:fs"
 import { join } from "node:path"
+import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -11,7 +12,7 @@ import { Secrets } from "../../adapters/secrets.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { SourceFailure } from "../../domain/failure.ts"
 import type { Step } from "../../domain/motor/claim.ts"
-import { type CycleError, likeness, storyFailure, unclassified } from "../../domain/motor/failures.ts"
+import { likeness, storyFailure, unclassified } from "../../domain/motor/failures.ts"
 import { briefOf, motorRules, type StoryText } from "../../domain/motor/texts.ts"
 import type { Argv } from "../../domain/projects.ts"
 import { excerpt, shellWord } from "../../domain/text.ts"
@@ -23,10 +24,8 @@ import type { StoryPaths } from "../../store/resources.ts"
 import { decodeText, onFile } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Job } from "../../system/supervised.ts"
-import type { MotorServices } from "./services.ts"
+import type { Task } from "./services.ts"
 import type { Site } from "./site.ts"
-
-type Task<A> = Effect.Effect<A, CycleError, MotorServices>
 
 const heartbeat = Duration.minutes(1)
 const maxLogLength = 32 * 1024 * 1024
@@ -94,7 +93,12 @@ const runJob = (
         onLine,
       }),
     )
-    const beat = Effect.ignore(database.writeQuietly(touchClaim(story)))
+    const startedAt = yield* Clock.currentTimeMillis
+    const beat = Effect.gen(function* () {
+      const minutes = Math.round(((yield* Clock.currentTimeMillis) - startedAt) / 60e3)
+      yield* Effect.ignore(database.writeQuietly(touchClaim(story)))
+      yield* Effect.log(quoting(`${story.key}: ${step} há ${minutes} min`, tail.slice(-1)))
+    })
     yield* Effect.forkScoped(Effect.forever(Effect.delay(beat, heartbeat)))
 
     const finished = yield* Effect.timeoutOption(Fiber.join(running), project.limit).pipe(

@@ -1,8 +1,10 @@
+import type * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Agents } from "../../adapters/agents/agents.ts"
 import { Linear } from "../../adapters/linear.ts"
 import { Secrets } from "../../adapters/secrets.ts"
 import { Trackers } from "../../adapters/trackers/trackers.ts"
+import type { CycleError } from "../../domain/motor/failures.ts"
 import { Projects } from "../../store/projects.ts"
 import { controllerServices } from "../services.ts"
 
@@ -19,3 +21,6 @@ export const motorServices = Layer.provideMerge(
   controllerServices,
 )
 export type MotorServices = Layer.Layer.Success<typeof motorServices>
+
+/** A part of a cycle. */
+export type Task<A> = Effect.Effect<A, CycleError, MotorServices>

@@ -29,6 +29,8 @@ export interface Site {
   readonly work: Work
   /** An earlier cycle or dispatch may have left something behind. */
   readonly revisited: boolean
+  /** Its earlier delivery has ended, and this is the first cycle since. */
+  readonly newRound: boolean
   readonly credentials: Variables
   /** Laid over the environment of whatever runs the story's code, git's hooks included. */
   readonly env: Variables
@@ -61,6 +63,7 @@ export const openSite = (
       },
       work,
       revisited: stored !== undefined,
+      newRound: work.round > (stored?.round ?? 1),
       credentials,
       env: {
         ...credentials,

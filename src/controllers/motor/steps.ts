@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import { catchUp, ensureWorktree, fetchBase, settle, treeOfFiles } from "../../adapters/git/workbench.ts"
+import { catchUp, ensureWorktree, fetchBase, settle, stagedDiffers, treeOfFiles } from "../../adapters/git/workbench.ts"
 import type { Step } from "../../domain/motor/claim.ts"
-import { type CycleError, Withdrawn } from "../../domain/motor/failures.ts"
+import { Withdrawn } from "../../domain/motor/failures.ts"
 import { isStillMotors } from "../../domain/motor/queue.ts"
 import { hasReached, type Work } from "../../domain/motor/work.ts"
 import type { Ticket } from "../../domain/tracker.ts"
@@ -11,11 +11,10 @@ import { record } from "../../store/journal.ts"
 import { saveWork } from "../../store/motor.ts"
 import { recordResources } from "../../store/resources.ts"
 import { getStory } from "../../store/stories.ts"
+import { reopenStory } from "../cleanup/reopen.ts"
 import { prepare } from "./jobs.ts"
-import type { MotorServices } from "./services.ts"
+import type { Task } from "./services.ts"
 import type { Site } from "./site.ts"
-
-export type Task<A> = Effect.Effect<A, CycleError, MotorServices>
 
 /** Records that a step begins, unless a person has meanwhile taken the story back from the motor. */
 export const begin = ({ story }: Site, step: Step): Task<void> =>
@@ -37,10 +36,21 @@ export const claimTicket = ({ story, tickets }: Site, ticket: Ticket): Task<void
     yield* tickets?.claim(ticket) ?? Effect.void
   })
 
+/** Without this, the cleanup would judge the new delivery together with those that have ended. */
+const startGeneration = ({ story }: Site): Task<void> =>
+  reopenStory(story).pipe(
+    Effect.asVoid,
+    Effect.catchIf(
+      (error) => error._tag === "OrqError" && (error.code === "reabrir_recusado" || error.code === "uso"),
+      ({ message }) => Effect.logWarning(`${story.key}: recursos não reabertos: ${message}`),
+    ),
+  )
+
 /** From the remote's tip to a worktree in which an agent can start. Whatever was left in it stays. */
 export const setUpBench = (site: Site, panes: ReadonlyArray<string> = []): Task<Work> =>
   Effect.gen(function* () {
     const { story, project, bench } = site
+    if (site.newRound) yield* startGeneration(site)
     let work = yield* write(saveWork(story, site.work))
     if (site.revisited) yield* settle(bench)
     yield* begin(site, "buscar")
@@ -62,6 +72,7 @@ export const setUpBench = (site: Site, panes: ReadonlyArray<string> = []): Task<
     if (project.prepare === undefined) return work
 
     yield* begin(site, "preparar")
+    const pristine = (created || caughtUp) && !(yield* stagedDiffers(bench))
     yield* prepare(site, project.prepare)
-    return created ? yield* write(saveWork(story, { ...work, preparedTree: yield* treeOfFiles(bench) })) : work
+    return pristine ? yield* write(saveWork(story, { ...work, preparedTree: yield* treeOfFiles(bench) })) : work
   })

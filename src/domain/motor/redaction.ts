@@ -32,6 +32,7 @@ export const redact = (text: string, traces: ReadonlyArray<string>): string =>
 export const isWithheldFromAgents = (name: string): boolean =>
   /^(LINEAR_API_KEY|TAIGA_(TOKEN|PASSWORD)|OP_(SERVICE_ACCOUNT_TOKEN|CONNECT_TOKEN|SESSION(_\w+)?))$/.test(name)
 
-/** Variables of the environment whose values are masked, like the secrets that a project declares. */
-export const isCredential = (name: string): boolean =>
-  isWithheldFromAgents(name) || /(_TOKEN|_API_KEY|_SECRET|_SECRET_ACCESS_KEY)$/.test(name)
+/** Variables of the environment that are masked like a project's secrets. A short value is more likely a setting. */
+export const isCredential = (name: string, value: string): boolean =>
+  isWithheldFromAgents(name) ||
+  (/_(TOKEN|API_KEY|SECRET|SECRET_ACCESS_KEY)$/.test(name) && value.length >= shortestLine)

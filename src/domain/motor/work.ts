@@ -29,7 +29,7 @@ export const worktreeName = (story: StoryRef, round: number): string => `${short
 
 /** Goes on from where the last cycle stopped. A story sent back after its delivery ended gets a new branch. */
 export const workToResume = (story: Story, stored: Work | undefined): Work => {
-  if (stored && stored.stage !== "fim") return stored
+  if (stored && stored.stage !== "inicio" && stored.stage !== "fim") return stored
   const spent = deliveriesOf(story)
     .filter(isFinished)
     .map(({ sourceBranch }) => sourceBranch)

@@ -1,0 +1,91 @@
+import { expect, test } from "vitest"
+import { startHerdr, startSimulator } from "../support/herdr/index.ts"
+import { started } from "../support/orq.ts"
+import { makeWorld, sh } from "./world.ts"
+
+async function worldWith(
+  herdr: { env: object; createWorkspace(label: string): Promise<unknown> },
+  project = {},
+  flags = "",
+) {
+  await herdr.createWorkspace("loja")
+  const world = makeWorld({ project, env: { ...herdr.env, ORQ_COORD: "" } })
+  await world.wave("1,2,3", flags, "ana")
+  return world
+}
+
+test("a story gets a worktree, its resources, a brief and a named agent, once", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr, { preparar: sh('echo "$PWD" >> "$HOME/prepared"') })
+  world.describe(1, "Export $(id)", "As CSV.")
+  const first = await world.json("us despachar loja/1")
+  expect(first).toMatchObject({
+    despachada: true,
+    agente: "tg-1_loja",
+    branch: "orq/loja-1",
+    us: { status: "exec", pane_id: first.pane_id, papel: "implementacao" },
+  })
+  expect(world.text("work/loja/TG-1/brief.md")).toContain("# loja/1: Export $(id)\n\nAs CSV.")
+  expect(JSON.parse(world.text("work/loja/TG-1/recursos.json"))).toMatchObject({
+    panes: ["tg-1_loja"],
+    repos: [{ worktree: first.worktree }],
+  })
+
+  expect(await world.json("us despachar loja/1")).toMatchObject({ despachada: false, pane_id: first.pane_id })
+  const { agents, tabs } = await herdr.snapshot()
+  expect(agents).toMatchObject([{ name: "tg-1_loja", pane_id: first.pane_id, cwd: first.worktree }])
+  expect([tabs.length, world.text("prepared"), world.claims()]).toEqual([2, `${first.worktree}\n`, []])
+  expect(await world.motor("--issues 1")).toMatchObject({ puladas: ["loja/1"] })
+})
+
+test("callers at the same time get different stories, each with its TMPDIR", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr)
+  const results = await Promise.all([1, 2, 3, 4].map(() => world.run("us despachar --proxima --coord ana")))
+  const keys = results.map(({ stdout, stderr }) =>
+    stdout ? JSON.parse(stdout).us.chave : JSON.parse(stderr).error.cause,
+  )
+  expect(keys.sort()).toEqual([expect.stringContaining("não tem US para despachar"), "loja/1", "loja/2", "loja/3"])
+  const tabs = herdr.requests.filter(({ method }) => method === "tab.create")
+  expect(tabs.map(({ params }) => params.env.TMPDIR).sort()).toEqual(
+    [1, 2, 3].map((ref) => world.file(`tmp/loja/TG-${ref}`)),
+  )
+})
+
+test("a failure leaves the story waiting, and a dispatch that was killed is taken up by the next", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr, { preparar: sh("echo no lockfile; exit 1") }, "--depende 3:1")
+  expect(await world.fails("us despachar loja/3")).toMatchObject({
+    code: "us_nao_liberada",
+    cause: expect.stringContaining("aguarda loja/1"),
+  })
+  expect(await world.fails("us despachar loja/1")).toMatchObject({
+    code: "despacho_falhou",
+    cause: expect.stringContaining("no lockfile"),
+  })
+  expect([world.statuses(), world.claims()]).toEqual([["wait", "wait", "wait"], []])
+
+  world.configure({ preparar: undefined })
+  const { child, ended } = world.start("us despachar --proxima --onda 1")
+  const unhook = herdr.onRequest(({ method }) => void (method === "tab.create" && child.kill("SIGKILL")))
+  await ended
+  unhook()
+  expect(await world.json("us despachar --proxima --onda 1")).toMatchObject({
+    despachada: true,
+    us: { chave: "loja/1" },
+  })
+  expect((await herdr.snapshot()).tabs).toHaveLength(2)
+})
+
+test("neither a dispatch nor the cleanup takes a story from a live motor", async () => {
+  const world = await worldWith(await started(startSimulator()))
+  world.setAgent("sleep 600")
+  const running = world.start("motor run --issues 1")
+  await expect.poll(world.agentRuns).toHaveLength(1)
+  expect(await world.fails("us despachar loja/1")).toMatchObject({ exit: 4, code: "us_reivindicada" })
+  expect(await world.fails("limpar loja/1 --descartar")).toMatchObject({
+    exit: 4,
+    cause: expect.stringMatching(/motor|reivindic/),
+  })
+  await running.stop()
+})
