@@ -111,10 +111,7 @@ export const editConfig = <R>(
       const { toml: edited, changes } = yield* edit(toml)
       if (changes.length === 0) return { config: path, changes, backup: null, check: null }
       const mode = yield* writableMode(path)
-      if (bytes) {
-        const recovery = bom ? "salve o arquivo sem BOM, que o Herdr só aceita a partir da 0.9.1" : undefined
-        yield* Effect.mapError(yield* check(path), (verdict) => problem("config_invalida", verdict, recovery))
-      }
+      if (bytes) yield* Effect.mapError(yield* check(path), (verdict) => problem("config_invalida", verdict))
       yield* ensureDirectory(dirname(path))
       const backup = bytes ? yield* backUp(path, bytes, mode) : null
       const target = realPath(path)

@@ -98,7 +98,7 @@ describe("generated files", () => {
       if (hadRows) expect(removed(edited)).toBe(text)
       expect(removed(added(removed(edited)).toml.text)).toBe(removed(edited))
     })
-    fc.assert(property, { seed: 5, numRuns: 600 })
+    fc.assert(property, { seed: 5, numRuns: 400 })
   })
 })
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { expect, test } from "vitest"
-import { machine, writeFile, writeScript } from "./machine.ts"
+import { machine, writeFile } from "./machine.ts"
 
 const mine = `# mine
 [ui.sidebar.agents]
@@ -73,14 +73,13 @@ test("a link stays a link, and CRLF without a final newline comes back", async (
   expect(read(target)).toBe(text)
 })
 
-test("a BOM is kept, under a Herdr that accepts one", async () => {
-  const base = machine()
-  const orq = base.with({ ORQ_HERDR_BIN: writeScript(join(base.home, "newer-herdr"), "echo config: ok") })
-  writeFile(base.config, `\uFEFF${mine}`)
+test("a BOM is kept", async () => {
+  const orq = machine()
+  writeFile(orq.config, `\uFEFF${mine}`)
   await orq.json("plugin configurar")
-  expect(read(base.config)).toMatch(/^\uFEFF# mine.*\$orq/s)
+  expect(read(orq.config)).toMatch(/^\uFEFF# mine.*\$orq/s)
   await orq.json("plugin desconfigurar")
-  expect(read(base.config)).toBe(`\uFEFF${mine}`)
+  expect(read(orq.config)).toBe(`\uFEFF${mine}`)
 })
 
 test.each([

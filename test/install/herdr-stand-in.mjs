@@ -15,7 +15,7 @@ import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser"
 
 const plugins = join(process.env.HOME, ".config/herdr/plugins")
 const registry = join(plugins, "registry.json")
-const readToml = (path) => getStaticTOMLValue(parseTOML(readFileSync(path, "utf8")))
+const readToml = (path) => getStaticTOMLValue(parseTOML(new TextDecoder().decode(readFileSync(path))))
 const registered = () => (existsSync(registry) ? [JSON.parse(readFileSync(registry, "utf8"))] : [])
 
 function register(plugin) {
