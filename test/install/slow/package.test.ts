@@ -16,6 +16,8 @@ test("the package made from a git URL runs the main job from a read-only directo
       "migrations/central/0001_ondas.sql",
       "schemas/snapshot.schema.json",
       "plugin/bin/orq",
+      "skills/orq/SKILL.md",
+      "examples/ondas.yaml",
     ]),
   )
   expect(files.filter((name) => /^(test|src)\/|\.cache$|node-path/.test(name))).toEqual([])
