@@ -9,8 +9,8 @@ import { Settings } from "../system/settings.ts"
 import { knownCopies } from "./copies.ts"
 import { registeredPlugin } from "./herdr-plugin.ts"
 
-/** Others wait on the init lock meanwhile, for 15 s at most, and there are two tracks. */
-const patience = Duration.seconds(6)
+/** Others wait on the init lock meanwhile, for 15 s at most. */
+const patience = Duration.seconds(12)
 
 const losses = { read: "passa a só ler o banco", none: "deixa de abrir o banco" }
 
