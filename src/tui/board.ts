@@ -35,6 +35,7 @@ export const boardRows = (canvas: Canvas, only: string | undefined): ReadonlyArr
     coordinator.waves.filter(isOpen).map((wave) => ({
       coordinator,
       wave,
+      questions: activeStories(wave).flatMap(openQuestions),
       stories: storyCells(canvas, wave.stories, projectsOf(coordinator, wave)[0]),
     })),
   )
@@ -45,10 +46,11 @@ export const boardRows = (canvas: Canvas, only: string | undefined): ReadonlyArr
 
   return apart([
     only === undefined && coordinators.length > 0 ? attentionRows(canvas) : [],
-    ...waves.map(({ coordinator, wave, stories }) => [
+    ...waves.map(({ coordinator, wave, stories, questions }) => [
       ...waveBand(canvas, coordinator, wave),
       ...storyRows(table, stories),
-      ...questionRows(canvas, activeStories(wave).flatMap(openQuestions), table.ruled),
+      ...(table.ruled || questions.length === 0 ? [] : [blank]),
+      ...questionRows(canvas, questions, table.ruled),
     ]),
     coordinators.filter(({ waves }) => !waves.some(isOpen)).map(restingRow),
     waves.length === 0 ? nextCommand(canvas, coordinators) : [],

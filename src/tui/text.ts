@@ -38,9 +38,12 @@ const memoised = <A>(compute: (text: string, width: number) => A): ((text: strin
   }
 }
 
+/** The time to wrap a word grows with the square of its length, so an endless one is given places to break. */
+const breakable = (text: string, width: number): string => text.replace(new RegExp(`\\S{${width * 8}}`, "gu"), "$& ")
+
 const measured = memoised((text) => stringWidth(text))
 const truncated = memoised((text, width) => cliTruncate(text, width))
-const wrapped = memoised((text, width) => wrapAnsi(text, width, { hard: true }).split("\n"))
+const wrapped = memoised((text, width) => wrapAnsi(breakable(text, width), width, { hard: true }).split("\n"))
 
 /** Joiners and tags are spared, because emoji and some scripts are spelt with them. */
 const obeyed = /(?!\u200c|\u200d|[\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu
@@ -102,10 +105,12 @@ export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line => {
   return line
 }
 
-const ending = ({ text, style }: Span, room: number): Span => {
+const ending = (long: Span, room: number): Span => {
+  const { text, style } = long
+  if (room <= 1) return span("…", style)
   const cut = span(isNarrow(text) ? `${text.slice(0, room - 1).trimEnd()}…` : truncated(`${text}…`, room), style)
-  // The two libraries do not agree on every cluster.
-  return cut.width <= room ? cut : span("…", style)
+  // The library keeps a wide character that straddles the cut.
+  return cut.width <= room ? cut : ending(long, room - 1)
 }
 
 /** Cut with an ellipsis, if it is too long. */

@@ -3,11 +3,13 @@ import * as fc from "effect/FastCheck"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import { expect, onTestFinished, test } from "vitest"
 import { convergeCentral } from "../../src/controllers/central/converge.ts"
+import { centralControllers } from "../../src/controllers/central/index.ts"
+import { defaultPace } from "../../src/controllers/pace.ts"
 import { creationOrder, occupantOf } from "../../src/domain/central.ts"
 import { type Layout, planResizes } from "../../src/domain/grid.ts"
 import { HerdrError, startSimulator } from "../support/herdr/index.ts"
 import { servicesFor } from "../support/in-process.ts"
-import { started } from "../support/orq.ts"
+import { makeOrq, started } from "../support/orq.ts"
 import {
   actions,
   centralPanes,
@@ -169,6 +171,13 @@ test("an unattended pass creates no workspace", async () => {
   const { herdr, converge } = await setUp(["a"])
   expect((await converge(true)).workspaceId).toBeNull()
   expect(herdr.requests.filter(isWrite)).toEqual([])
+})
+
+test("the daemon has no Central controller unless it is asked for", async () => {
+  const made = (env) =>
+    Effect.runPromise(Effect.provide(centralControllers[0](defaultPace), servicesFor(makeOrq(env).env)))
+  expect(await made({})).toBeUndefined()
+  expect(await made({ ORQ_CENTRAL_AUTOMATICA: "1" })).toMatchObject({ name: "central" })
 })
 
 test("only a shell at its prompt counts as one", () => {

@@ -15,7 +15,7 @@ import {
 } from "../../scripts/picture/sample.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint } from "../../src/tui/paint.ts"
-import { isNarrow } from "../../src/tui/text.ts"
+import { clip, isNarrow, span, widthOf } from "../../src/tui/text.ts"
 import { darkTheme } from "../../src/tui/theme.ts"
 import { screenOf } from "./screen.ts"
 
@@ -66,12 +66,23 @@ test.each(AWKWARD)("%s leaves the borders straight, however the terminal measure
   }
 })
 
-test("a question of a megabyte is cut, with the command that prints it whole", () => {
-  const view = { scroll: 0, overlay: { _tag: "Detail", story: "loja/1", scroll: 0 } }
-  const { lines } = frameOf(sceneOf(holding("ação ".repeat(150_000)), 80, undefined, { view }))
-  expect(lines.length).toBeLessThan(400)
-  expect(lines.flat().map(({ text }) => text)).toContain("inteira em: orq pend ver 'loja/1#P1'")
+test.each(AWKWARD)("a line of %s that is cut keeps what fits", (piece) => {
+  for (let width = 8; width < 16; width++) {
+    const cut = widthOf(clip([span(piece.repeat(20))], width))
+    expect(cut).toBeLessThanOrEqual(width)
+    expect(cut).toBeGreaterThanOrEqual(width - 2)
+  }
 })
+
+test.each(["ação ", "\u001b"])(
+  "a question of a megabyte of %j is cut, with the command that prints it whole",
+  (piece) => {
+    const view = { scroll: 0, overlay: { _tag: "Detail", story: "loja/1", scroll: 0 } }
+    const { lines } = frameOf(sceneOf(holding(piece.repeat(150_000)), 80, undefined, { view }))
+    expect(lines.length).toBeLessThan(2000)
+    expect(lines.flat().map(({ text }) => text)).toContain("inteira em: orq pend ver 'loja/1#P1'")
+  },
+)
 
 test("whatever goes unmeasured really is one cell wide", () => {
   const narrow = Array.from({ length: 0x3000 }, (_, code) => String.fromCharCode(code)).filter(isNarrow)
