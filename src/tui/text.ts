@@ -105,12 +105,12 @@ export const joined = (separator: Span, parts: ReadonlyArray<Line>): Line => {
   return line
 }
 
-const ending = (long: Span, room: number): Span => {
+const ending = (long: Span, room: number, asked = room): Span => {
   const { text, style } = long
-  if (room <= 1) return span("…", style)
-  const cut = span(isNarrow(text) ? `${text.slice(0, room - 1).trimEnd()}…` : truncated(`${text}…`, room), style)
-  // The library keeps a wide character that straddles the cut.
-  return cut.width <= room ? cut : ending(long, room - 1)
+  if (asked <= 1) return span("…", style)
+  const cut = span(isNarrow(text) ? `${text.slice(0, room - 1).trimEnd()}…` : truncated(`${text}…`, asked), style)
+  // The library may overshoot: it keeps a wide character that straddles the cut, and takes some clusters for narrow.
+  return cut.width <= room ? cut : ending(long, room, asked - 1)
 }
 
 /** Cut with an ellipsis, if it is too long. */
