@@ -152,17 +152,22 @@ test("the pane that someone is looking at keeps the focus when it moves", async 
 })
 
 test("the daemon follows the waves in an existing Central, which outlives the last of them", async () => {
-  const { herdr, orq, home, focused } = await setUp(["a"], { ORQ_CENTRAL_AUTOMATICA: "1" })
+  const { herdr, orq, home, focused } = await setUp([], { ORQ_CENTRAL_AUTOMATICA: "1" })
   const becomes = (names: string[]) => expect.poll(() => expectGrid(herdr, names).then(() => true)).toBe(true)
+  async function open(name: string) {
+    await orq.json(`coord registrar ${name}`)
+    await orq.json(`onda criar Onda --us ${name}/1 --coord ${name}`)
+  }
+  await open("a")
   await orq.json("central abrir --sem-foco")
   await orq.daemon()
-  for (const name of ["b", "c"]) openWave(orq, name)
+  for (const name of ["b", "c"]) await open(name)
   await becomes(["a", "b", "c"])
   closeWave(orq, "a")
   await becomes(["b", "c"])
   for (const name of ["b", "c"]) closeWave(orq, name)
   await expect.poll(async () => (await centralPanes(herdr)).length).toBe(1)
-  openWave(orq, "d")
+  await open("d")
   await becomes(["d"])
   await expect.poll(async () => (await processIn(herdr, await paneOf(herdr, "d"))).argv.at(-1)).toBe("d")
   expect(await focused()).toBe(home.paneId)
