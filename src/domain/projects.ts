@@ -49,7 +49,7 @@ const Entry = Schema.Struct({
 
 export const ProjectsFile = Schema.Struct({
   $schema: Schema.optional(Schema.String),
-  version: key("versao", Schema.Literal(1)),
+  version: key("versao", Schema.Literal(1, "1")),
   projects: key("projetos", Schema.Record({ key: Schema.String, value: Entry })),
 }).annotations({ title: "projetos.yaml" })
 

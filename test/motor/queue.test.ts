@@ -169,7 +169,12 @@ describe("a story's own failure", () => {
       {},
       "sem mudar nada",
     ],
-    ["verificar", works, { verificar: sh("[ ! -e us-1.txt ] || { echo 2 tests failed; exit 1; }") }, "2 tests failed"],
+    [
+      "verificar",
+      works,
+      { verificar: sh("[ ! -e us-1.txt ] || { printf '\\033[31m2 tests\\033[0m failed'; exit 1; }") },
+      "2 tests failed",
+    ],
     ["another branch", onFirst(`git checkout -qb other; ${works}`), {}, "está em other"],
     ["words of an outage", onFirst("echo 'API_KEY rate-limit 429' >&2; exit 1"), {}, "API_KEY rate-limit"],
   ])("%s: one question, the worktree kept, and on to the next", async (_, agent, project, cause) => {

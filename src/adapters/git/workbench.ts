@@ -118,9 +118,13 @@ export const catchUp = (bench: Workbench): Call<boolean> =>
     return (yield* run(bench.worktree, ["merge", "--quiet", "--ff-only", baseRef(bench)])).exitCode === 0
   })
 
-/** Undefined when its head is detached. */
-export const checkedOut = ({ worktree }: Workbench): Call<string | undefined> =>
-  Effect.map(run(worktree, ["symbolic-ref", "--quiet", "HEAD"]), ({ stdout }) => /^refs\/heads\/(.+)/.exec(stdout)?.[1])
+/** Undefined when its head is detached. The usual answer is in a file, which spares a process. */
+export const checkedOut = ({ worktree, branch }: Workbench): Call<string | undefined> =>
+  Effect.gen(function* () {
+    const gitDir = gitDirOf(worktree)
+    if (gitDir && readOrEmpty(join(gitDir, "HEAD")) === `ref: refs/heads/${branch}`) return branch
+    return (yield* local(worktree, ["branch", "--show-current"])) || undefined
+  })
 
 export const stageAll = ({ worktree }: Workbench): Call<void> => Effect.asVoid(local(worktree, ["add", "--all"]))
 

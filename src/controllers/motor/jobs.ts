@@ -1,5 +1,6 @@
 import { closeSync, openSync, readFileSync, rmSync, statfsSync, statSync, writeSync } from "node:fs"
 import { join } from "node:path"
+import { stripVTControlCharacters } from "node:util"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -79,7 +80,8 @@ const runJob = (
     let logged = 0
     let tail: ReadonlyArray<string> = []
     const onLine = (raw: string): void => {
-      const line = redact(raw)
+      // Colours would garble a question, and could split a secret.
+      const line = redact(stripVTControlCharacters(raw))
       logged += line.length + 1
       if (logged < maxLogLength) Either.try(() => writeSync(log, `${line}\n`))
       if (line.trim() !== "") tail = [...tail.slice(1 - tailLines), excerpt(line, 200)]

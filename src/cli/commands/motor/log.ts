@@ -1,5 +1,4 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs"
-import { stripVTControlCharacters } from "node:util"
 import * as Effect from "effect/Effect"
 import { agentLogFile } from "../../../controllers/motor/jobs.ts"
 import type { OrqError } from "../../../domain/errors.ts"
@@ -34,7 +33,7 @@ const newLinesOf = (file: string): Effect.Effect<ReadonlyArray<string>, OrqError
   })
 }
 
-const harmless = (line: string): string => `${withoutUnsafe(stripVTControlCharacters(line).replaceAll("\t", "    "))}\n`
+const harmless = (line: string): string => `${withoutUnsafe(line.replaceAll("\t", "    "))}\n`
 
 export const log = command({
   summary: "Mostra o log do motor, de qualquer dos modos, ou o que o agente de uma US escreveu.",
