@@ -131,8 +131,10 @@ describe("the agent's whole group ends", () => {
       reivindicacoes: [{ us: "loja/1", passo: "agente", viva: true }],
     })
 
+    expect((await world.run("explicar loja/1")).stdout).toContain("o motor está no passo agente")
+
     expect(await world.json("motor parar")).toEqual({ parado: true, pid: running.child.pid })
-    expect(isRunning(child)).toBe(false)
+    expect([isRunning(child), world.conditions("loja/1")]).toEqual([false, []])
     const { exit, stdout } = await running.ended
     expect([exit, JSON.parse(stdout).puladas]).toEqual([1, ["loja/1", "loja/2"]])
     expect([world.statuses(), world.claims(), world.questions()]).toEqual([["wait", "wait"], [], []])

@@ -3,7 +3,8 @@ import type { OrqError } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/failure.ts"
 import { isStillMotors } from "../../domain/motor/queue.ts"
 import type { StoryRef } from "../../domain/refs.ts"
-import { amendClaim, dropClaim, findClaim } from "../../store/claims.ts"
+import { amendClaim, claimConditions, dropClaim, findClaim } from "../../store/claims.ts"
+import { dropConditions } from "../../store/conditions.ts"
 import { type Database, read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { record } from "../../store/journal.ts"
@@ -22,6 +23,7 @@ export const letGo = (ref: StoryRef, reason: string): Query<void> =>
     const story = yield* getStory(ref)
     if (isStillMotors({ ...story, cancelled: false })) yield* changeStatus(story, { status: "wait" })
     yield* claim.ticketBefore ? amendClaim(ref, { process: null, group: null }) : dropClaim(ref)
+    yield* dropConditions(claimConditions, [story.key])
     yield* record("us.liberar", story, { dono: claim.owner, passo: claim.step, motivo: reason })
   })
 

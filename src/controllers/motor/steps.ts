@@ -5,7 +5,8 @@ import { Withdrawn } from "../../domain/motor/failures.ts"
 import { isStillMotors } from "../../domain/motor/queue.ts"
 import { hasReached, type Work } from "../../domain/motor/work.ts"
 import type { Ticket } from "../../domain/tracker.ts"
-import { findClaim, touchClaim } from "../../store/claims.ts"
+import { claimConditions, findClaim, touchClaim } from "../../store/claims.ts"
+import { putCondition } from "../../store/conditions.ts"
 import { read, write } from "../../store/db/database.ts"
 import { record } from "../../store/journal.ts"
 import { saveWork } from "../../store/motor.ts"
@@ -25,6 +26,12 @@ export const begin = ({ story }: Site, step: Step): Task<void> =>
       return yield* new Withdrawn({ message: current.cancelled ? "foi cancelada" : "uma pessoa a tirou do motor" })
     }
     yield* record("motor.passo", story, { passo: step })
+    yield* putCondition(claimConditions, story.key, {
+      reason: "reivindicada",
+      message: `o ${owner} está no passo ${step}`,
+      recovery: `orq motor log ${story.key} --seguir`,
+      nextAttempt: null,
+    })
   }).pipe(write, Effect.zipRight(Effect.log(`${story.key}: ${step}`)))
 
 /** What the ticket looked like is stored first, so that whoever releases the claim can put it back. */
