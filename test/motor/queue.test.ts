@@ -139,7 +139,7 @@ describe("the agent", () => {
   })
 
   test("a story cancelled under it is not delivered", async () => {
-    const world = makeWorld({ agent: `${works}; while [ ! -e "$HOME/go" ]; do sleep 0.05; done` })
+    const world = makeWorld({ agent: `${works}; while [ -e "$0" ] && [ ! -e "$HOME/go" ]; do sleep 0.05; done` })
     const running = world.motor("--issues 1")
     await expect.poll(world.agentRuns).toHaveLength(1)
     await world.json("us cancelar loja/1")

@@ -13,7 +13,7 @@ import { rateLimited } from "../support/op.ts"
 import { makeLinearWorld, makeWorld, works } from "./world.ts"
 
 test("it idles while off, reads the switch before each cycle, and keeps to its own waves", async () => {
-  const world = makeWorld({ agent: `${works}; while [ ! -e "$HOME/go" ]; do sleep 0.05; done` })
+  const world = makeWorld({ agent: `${works}; while [ -e "$0" ] && [ ! -e "$HOME/go" ]; do sleep 0.05; done` })
   await world.wave("8", "", "ana")
   await world.wave("9", "--ate plano")
   await world.wave("1,2,3", "--depende 3:1")
