@@ -37,3 +37,10 @@ CREATE TABLE ext_token_intencao (
   valor TEXT NOT NULL,
   PRIMARY KEY (alvo, alvo_id, nome)
 );
+
+-- The latest times among a source's rows in `cache`, which would otherwise take a scan of all history to find.
+CREATE TABLE ext_fonte (
+  fonte TEXT PRIMARY KEY,
+  consultado_em TEXT,
+  valor_em TEXT
+);

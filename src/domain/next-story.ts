@@ -1,9 +1,9 @@
 import * as Schema from "effect/Schema"
-import { Closing, closingOf } from "./closing.ts"
-import { areMerged, deliveriesOf } from "./delivery.ts"
+import { Closing } from "./closing.ts"
+import { areMerged, type Delivery, deliveriesOf } from "./delivery.ts"
 import { key, Strings } from "./schema.ts"
 import { isInProgress, Story } from "./story.ts"
-import { activeStories, Limit, limitLabel, Order, type Wave } from "./wave.ts"
+import { Limit, limitLabel, Order, type Wave, type WaveHeader } from "./wave.ts"
 
 export const NextStory = Schema.Struct({
   waveId: key("onda_id", Schema.Int),
@@ -30,11 +30,21 @@ export const limitInstruction: Record<Limit, string> = {
   merge: "vá até o merge; marque done quando a MR estiver mesclada",
 }
 
-/** A story with nothing delivered has nothing left to merge. */
-const awaitsMerge = (story: Story): boolean => {
-  const deliveries = deliveriesOf(story)
-  return deliveries.length > 0 && !areMerged(deliveries)
+/** A story that another one waits for. */
+export interface Prerequisite extends Pick<Story, "key" | "status"> {
+  readonly deliveries: ReadonlyArray<Pick<Delivery, "state">>
 }
+
+/** As much of a story that is not cancelled as deciding its turn takes. */
+export interface Queued extends Pick<Story, "id" | "key" | "status"> {
+  readonly prerequisites: ReadonlyArray<Prerequisite>
+}
+
+/** A story with nothing delivered has nothing left to merge. */
+const awaitsMerge = ({ deliveries }: Prerequisite): boolean => deliveries.length > 0 && !areMerged(deliveries)
+
+const isMet = ({ waitForMerge }: WaveHeader, prerequisite: Prerequisite): boolean =>
+  prerequisite.status === "done" && !(waitForMerge && awaitsMerge(prerequisite))
 
 export interface Dependencies {
   readonly of: (story: Story) => ReadonlyArray<Story>
@@ -45,35 +55,30 @@ export interface Dependencies {
 export const dependenciesIn = (wave: Wave, elsewhere: ReadonlyArray<Story> = []): Dependencies => {
   const byKey = new Map([...wave.stories, ...elsewhere].map((story) => [story.key, story]))
   const of = (story: Story): ReadonlyArray<Story> => story.dependsOn.flatMap((key) => byKey.get(key) ?? [])
-  const isMet = (story: Story): boolean => story.status === "done" && !(wave.waitForMerge && awaitsMerge(story))
-  return { of, unmet: (story) => of(story).filter((dependency) => !isMet(dependency)) }
+  return { of, unmet: (story) => of(story).filter((each) => !isMet(wave, { ...each, deliveries: deliveriesOf(each) })) }
 }
 
-const waitingFor = (unmet: ReadonlyArray<Story>): string => {
+const waitingFor = (unmet: ReadonlyArray<Prerequisite>): string => {
   const named = unmet.map(({ key, status }) => `${key} (${status === "done" ? "done, sem merge" : status})`)
   return `aguarda ${named.join(", ")}`
 }
 
-const withStatuses = (stories: ReadonlyArray<Story>): string =>
+const withStatuses = (stories: ReadonlyArray<Queued>): string =>
   stories.map(({ id, status }) => `${id} (${status})`).join(", ")
 
-/** Which story may be dispatched now or, if none, why. */
-export const nextStory = (wave: Wave, elsewhere: ReadonlyArray<Story> = []): NextStory => {
-  const none = (reason: string, blocked: NextStory["blocked"] = []): NextStory => ({
-    waveId: wave.id,
-    limit: wave.limit,
-    instruction: limitInstruction[wave.limit],
-    order: wave.order,
-    story: null,
+export type Turn = Pick<NextStory, "eligible" | "blocked" | "reason" | "unmerged">
+
+/** Which stories may be dispatched now, the next one first, or why none may. */
+export const whoseTurn = (wave: WaveHeader, queue: ReadonlyArray<Queued>): Turn => {
+  const none = (reason: string, blocked: Turn["blocked"] = []): Turn => ({
     eligible: [],
     blocked,
     reason,
-    closing: closingOf(wave),
     unmerged: [],
   })
   if (wave.closedAt !== null) return none(`onda encerrada em ${wave.closedAt}`)
 
-  const unfinished = activeStories(wave).filter(({ status }) => status !== "done")
+  const unfinished = queue.filter(({ status }) => status !== "done")
   if (unfinished.length === 0) return none(`onda concluída ${limitLabel[wave.limit]}`)
 
   const strict = wave.order === "estrita"
@@ -83,29 +88,24 @@ export const nextStory = (wave: Wave, elsewhere: ReadonlyArray<Story> = []): Nex
     return none(`${strict ? "ordem estrita" : "nenhuma US em wait"}; em andamento: ${withStatuses(candidates)}`)
   }
 
-  const dependencies = dependenciesIn(wave, elsewhere)
-  const judged = waiting.map((story) => ({ story, unmet: dependencies.unmet(story) }))
+  const judged = waiting.map((story) => ({ story, unmet: story.prerequisites.filter((each) => !isMet(wave, each)) }))
   const eligible = judged.filter(({ unmet }) => unmet.length === 0).map(({ story }) => story)
   const blocked = judged
     .filter(({ unmet }) => unmet.length > 0)
     .map(({ story, unmet }) => ({ id: story.id, reason: waitingFor(unmet) }))
-  const [story] = eligible
-  if (story === undefined) {
-    const first = blocked.map(({ id, reason }) => `ordem estrita; ${id} ${reason}`)[0]
-    return none(strict && first ? first : "nenhuma US em wait está liberada", blocked)
+  const [next] = eligible
+  if (next === undefined) {
+    const [first] = blocked
+    return none(
+      strict && first ? `ordem estrita; ${first.id} ${first.reason}` : "nenhuma US em wait está liberada",
+      blocked,
+    )
   }
 
   const running = unfinished.filter(isInProgress)
   if (wave.maxParallel !== null && running.length >= wave.maxParallel) {
     return none(`max_paralelo de ${wave.maxParallel} atingido; em andamento: ${withStatuses(running)}`, blocked)
   }
-  return {
-    ...none("", blocked),
-    story,
-    eligible: eligible.map(({ key }) => key),
-    unmerged: dependencies
-      .of(story)
-      .filter(awaitsMerge)
-      .map(({ key }) => key),
-  }
+  const unmerged = next.prerequisites.filter(awaitsMerge).map(({ key }) => key)
+  return { eligible: eligible.map(({ key }) => key), blocked, reason: "", unmerged }
 }

@@ -33,6 +33,8 @@ export const Wave = Schema.Struct({
 }).annotations({ identifier: "Onda" })
 export type Wave = typeof Wave.Type
 
+export type WaveHeader = Omit<Wave, "stories">
+
 export const isOpen = ({ closedAt }: Pick<Wave, "closedAt">): boolean => closedAt === null
 
 /** The stories that count for order, tokens, progress and closing. */

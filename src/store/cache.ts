@@ -52,6 +52,17 @@ const errorOf = (row: typeof Row.Type): SourceError | null => {
   return { code, message: row.message ?? "", at: row.failedAt ?? row.queriedAt, class: row.class ?? classOfCode[code] }
 }
 
+const Latest = Schema.Struct({ queriedAt: NullableString, updatedAt: NullableString })
+
+/** When a source was last asked, and last answered. The rows of `keys` are read too, as the Go orq may have written them. */
+export const latestOf = (source: SourceName, keys: ReadonlyArray<string>): Query<typeof Latest.Type> =>
+  selectOne(Latest)`
+    SELECT max(consultado_em) AS queriedAt, max(valor_em) AS updatedAt FROM (
+      SELECT consultado_em, valor_em FROM ext_fonte WHERE fonte = ${source}
+      UNION ALL SELECT consultado_em, valor_em FROM cache WHERE fonte = ${source} AND chave IN ${listOf(keys)}
+      UNION ALL SELECT consultado_em, valor_em FROM cache
+        WHERE fonte = (SELECT ${source} EXCEPT SELECT fonte FROM ext_fonte))`
+
 /** One source's rows of the `cache` table. A value that cannot be read counts as no value. */
 export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): Cache<A> => {
   const json = Schema.parseJson(schema)
@@ -67,6 +78,9 @@ export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): 
         const before = yield* substance(keys)
         yield* writes
         const after = yield* substance(keys)
+        const { queriedAt, updatedAt } = yield* latestOf(source, keys)
+        yield* execute`
+          INSERT OR REPLACE INTO ext_fonte (fonte, consultado_em, valor_em) VALUES (${source}, ${queriedAt}, ${updatedAt})`
         return before.rows !== after.rows || before.lastEvent !== after.lastEvent
       }),
 

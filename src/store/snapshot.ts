@@ -1,28 +1,18 @@
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
-import type { SourceError, SourceHealth, SourceName } from "../domain/observation.ts"
-import { NullableString } from "../domain/schema.ts"
+import type { SourceError } from "../domain/observation.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
+import type { Story } from "../domain/story.ts"
 import { refusalOf, type Suspension } from "../domain/suspension.ts"
+import { latestOf } from "./cache.ts"
 import { readConditions } from "./conditions.ts"
 import { listCoordinators } from "./coordinators.ts"
-import { now, type Query, remembered, selectOne } from "./db/query.ts"
-import { paneView, readHerdrCache } from "./herdr-cache.ts"
+import { now, type Query, remembered } from "./db/query.ts"
+import { paneView, readHerdrCache, sessionKey } from "./herdr-cache.ts"
 import { readNotices } from "./notices.ts"
 import { listQuestions } from "./questions.ts"
 import { readSuspensions } from "./suspensions.ts"
 import { readTones } from "./tones.ts"
 import { listWaves } from "./waves.ts"
-
-const Latest = Schema.Struct({ queriedAt: NullableString, updatedAt: NullableString })
-
-const healthOf = (source: SourceName, error: SourceError | null): Query<SourceHealth> =>
-  Effect.map(
-    selectOne(
-      Latest,
-    )`SELECT max(consultado_em) AS queriedAt, max(valor_em) AS updatedAt FROM cache WHERE fonte = ${source}`,
-    (latest) => ({ ...latest, error }),
-  )
 
 const firstAmong = (suspensions: ReadonlyArray<Suspension>, tools: ReadonlyArray<string>): SourceError | null => {
   const suspension = suspensions.find(({ tool }) => tools.includes(tool))
@@ -31,14 +21,17 @@ const firstAmong = (suspensions: ReadonlyArray<Suspension>, tools: ReadonlyArray
   return { code, message, at: suspension.since, class: suspension.class }
 }
 
-export const readSources: Query<Snapshot["sources"]> = Effect.gen(function* () {
-  const suspensions = yield* readSuspensions
-  return {
-    herdr: yield* healthOf("herdr", (yield* readHerdrCache)?.error ?? null),
-    mr: yield* healthOf("mr", firstAmong(suspensions, ["gh", "glab"])),
-    taiga: yield* healthOf("taiga", firstAmong(suspensions, ["taiga", "linear"])),
-  }
-})
+export const readSources = (stories: ReadonlyArray<Story>): Query<Snapshot["sources"]> =>
+  Effect.gen(function* () {
+    const suspensions = yield* readSuspensions
+    const urls = stories.flatMap(({ mergeRequests }) => mergeRequests).map(({ url }) => url)
+    const keys = stories.map(({ key }) => key)
+    return {
+      herdr: { ...(yield* latestOf("herdr", [sessionKey])), error: (yield* readHerdrCache)?.error ?? null },
+      mr: { ...(yield* latestOf("mr", urls)), error: firstAmong(suspensions, ["gh", "glab"]) },
+      taiga: { ...(yield* latestOf("taiga", keys)), error: firstAmong(suspensions, ["taiga", "linear"]) },
+    }
+  })
 
 export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolean }): Query<Snapshot> =>
   Effect.gen(function* () {
@@ -54,7 +47,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
       })),
       projects: yield* readTones,
       openQuestions: yield* listQuestions({ onlyOpen: true }),
-      sources: yield* readSources,
+      sources: yield* readSources(waves.flatMap(({ stories }) => stories)),
       conditions: yield* readConditions,
       notices: yield* readNotices,
     }

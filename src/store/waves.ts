@@ -1,13 +1,17 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { closingOf } from "../domain/closing.ts"
 import { problem } from "../domain/errors.ts"
-import { type NextStory, nextStory } from "../domain/next-story.ts"
-import { NullableInt, NullableString } from "../domain/schema.ts"
-import { isOpen, Limit, Order, type Wave } from "../domain/wave.ts"
+import { MergeState } from "../domain/merge-request.ts"
+import { limitInstruction, type NextStory, type Queued, whoseTurn } from "../domain/next-story.ts"
+import { shortId, storyOfKey } from "../domain/refs.ts"
+import { NullableInt, NullableString, orNull } from "../domain/schema.ts"
+import { Status } from "../domain/story.ts"
+import { isOpen, Limit, Order, type Wave, type WaveHeader } from "../domain/wave.ts"
 import { requireCoordinator } from "./caller.ts"
 import { allOf, Flag, type Fragment, fragment, listOf, type Query, select } from "./db/query.ts"
-import { dependenciesElsewhere, storiesWhere } from "./stories.ts"
+import { getStory, storiesWhere } from "./stories.ts"
 
 const Row = Schema.Struct({
   id: Schema.Int,
@@ -22,44 +26,36 @@ const Row = Schema.Struct({
   waitForMerge: Flag,
 })
 
-const wavesWhere = (condition: Fragment): Query<ReadonlyArray<Wave>> =>
-  Effect.gen(function* () {
-    const rows = yield* select(Row)`
-      SELECT id, coordenador AS coordinator, titulo AS title, autorizacao_ate AS "limit", ordem AS "order",
-        criada_em AS createdAt, encerrada_em AS closedAt, coalesce(ext_onda.nome, '') AS name,
-        max_paralelo AS maxParallel, coalesce(esperar_merge, 0) AS waitForMerge
-      FROM onda LEFT JOIN ext_onda ON onda_id = id WHERE ${condition} ORDER BY id`
-    const stories = yield* storiesWhere(fragment`us.onda_id IN ${listOf(rows.map(({ id }) => id))}`)
-    const byWave = Arr.groupBy(stories, ({ waveId }) => String(waveId))
-    return rows.map((row) => ({ ...row, stories: byWave[row.id] ?? [] }))
-  })
+const headersWhere = (condition: Fragment): Query<ReadonlyArray<WaveHeader>> => select(Row)`
+  SELECT id, coordenador AS coordinator, titulo AS title, autorizacao_ate AS "limit", ordem AS "order",
+    criada_em AS createdAt, encerrada_em AS closedAt, coalesce(ext_onda.nome, '') AS name,
+    max_paralelo AS maxParallel, coalesce(esperar_merge, 0) AS waitForMerge
+  FROM onda LEFT JOIN ext_onda ON onda_id = id WHERE ${condition} ORDER BY id`
 
 export interface WaveFilter {
   readonly onlyOpen?: boolean | undefined
   readonly coordinator?: string | undefined
 }
 
-export const listWaves = ({ onlyOpen, coordinator }: WaveFilter): Query<ReadonlyArray<Wave>> =>
-  wavesWhere(
+const listHeaders = ({ onlyOpen, coordinator }: WaveFilter): Query<ReadonlyArray<WaveHeader>> =>
+  headersWhere(
     allOf(
       onlyOpen && fragment`encerrada_em IS NULL`,
       coordinator !== undefined && fragment`coordenador = ${coordinator}`,
     ),
   )
 
-export const getWave = (id: number): Query<Wave> =>
-  Effect.flatMap(wavesWhere(fragment`id = ${id}`), ([wave]) =>
-    wave ? Effect.succeed(wave) : problem("nao_encontrado", `onda ${id} não encontrada`, "veja `orq onda list`"),
-  )
+export const listWaves = (filter: WaveFilter): Query<ReadonlyArray<Wave>> =>
+  Effect.gen(function* () {
+    const headers = yield* listHeaders(filter)
+    const stories = yield* storiesWhere(fragment`us.onda_id IN ${listOf(headers.map(({ id }) => id))}`)
+    const byWave = Arr.groupBy(stories, ({ waveId }) => String(waveId))
+    return headers.map((header) => ({ ...header, stories: byWave[header.id] ?? [] }))
+  })
 
-export const getOpenWave = (id: number): Query<Wave> =>
-  Effect.filterOrFail(getWave(id), isOpen, ({ closedAt }) =>
-    problem("onda_encerrada", `a onda ${id} foi encerrada em ${closedAt}`),
-  )
-
-const onlyOpenWave: Query<Wave> = Effect.gen(function* () {
+const onlyOpenWave: Query<WaveHeader> = Effect.gen(function* () {
   const { name } = yield* requireCoordinator
-  const [wave, ...others] = yield* listWaves({ onlyOpen: true, coordinator: name })
+  const [wave, ...others] = yield* listHeaders({ onlyOpen: true, coordinator: name })
   if (wave === undefined) {
     return yield* problem("nao_encontrado", `${name} não tem onda aberta`, "crie uma com `orq onda criar`")
   }
@@ -68,7 +64,64 @@ const onlyOpenWave: Query<Wave> = Effect.gen(function* () {
 })
 
 /** Without an id, the current coordinator's only open wave. */
-export const findWave = (id: number | undefined): Query<Wave> => (id === undefined ? onlyOpenWave : getWave(id))
+export const findWaveHeader = (id: number | undefined): Query<WaveHeader> =>
+  id === undefined
+    ? onlyOpenWave
+    : Effect.flatMap(headersWhere(fragment`id = ${id}`), ([wave]) =>
+        wave ? Effect.succeed(wave) : problem("nao_encontrado", `onda ${id} não encontrada`, "veja `orq onda list`"),
+      )
 
-export const nextStoryOf = (wave: Wave): Query<NextStory> =>
-  Effect.map(dependenciesElsewhere(wave.stories), (elsewhere) => nextStory(wave, elsewhere))
+export const findWave = (id: number | undefined): Query<Wave> =>
+  Effect.flatMap(findWaveHeader(id), (header) =>
+    Effect.map(storiesWhere(fragment`us.onda_id = ${header.id}`), (stories) => ({ ...header, stories })),
+  )
+
+export const getWave: (id: number) => Query<Wave> = findWave
+
+export const getOpenWave = (id: number): Query<Wave> =>
+  Effect.filterOrFail(getWave(id), isOpen, ({ closedAt }) =>
+    problem("onda_encerrada", `a onda ${id} foi encerrada em ${closedAt}`),
+  )
+
+const QueueRow = Schema.Struct({ key: Schema.String, ref: Schema.Number, status: Status })
+const PrerequisiteRow = Schema.Struct({
+  of: Schema.String,
+  key: Schema.String,
+  status: Status,
+  deliveries: Schema.parseJson(Schema.Array(Schema.Struct({ state: orNull(MergeState) }))),
+})
+
+/** Only a waiting story's prerequisites matter, and of their deliveries only the states. */
+const queueOf = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
+  Effect.gen(function* () {
+    const stories = yield* select(QueueRow)`
+      SELECT projeto || '/' || ref AS key, ref, status FROM us LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref)
+      WHERE onda_id = ${id} AND cancelada_em IS NULL ORDER BY posicao`
+    const edges = yield* select(PrerequisiteRow)`
+      SELECT us.projeto || '/' || us.ref AS of, dep_projeto || '/' || dep_ref AS key, other.status,
+        (SELECT json_group_array(json_object('state', estado)) FROM (
+          SELECT estado FROM mr WHERE projeto = dep_projeto AND ref = dep_ref
+          UNION ALL SELECT estado FROM ext_entrega WHERE projeto = dep_projeto AND ref = dep_ref)) AS deliveries
+      FROM us CROSS JOIN dependencia USING (projeto, ref)
+        CROSS JOIN us other ON other.projeto = dep_projeto AND other.ref = dep_ref
+      WHERE us.onda_id = ${id} AND us.status = 'wait' ORDER BY other.posicao`
+    const prerequisites = Arr.groupBy(edges, ({ of }) => of)
+    return stories.map((row) => ({ ...row, id: shortId(row), prerequisites: prerequisites[row.key] ?? [] }))
+  })
+
+/** Coordinators ask this all day, so whole stories are loaded only where the answer shows them. */
+export const nextStoryOf = (wave: WaveHeader): Query<NextStory> =>
+  Effect.gen(function* () {
+    const queue = yield* queueOf(wave)
+    const turn = whoseTurn(wave, queue)
+    const [next] = turn.eligible
+    return {
+      ...turn,
+      waveId: wave.id,
+      limit: wave.limit,
+      instruction: limitInstruction[wave.limit],
+      order: wave.order,
+      story: next === undefined ? null : yield* getStory(storyOfKey(next)),
+      closing: queue.every(({ status }) => status === "done") ? closingOf(yield* getWave(wave.id)) : null,
+    }
+  })

@@ -32,6 +32,7 @@ export async function seed(orq: Orq, { open, closed = 0, perWave = 200, eventsEa
     insert("cache", source, key, JSON.stringify(value), at, at, null, null, null)
 
   database.transaction(() => {
+    for (const source of ["mr", "taiga"]) insert("ext_fonte", source, at, at)
     let wave = 0
     for (let ref = 1; ref <= open + closed; ref++) {
       const isOpen = ref <= open

@@ -104,7 +104,7 @@ describe("our database", () => {
         .join(" ")
     const tables = orq.sql("SELECT name FROM sqlite_master WHERE type = 'table'").map((table) => table.name)
     expect(
-      Object.fromEntries(tables.filter((name) => !name.startsWith("ext_")).map((name) => [name, columns(name)])),
+      Object.fromEntries(tables.filter((name) => !/^(ext|sqlite)_/.test(name)).map((name) => [name, columns(name)])),
     ).toEqual({
       coordenador: "nome pane_id workspace_id projeto_padrao registrado_em",
       onda: "id coordenador titulo autorizacao_ate ordem criada_em encerrada_em",

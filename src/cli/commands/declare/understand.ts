@@ -52,7 +52,7 @@ export const explain = command({
             elsewhere: yield* dependenciesElsewhere(subject.wave.stories),
             cancellations: yield* readCancellations(subject.wave.id),
             conditions: yield* readConditions,
-            sources: yield* readSources,
+            sources: yield* readSources(subject.wave.stories),
           }
         }),
       )

@@ -4,7 +4,7 @@ import { NextStory } from "../../../domain/next-story.ts"
 import { openQuestions } from "../../../domain/story.ts"
 import { Wave } from "../../../domain/wave.ts"
 import { Database, read } from "../../../store/db/database.ts"
-import { findWave, listWaves, nextStoryOf } from "../../../store/waves.ts"
+import { findWave, findWaveHeader, listWaves, nextStoryOf } from "../../../store/waves.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, listing, toned } from "../../kit/doc.ts"
 import { optionalArgument, toggle } from "../../kit/parameters.ts"
@@ -67,5 +67,7 @@ export const next = command({
   input: { id: waveId },
   services: Database.Default,
   run: ({ id }, { print }) =>
-    Effect.flatMap(read(Effect.flatMap(findWave(id), nextStoryOf)), (answer) => print(NextStory, answer, nextView)),
+    Effect.flatMap(read(Effect.flatMap(findWaveHeader(id), nextStoryOf)), (answer) =>
+      print(NextStory, answer, nextView),
+    ),
 })

@@ -1,0 +1,11 @@
+versao: 1
+coordenador: loja
+projeto: loja
+ondas:
+  - nome: noite
+    titulo: Checkout mais rápido
+    ate: merge
+    us:
+      - { ref: 1, titulo: Calcular o frete pelo CEP }
+      - { ref: 2, titulo: Aceitar cupom de desconto }
+      - { ref: 3, titulo: Mostrar o frete no carrinho, depende: [1] }
