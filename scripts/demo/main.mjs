@@ -7,6 +7,7 @@ import { beside, git, home, orq, repo, setUpProject, startOrq } from "./stage.mj
 const live = process.stdout.isTTY && process.stdin.isTTY
 const running = new Set()
 const transcript = []
+let stopping = false
 
 function start(args, stdio = "ignore") {
   const child = startOrq(args, stdio)
@@ -15,6 +16,7 @@ function start(args, stdio = "ignore") {
 }
 
 async function stopAll() {
+  stopping = true
   await Promise.all(Array.from(running, (child) => child.kill() && once(child, "exit")))
 }
 
@@ -46,14 +48,26 @@ async function mergeDeliveries() {
   const ready = (await wave()).us.flatMap(({ entregas }) => entregas).filter(({ estado }) => estado !== "mesclada")
   for (const { branch } of ready) await git("-C", repo, "merge", "--no-ff", "--no-edit", branch)
   await git("-C", repo, "push", "origin", "HEAD:main")
-  await until("o merge ser visto", ({ us }) => us.every(({ entregas }) => entregas.every(({ estado }) => estado === "mesclada")))
+  await until("o merge ser visto", ({ us }) =>
+    us.every(({ entregas }) => entregas.every(({ estado }) => estado === "mesclada")),
+  )
 }
 
 /** A coordinator that works by hand, with a Herdr, a Taiga and a GitLab that this demo does not have. */
 async function declareByHand() {
   const as = (...args) => orq(...args, "--coord", "colaboradados")
   await orq("coord", "registrar", "colaboradados", "--projeto", "colaboradados")
-  await as("onda", "criar", "Melhorias da noite", "--us", "215,216,217,218", "--ordem", "estrita", "--depende", "216:215")
+  await as(
+    "onda",
+    "criar",
+    "Melhorias da noite",
+    "--us",
+    "215,216,217,218",
+    "--ordem",
+    "estrita",
+    "--depende",
+    "216:215",
+  )
   await as("us", "status", "TG-215", "exec", "--pane", "wB:p3", "--papel", "implementacao", "--rodada", "1")
   await as("pend", "add", "TG-215", "--tipo", "autorizacao", "aplicar a migration no banco de homologação")
   await as("mr", "add", "TG-215", "https://gitlab.example.com/colaboradados/api/-/merge_requests/41")
@@ -63,7 +77,7 @@ async function play() {
   await setUpProject()
   await orq("aplicar", "-f", beside("ondas.yaml"))
   start(["daemon", "--intervalo-remoto", "1s"])
-  if (live) start(["tui", "--todos"], "inherit").once("exit", () => transcript.length < 6 && leave(0))
+  if (live) start(["tui", "--todos"], "inherit").once("exit", () => stopping || leave(0))
   await scene("orq aplicar -f ondas.yaml: três US, e a terceira depende da primeira")
 
   await orq("motor", "run", "--onda", "1")
@@ -83,7 +97,6 @@ async function play() {
   await stopAll()
   if (live) console.log(`${transcript.join("\n")}\n\n${last}`)
   console.log(`O repositório, no fim:\n\n${await git("-C", repo, "log", "--oneline", "--decorate", "--graph")}`)
-  console.log(`O que ainda dá para desfazer (orq restaurar --list):\n\n${await orq("restaurar", "--list", "--output", "text")}`)
 }
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => leave(1))
