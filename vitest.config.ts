@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs"
 import { configDefaults, defineConfig } from "vitest/config"
 
-const sqlAsText = {
-  name: "sql-as-text",
-  load: (id: string) => (id.endsWith(".sql") ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
+const asText = {
+  name: "as-text",
+  load: (id: string) => (/\.(sql|md)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
 }
 
 export default defineConfig({
-  plugins: [sqlAsText],
+  plugins: [asText],
   test: {
     include: ["test/**/*.test.ts"],
     // These install the package for real; `npm run test:install` runs them.

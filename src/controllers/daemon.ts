@@ -5,26 +5,31 @@ import { runForever } from "../reconcile/engine.ts"
 import { Conditions } from "../store/conditions.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
-import { centralControllers } from "./central/index.ts"
-import { cleanupControllers } from "./cleanup/index.ts"
+import { Settings } from "../system/settings.ts"
+import { central } from "./central/central.ts"
+import { rescueExpiry } from "./cleanup/rescue-expiry.ts"
+import { storyCleaner } from "./cleanup/story-cleaner.ts"
+import { waveCloser } from "./cleanup/wave-closer.ts"
 import { herdrObserver } from "./herdr-observer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
 import { motorControllers } from "./motor/index.ts"
-import { noticesControllers } from "./notices/index.ts"
+import { alerts } from "./notices/alerts.ts"
+import { answers } from "./notices/answers.ts"
 import type { Pace } from "./pace.ts"
 import type { ControllerServices, MakeController } from "./services.ts"
 import { sidebar } from "./sidebar.ts"
 import { storyObserver } from "./story-observer.ts"
 
-const controllers: ReadonlyArray<MakeController> = [
+export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController> => [
   herdrObserver,
   mergeRequestObserver,
   storyObserver,
   sidebar,
-  ...cleanupControllers,
-  ...centralControllers,
-  ...noticesControllers,
+  rescueExpiry,
   ...motorControllers,
+  ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
+  ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
+  ...(isOn("ORQ_AVISOS", false) ? [answers, alerts] : []),
 ]
 
 const isOutgrown = ({ code }: OrqError): boolean => code === "banco_somente_leitura" || code === "versao_do_banco"
@@ -38,7 +43,7 @@ export const runDaemon = (
     const database = yield* Database
     const changes = yield* Changes
     yield* database.ensureWritable
-    const enabled = (yield* Effect.forEach(controllers, (make) => make(pace))).flatMap((made) => made ?? [])
+    const enabled = yield* Effect.forEach(controllersFor(yield* Settings), (make) => make(pace))
     yield* onReady
 
     const untilOutgrown = Stream.runForEach(Stream.merge(changes.foreign, Stream.tick(pace.tick)), () =>

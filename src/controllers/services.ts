@@ -29,5 +29,4 @@ export const controllerServices = Layer.mergeAll(
 )
 export type ControllerServices = Layer.Layer.Success<typeof controllerServices>
 
-/** Undefined when the settings turn the controller off. */
-export type MakeController = (pace: Pace) => Effect.Effect<Controller | undefined, OrqError, ControllerServices>
+export type MakeController = (pace: Pace) => Effect.Effect<Controller, OrqError, ControllerServices>

@@ -58,11 +58,20 @@ export interface Delivery {
 }
 
 const ofMergeRequest = (mr: MergeRequest): Delivery => ({
-  ...mr,
   kind: "MR",
   id: mr.url,
   label: mergeRequestLabel(mr),
+  url: mr.url,
+  state: mr.state,
+  head: mr.head,
+  sourceBranch: mr.sourceBranch,
+  targetBranch: mr.targetBranch,
+  pipeline: mr.pipeline,
+  approval: mr.approval,
+  conflict: mr.conflict,
+  infrastructure: mr.infrastructure,
   since: mr.since ?? mr.addedAt,
+  error: mr.error,
 })
 
 const ofBranch = ({ branch, base, head, state, since }: BranchDelivery): Delivery => ({

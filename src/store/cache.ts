@@ -63,10 +63,27 @@ export const latestOf = (source: SourceName, keys: ReadonlyArray<string>): Query
       UNION ALL SELECT consultado_em, valor_em FROM cache
         WHERE fonte = (SELECT ${source} EXCEPT SELECT fonte FROM ext_fonte))`
 
+const maxRememberedLength = 2_000_000
+
+/** A process that stays up meets the same values on every read, and decoding them is most of a snapshot's cost. */
+const remembering = <A>(decode: (text: string) => A | undefined): ((text: string) => A | undefined) => {
+  const known = new Map<string, A | undefined>()
+  let length = 0
+  return (text) => {
+    if (known.has(text)) return known.get(text)
+    length += text.length
+    if (length > maxRememberedLength) {
+      known.clear()
+      length = text.length
+    }
+    return known.set(text, decode(text)).get(text)
+  }
+}
+
 /** One source's rows of the `cache` table. A value that cannot be read counts as no value. */
 export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): Cache<A> => {
   const json = Schema.parseJson(schema)
-  const decode = Schema.decodeUnknownOption(json)
+  const decode = remembering((text) => Option.getOrUndefined(Schema.decodeUnknownOption(json)(text)))
   const substance = (keys: ReadonlyArray<string>): Query<typeof Substance.Type> => selectOne(Substance)`
     SELECT json_group_array(json_array(valor, erro_codigo, erro_mensagem) ORDER BY chave) AS rows,
       (SELECT max(id) FROM evento) AS lastEvent
@@ -94,7 +111,7 @@ export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): 
         (rows) =>
           new Map(
             rows.map((row) => {
-              const value = row.json === null ? undefined : Option.getOrUndefined(decode(row.json))
+              const value = row.json === null ? undefined : decode(row.json)
               return [row.key, { value, updatedAt: row.updatedAt, queriedAt: row.queriedAt, error: errorOf(row) }]
             }),
           ),

@@ -13,7 +13,7 @@ const Row = Schema.Struct({
   story: Schema.String,
   url: Schema.String,
   path: Schema.String,
-  number: Schema.Int,
+  number: Schema.Number,
   infrastructure: Flag,
   state: orNull(MergeState),
   addedAt: Schema.String,
@@ -32,8 +32,7 @@ export const mergeRequestsWhere = (
     const cache = yield* mergeRequestCache.read(rows.map(({ url }) => url))
     return rows.map((row) => {
       const { value, updatedAt = null, error = null } = cache.get(row.url) ?? {}
-      return {
-        ...row,
+      return Object.assign(row, {
         updatedAt,
         error,
         title: value?.title ?? null,
@@ -44,7 +43,7 @@ export const mergeRequestsWhere = (
         sourceBranch: value?.sourceBranch ?? null,
         targetBranch: value?.targetBranch ?? null,
         since: value?.since ?? null,
-      }
+      })
     })
   })
 

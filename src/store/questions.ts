@@ -10,8 +10,8 @@ import { record } from "./journal.ts"
 
 const Row = Schema.Struct({
   project: Schema.String,
-  ref: Schema.Int,
-  number: Schema.Int,
+  ref: Schema.Number,
+  number: Schema.Number,
   kind: Schema.String,
   text: Schema.String,
   askedFrom: NullableString,
@@ -19,7 +19,7 @@ const Row = Schema.Struct({
   answer: NullableString,
   openedAt: Schema.String,
   resolvedAt: NullableString,
-  waveId: Schema.Int,
+  waveId: Schema.Number,
   coordinator: Schema.String,
 })
 

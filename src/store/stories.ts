@@ -15,9 +15,9 @@ import { trackerCache, trackerView } from "./tracker-cache.ts"
 
 const Row = Schema.Struct({
   project: Schema.String,
-  ref: Schema.Int,
-  waveId: Schema.Int,
-  position: Schema.Int,
+  ref: Schema.Number,
+  waveId: Schema.Number,
+  position: Schema.Number,
   status: Status,
   paneId: NullableString,
   role: Schema.NullOr(Role),
@@ -64,8 +64,8 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
     return rows.map((row) => {
       const key = storyKey(row)
       const tracker = trackerView(tracked.get(key))
-      return {
-        ...row,
+      // A spread followed by more fields takes several times as long.
+      return Object.assign(row, {
         id: shortId(row),
         key,
         title: row.title ?? tracker.title,
@@ -75,7 +75,7 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
         questions: questions[key] ?? [],
         pane: paneView(herdr, row.paneId),
         tracker,
-      }
+      })
     })
   })
 
@@ -92,7 +92,7 @@ export const getStory = ({ project, ref }: StoryRef): Query<Story> =>
     story ? Effect.succeed(story) : problem("nao_encontrado", `US ${storyKey({ project, ref })} não encontrada`),
   )
 
-const Candidate = Schema.Struct({ project: Schema.String, ref: Schema.Int, inOwnOpenWave: Flag })
+const Candidate = Schema.Struct({ project: Schema.String, ref: Schema.Number, inOwnOpenWave: Flag })
 
 /** Which story someone meant, in the light of the current coordinator. */
 export const resolveRef = (query: StoryQuery): Query<StoryRef> =>

@@ -10,15 +10,20 @@ import { type Ink, tints, wash } from "./theme.ts"
 const dot = muted(" · ")
 
 /** From the fullest wording to the shortest, which names only the sources that are failing. */
-const sourceChoices = ({ sources }: Snapshot, now: number): ReadonlyArray<Line> => {
-  const all = SourceName.literals.map((name) => ({ name, ...sources[name] }))
+const sourceChoices = ({ sources, conditions }: Snapshot, now: number): ReadonlyArray<Line> => {
+  // Only a suspension is the source's own error; an outage or a missing tool is its observer's condition.
+  const troubleOf = (name: SourceName): string | undefined => {
+    const reason = conditions.find(({ controller }) => controller === name)?.reason
+    return sources[name].error?.code ?? (reason === "ferramenta_ausente" ? "binario_ausente" : reason)
+  }
+  const all = SourceName.literals.map((name) => ({ name, updatedAt: sources[name].updatedAt, error: troubleOf(name) }))
   const failing = all.filter(({ error }) => error)
   const describe = (among: typeof all, { withAge, withCode }: { withAge: boolean; withCode: boolean }): Line =>
     joined(
       dot,
       among.map(({ name, updatedAt, error }) => [
         muted(withAge ? `${name} ${updatedAt ? age(updatedAt, now) : "–"}` : name),
-        ...(error ? [span(withCode ? ` ✗ ${error.code}` : " ✗", { ink: "red" })] : []),
+        ...(error ? [span(withCode ? ` ✗ ${error}` : " ✗", { ink: "red" })] : []),
       ]),
     )
   return [

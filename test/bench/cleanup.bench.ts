@@ -2,7 +2,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import { test } from "vitest"
-import { cleanupControllers } from "../../src/controllers/cleanup/index.ts"
+import { rescueExpiry } from "../../src/controllers/cleanup/rescue-expiry.ts"
+import { storyCleaner } from "../../src/controllers/cleanup/story-cleaner.ts"
+import { waveCloser } from "../../src/controllers/cleanup/wave-closer.ts"
 import { defaultPace } from "../../src/controllers/pace.ts"
 import { runOnce } from "../../src/reconcile/attempt.ts"
 import { Conditions } from "../../src/store/conditions.ts"
@@ -28,10 +30,8 @@ async function busyWave(size: number) {
 }
 
 const onePass = Effect.gen(function* () {
-  for (const make of cleanupControllers) {
-    const controller = yield* make(defaultPace)
-    if (controller) yield* runOnce(controller, yield* Conditions)
-  }
+  for (const make of [storyCleaner, waveCloser, rescueExpiry])
+    yield* runOnce(yield* make(defaultPace), yield* Conditions)
 })
 
 test("a daemon pass with nothing to clean", async () => {

@@ -2,14 +2,15 @@ import * as Effect from "effect/Effect"
 import * as fc from "effect/FastCheck"
 import * as ManagedRuntime from "effect/ManagedRuntime"
 import { expect, onTestFinished, test } from "vitest"
+import { central } from "../../src/controllers/central/central.ts"
 import { convergeCentral } from "../../src/controllers/central/converge.ts"
-import { centralControllers } from "../../src/controllers/central/index.ts"
-import { defaultPace } from "../../src/controllers/pace.ts"
+import { controllersFor } from "../../src/controllers/daemon.ts"
 import { creationOrder, occupantOf } from "../../src/domain/central.ts"
 import { type Layout, planResizes } from "../../src/domain/grid.ts"
+import { Settings, settingsFrom } from "../../src/system/settings.ts"
 import { HerdrError, startSimulator } from "../support/herdr/index.ts"
 import { servicesFor } from "../support/in-process.ts"
-import { makeOrq, started } from "../support/orq.ts"
+import { started } from "../support/orq.ts"
 import {
   actions,
   centralPanes,
@@ -173,11 +174,10 @@ test("an unattended pass creates no workspace", async () => {
   expect(herdr.requests.filter(isWrite)).toEqual([])
 })
 
-test("the daemon has no Central controller unless it is asked for", async () => {
-  const made = (env) =>
-    Effect.runPromise(Effect.provide(centralControllers[0](defaultPace), servicesFor(makeOrq(env).env)))
-  expect(await made({})).toBeUndefined()
-  expect(await made({ ORQ_CENTRAL_AUTOMATICA: "1" })).toMatchObject({ name: "central" })
+test("the daemon has no Central controller unless it is asked for", () => {
+  const controllers = (env) => controllersFor(Settings.make(settingsFrom(env)))
+  expect(controllers({})).not.toContain(central)
+  expect(controllers({ ORQ_CENTRAL_AUTOMATICA: "1" })).toContain(central)
 })
 
 test("only a shell at its prompt counts as one", () => {

@@ -7,6 +7,8 @@ import { expect, test } from "vitest"
 import { rescueExpiry } from "../../src/controllers/cleanup/rescue-expiry.ts"
 import { storyCleaner } from "../../src/controllers/cleanup/story-cleaner.ts"
 import { waveCloser } from "../../src/controllers/cleanup/wave-closer.ts"
+import { controllersFor } from "../../src/controllers/daemon.ts"
+import { Settings } from "../../src/system/settings.ts"
 import { defaultPace } from "../../src/controllers/pace.ts"
 import type { MakeController } from "../../src/controllers/services.ts"
 import { runOnce } from "../../src/reconcile/attempt.ts"
@@ -28,11 +30,10 @@ import {
   withScript,
 } from "./world.ts"
 
-/** One pass of a controller, in this process. */
+/** One pass of a controller, in this process, if the daemon would run it. */
 const passOf = (make: MakeController, orq: Orq) =>
   Effect.gen(function* () {
-    const controller = yield* make(defaultPace)
-    if (controller) yield* runOnce(controller, yield* Conditions)
+    if (controllersFor(yield* Settings).includes(make)) yield* runOnce(yield* make(defaultPace), yield* Conditions)
   }).pipe(Effect.provide(servicesFor(orq.env)))
 
 const pass = (make: MakeController, orq: Orq) => Effect.runPromise(passOf(make, orq))
@@ -205,3 +206,10 @@ it.effect("rescues expire after ORQ_RESGATE_DIAS, refs and copies alike", () =>
     ])
   }),
 )
+
+test("a wave that has no stories yet is not closed", async () => {
+  const { orq } = await story()
+  orq.sql("INSERT INTO onda VALUES (2, 'loja', 'Amanhã', 'merge', 'livre', '2026-01-01T00:00:00Z', NULL)")
+  await pass(waveCloser, orq)
+  expect(orq.sql("SELECT encerrada_em FROM onda WHERE id = 2")).toEqual([{ encerrada_em: null }])
+})

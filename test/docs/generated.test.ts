@@ -13,10 +13,15 @@ const prose = (text: string) => text.replace(/`[^`]*`|</g, (match) => (match ===
 const row = (...cells: string[]) => `| ${cells.map((cell) => cell.replaceAll("|", "\\|")).join(" | ")} |`
 
 const table = (header: string[], rows: string[][]) =>
-  rows.length === 0 ? [] : [[row(...header), row(...header.map(() => "---")), ...rows.map((cells) => row(...cells))].join("\n")]
+  rows.length === 0
+    ? []
+    : [[row(...header), row(...header.map(() => "---")), ...rows.map((cells) => row(...cells))].join("\n")]
 
 const parameters = (specs: ReadonlyArray<Spec>) =>
-  table(["Parameter", "Meaning"], specs.map((spec) => [`\`${spelling(spec)}\``, prose(explanation(spec))]))
+  table(
+    ["Parameter", "Meaning"],
+    specs.map((spec) => [`\`${spelling(spec)}\``, prose(explanation(spec))]),
+  )
 
 const section = (name: string, command: Command) => [
   `### \`${usageOf(name, command)}\``,

@@ -33,7 +33,6 @@ const isDue = (story: Story, stored: StoredResources | undefined): boolean => {
 export const storyCleaner: MakeController = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
-    if (!settings.isOn("ORQ_LIMPEZA_AUTOMATICA", true)) return undefined
     const [workRoot] = yield* Either.all([settings.workRoot, settings.tmpRoot])
     const provided = Effect.provide(yield* Effect.context<CleanupServices>())
     // A project's stories share repositories, and git does not like a fetch beside a worktree's removal.

@@ -21,8 +21,8 @@ import { outcomeOf } from "./outcome.ts"
 import type { Cleaning, CleanupServices } from "./services.ts"
 import { cleanWave } from "./wave.ts"
 
-/** What follows an approved plan is the coordinator's to decide. */
-const isFinished = (wave: Wave): boolean => wave.limit !== "plano" && isReadyToClose(wave)
+/** What follows an approved plan is the coordinator's to decide, and a wave with no stories yet has not begun. */
+const isFinished = (wave: Wave): boolean => wave.limit !== "plano" && wave.stories.length > 0 && isReadyToClose(wave)
 
 const finishedWaves: Query<ReadonlyArray<Wave>> = Effect.map(currentSnapshot, (snapshot) =>
   openWaves(snapshot).filter(isFinished),
@@ -32,7 +32,6 @@ const finishedWaves: Query<ReadonlyArray<Wave>> = Effect.map(currentSnapshot, (s
 export const waveCloser: MakeController = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
-    if (!settings.isOn("ORQ_LIMPEZA_AUTOMATICA", true)) return undefined
     const workRoot = yield* settings.workRoot
     const provided = Effect.provide(yield* Effect.context<CleanupServices>())
 

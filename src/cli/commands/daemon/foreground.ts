@@ -15,6 +15,7 @@ import { daemonLockFile } from "../../../system/daemon-lock.ts"
 import { daemonLogFile, rotateIfFull } from "../../../system/daemon-log.ts"
 import { writeDaemonStamp } from "../../../system/daemon-stamp.ts"
 import { ensureDirectory } from "../../../system/files.ts"
+import { stayLight } from "../../../system/footprint.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
 import { Settings } from "../../../system/settings.ts"
 import { logLine, logToStderr } from "../../kit/log.ts"
@@ -55,6 +56,7 @@ export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Ef
       Effect.log(`orq daemon ${build.version} no ar (pid ${process.pid}, ${intervals})`),
       readyFd === undefined ? Effect.void : reportReady(readyFd),
     )
+    yield* stayLight
     yield* runDaemon(pace, onReady).pipe(
       Effect.provide(controllerServices),
       // Wherever it was started, the daemon speaks for no coordinator.

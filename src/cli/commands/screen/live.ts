@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
@@ -13,6 +12,7 @@ import { Database } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { resolveQuestion } from "../../../store/questions.ts"
 import { getStory } from "../../../store/stories.ts"
+import { stayLight } from "../../../system/footprint.ts"
 import { Settings } from "../../../system/settings.ts"
 import { type Host, runScreen } from "../../../tui/loop.ts"
 import { loadFacts } from "./facts.ts"
@@ -32,12 +32,6 @@ const resolve = ({ story, number }: Question, typed: string): Query<Question> =>
   Effect.gen(function* () {
     return yield* resolveQuestion(yield* getStory(storyOfKey(story)), number, yield* parseText(typed))
   }).pipe(Effect.provideService(Caller, {}))
-
-/** Several of these stay open all day, mostly idle: a growing heap and an optimising compiler only cost them memory. */
-const stayLight = Effect.sync(() => {
-  setFlagsFromString("--semi-space-growth-factor=1")
-  setFlagsFromString("--no-opt")
-})
 
 /** Writes come in bursts, and one read after a moment serves them all. */
 const burstMillis = 25

@@ -11,10 +11,9 @@ import { centralName, convergeCentral, coordinatorsAtWork } from "./converge.ts"
  * Keeps an existing Central in step with the open waves. It acts at start-up and when the coordinators at work change:
  * in between, someone who quits a TUI or drags a divider is left in peace.
  */
-const central: MakeController = (pace) =>
+export const central: MakeController = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
-    if (!settings.isOn("ORQ_CENTRAL_AUTOMATICA", false)) return undefined
     const name = yield* centralName(settings)
     const services = yield* Effect.context<Database | Herdr | Settings>()
     const roster = Effect.map((yield* Database).read(coordinatorsAtWork), (names) => names.join("\n"))
@@ -46,5 +45,3 @@ const central: MakeController = (pace) =>
       reconcile,
     }
   })
-
-export const centralControllers: ReadonlyArray<MakeController> = [central]
