@@ -5,7 +5,12 @@ import { promisify } from "node:util"
 import { expect, test } from "vitest"
 import { makeOrq, type Orq, orqScript, root } from "../support/orq.ts"
 
-const pages = ["README.md", ...readdirSync(join(root, "docs")).filter((name) => name.endsWith(".md")).map((name) => `docs/${name}`)]
+const pages = [
+  "README.md",
+  ...readdirSync(join(root, "docs"))
+    .filter((name) => name.endsWith(".md"))
+    .map((name) => `docs/${name}`),
+]
 
 const textOf = (page: string) => readFileSync(join(root, page), "utf8")
 
@@ -46,7 +51,7 @@ test("every other example, which needs an account or a server, is at least a val
   const misuses: string[] = []
   for (const line of lines) {
     if (line.includes("--self-test")) continue
-    const { stderr } = await run(`touch ondas.yaml; exec </dev/null\n${line}\ntrue`)
+    const { stderr } = await run(`cp ${join(root, "examples/ondas.yaml")} .; exec </dev/null\n${line}\ntrue`)
     if (/"uso"|\[uso\]/.test(stderr)) misuses.push(`${line}\n${stderr}`)
   }
   expect(misuses).toEqual([])
@@ -55,7 +60,10 @@ test("every other example, which needs an account or a server, is at least a val
 test("every link between pages leads to a file and a heading that exist", () => {
   const anchorsOf = (file: string) =>
     Array.from(textOf(file).matchAll(/^#+ (.*)/gm), ([, title = ""]) =>
-      title.toLowerCase().replace(/[^\p{L}\d _-]/gu, "").replaceAll(" ", "-"),
+      title
+        .toLowerCase()
+        .replace(/[^\p{L}\d _-]/gu, "")
+        .replaceAll(" ", "-"),
     )
   const broken = pages.flatMap((page) =>
     Array.from(textOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)).flatMap(([link, path, anchor]) => {
