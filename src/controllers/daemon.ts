@@ -12,7 +12,8 @@ import { storyCleaner } from "./cleanup/story-cleaner.ts"
 import { waveCloser } from "./cleanup/wave-closer.ts"
 import { herdrObserver } from "./herdr-observer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
-import { motorControllers } from "./motor/index.ts"
+import { deliveryObserver } from "./motor/delivery-observer.ts"
+import { reaper } from "./motor/reaper.ts"
 import { alerts } from "./notices/alerts.ts"
 import { answers } from "./notices/answers.ts"
 import type { Pace } from "./pace.ts"
@@ -24,9 +25,10 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   herdrObserver,
   mergeRequestObserver,
   storyObserver,
+  deliveryObserver,
   sidebar,
   rescueExpiry,
-  ...motorControllers,
+  () => reaper,
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
   ...(isOn("ORQ_AVISOS", false) ? [answers, alerts] : []),

@@ -7,6 +7,7 @@ import { Database } from "../store/db/database.ts"
 import { readHerdrCache } from "../store/herdr-cache.ts"
 import { herdrObserver } from "./herdr-observer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
+import { deliveryObserver } from "./motor/delivery-observer.ts"
 import { emptyTally, type ManualPass, type Tally } from "./observer.ts"
 import { defaultPace, type Pace } from "./pace.ts"
 import type { ControllerServices } from "./services.ts"
@@ -47,6 +48,7 @@ export const refresh = (
         ),
       { concurrency: "unbounded" },
     )
+    if (sources.has("mr")) yield* runOnce(yield* deliveryObserver(defaultPace), conditions, "unbounded")
     if (sources.get("herdr")?.errors.length !== 0) return { sources, tokens: null }
 
     const report: SidebarReport = { published: [], cleared: [], errors: [], warnings: [] }

@@ -3,16 +3,27 @@ import * as Layer from "effect/Layer"
 import { Forge } from "../adapters/forge/forge.ts"
 import { Git } from "../adapters/git/git.ts"
 import { Herdr } from "../adapters/herdr/herdr.ts"
+import { Linear } from "../adapters/linear.ts"
+import { Secrets } from "../adapters/secrets.ts"
 import { Taiga } from "../adapters/taiga.ts"
+import { Trackers } from "../adapters/trackers/trackers.ts"
 import type { OrqError } from "../domain/errors.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Conditions } from "../store/conditions.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
+import { Projects } from "../store/projects.ts"
 import { Suspensions } from "../store/suspensions.ts"
 import { Settings } from "../system/settings.ts"
 import { Tools } from "../system/tools.ts"
 import type { Pace } from "./pace.ts"
+
+/** What it takes to reach a project's tracker. One `Secrets` serves the process, so that each is read once. */
+export const projectServices = Trackers.DefaultWithoutDependencies.pipe(
+  Layer.provide(Linear.DefaultWithoutDependencies),
+  Layer.provideMerge(Secrets.DefaultWithoutDependencies),
+  Layer.merge(Projects.DefaultWithoutDependencies),
+)
 
 /** Everything that controllers may use. */
 export const controllerServices = Layer.mergeAll(
@@ -26,7 +37,7 @@ export const controllerServices = Layer.mergeAll(
   Forge.Default,
   Taiga.Default,
   Git.Default,
-)
+).pipe((base) => Layer.provideMerge(projectServices, base))
 export type ControllerServices = Layer.Layer.Success<typeof controllerServices>
 
 export type MakeController = (pace: Pace) => Effect.Effect<Controller, OrqError, ControllerServices>

@@ -1,6 +1,5 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import type { Taiga } from "../adapters/taiga.ts"
 import { type TrackedProject, Trackers } from "../adapters/trackers/trackers.ts"
 import { storyKey, storyOfKey } from "../domain/refs.ts"
 import { openStories } from "../domain/snapshot.ts"
@@ -12,9 +11,6 @@ import { Projects, type ProjectsBySlug } from "../store/projects.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
 import type { Suspensions } from "../store/suspensions.ts"
 import { trackerCache } from "../store/tracker-cache.ts"
-import type { Settings } from "../system/settings.ts"
-import type { Tools } from "../system/tools.ts"
-import { projectServices } from "./motor/services.ts"
 import { type ManualPass, observing, type Source } from "./observer.ts"
 import type { Pace } from "./pace.ts"
 
@@ -22,7 +18,7 @@ import type { Pace } from "./pace.ts"
 export const storyObserver = (
   pace: Pace,
   manual?: ManualPass,
-): Effect.Effect<Controller, never, Database | Changes | Suspensions | Taiga | Settings | Tools> =>
+): Effect.Effect<Controller, never, Database | Changes | Suspensions | Trackers | Projects> =>
   Effect.gen(function* () {
     const database = yield* Database
     const trackers = yield* Trackers
@@ -57,4 +53,4 @@ export const storyObserver = (
       wakeups: (yield* Changes).foreign,
       ...(yield* observing(source, manual)),
     }
-  }).pipe(Effect.provide(projectServices))
+  })

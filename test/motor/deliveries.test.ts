@@ -59,3 +59,12 @@ test("a person's merge leads to the cleanup, and the wave closes", async () => {
   expect(await world.motor("--issues 1")).toMatchObject({ exit: 0, entregues: [] })
   expect(world.sql("SELECT id FROM onda")).toHaveLength(1)
 })
+
+test("orq atualizar sees a branch's merge with no daemon", async () => {
+  const world = makeWorld()
+  await world.wave("1", "--ate merge")
+  await world.motor("--onda 1")
+  world.repo.merge("orq/loja-1", "merge")
+  await world.json("atualizar --fonte mr")
+  expect([world.statuses(), world.deliveries()]).toMatchObject([["done"], [{ estado: "mesclada" }]])
+})
