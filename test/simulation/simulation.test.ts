@@ -1,0 +1,26 @@
+import { describe, expect, test } from "vitest"
+import { historyOf } from "./history.ts"
+import { checkSeeds, simulate } from "./simulate.ts"
+
+describe("the simulation", () => {
+  test("finds no rule broken in histories that reach deliveries, cleanups, refusals and kills", async () => {
+    const reached = Object.keys(await checkSeeds(1, 9))
+
+    expect(reached).toEqual(
+      expect.arrayContaining([
+        "motor.entrega",
+        "stories cleaned",
+        "limpar.onda",
+        "aviso.entregar",
+        "refusals",
+        "kills",
+      ]),
+    )
+  })
+
+  test("plays a seed the same way every time", async () => {
+    const history = historyOf(3)
+
+    expect(await simulate(history)).toEqual(await simulate(history))
+  })
+})

@@ -1,0 +1,162 @@
+import { spawnSync } from "node:child_process"
+import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { ProcessResult } from "../../../src/system/process.ts"
+import type { RunOptions } from "../../../src/system/tools.ts"
+import { epoch, type Kernel } from "../kernel.ts"
+import { Link } from "./link.ts"
+
+export const remoteUrl = "https://github.com/loja/app"
+/** A branch and a worktree that no story has recorded. */
+export const strangerBranch = "alheia"
+
+/** A file that someone wrote for a story, and that must not be lost before it is merged. */
+export interface Piece {
+  readonly story: string
+  readonly worktree: string
+  readonly branch: string
+  readonly file: string
+  merged: boolean
+  /** A person has pushed it. */
+  onRemote?: boolean
+}
+
+/** Real git, with one date for every commit so that a history always gives the same ids. */
+function runGit(home: string, args: readonly string[], { stdin, env }: RunOptions = {}): ProcessResult {
+  const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "Test"],
+    [`GIT_${role}_EMAIL`, "test@example.com"],
+    [`GIT_${role}_DATE`, `${epoch / 1000} +0000`],
+  ])
+  const config = [
+    [`url.${join(home, "app.git")}.insteadOf`, remoteUrl],
+    ["maintenance.auto", "false"],
+  ].flatMap(([key, value], index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, value],
+  ])
+  const fixed = { GIT_CONFIG_COUNT: "2", GIT_CONFIG_NOSYSTEM: "1", GIT_ALLOW_PROTOCOL: "file", HOME: home }
+  const { status, stdout, stderr } = spawnSync("git", args, {
+    input: stdin ?? "",
+    encoding: "utf8",
+    env: { PATH: process.env.PATH, ...env, ...Object.fromEntries([...identity, ...config]), ...fixed },
+  })
+  return { exitCode: status ?? 128, stdout, stderr }
+}
+
+/** A clone and its bare remote, made once and then copied for each history. */
+export function makeTemplate(home: string) {
+  const git = (...args: string[]) => runGit(home, ["-C", home, ...args])
+  git("init", "--bare", "--template=", "--initial-branch=main", "app.git")
+  git("-C", "app.git", "config", "receive.autogc", "false")
+  git("init", "--template=", "--initial-branch=main", "app")
+  git("-C", "app", "commit", "--allow-empty", "--message", "Start")
+  git("-C", "app", "remote", "add", "origin", remoteUrl)
+  git("-C", "app", "push", "origin", "main", `main:${strangerBranch}`)
+}
+
+export class Repository {
+  readonly clone: string
+  readonly origin: string
+  readonly pieces: Piece[] = []
+  /** Calls from orq that may have changed a branch or a worktree. */
+  writes = 0
+  readonly local: Link
+  readonly remote: Link
+
+  constructor(
+    readonly kernel: Kernel,
+    readonly home: string,
+    template: string,
+  ) {
+    this.clone = join(home, "app")
+    this.origin = join(home, "app.git")
+    this.local = new Link(kernel, "git")
+    this.remote = new Link(kernel, "remote")
+    for (const name of ["app", "app.git"]) cpSync(join(template, name), join(home, name), { recursive: true })
+    this.addWorktree(strangerBranch)
+    this.write("nobody", this.worktreeOf(strangerBranch), strangerBranch)
+  }
+
+  /** orq's git. */
+  run(args: readonly string[], options?: RunOptions) {
+    const verb = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith("-")) ?? ""
+    const link = ["fetch", "push", "ls-remote"].includes(verb) ? this.remote : this.local
+    return link.call(verb, () => {
+      const result = runGit(this.home, args, options)
+      if (["push", "commit", "update-ref"].includes(verb) || args.includes("remove") || args.includes("add")) {
+        this.writes++
+        this.kernel.log(`git ${args.join(" ")}: ${result.exitCode}`)
+      }
+      return Effect.succeed(result)
+    })
+  }
+
+  /** A person's git. Undefined if it fails. */
+  git(directory: string, ...args: string[]) {
+    const { exitCode, stdout } = runGit(this.home, ["-C", directory, ...args])
+    return exitCode === 0 ? stdout.trim() : undefined
+  }
+
+  /** Nothing here packs refs, so reading one needs no process. */
+  tip(side: "local" | "remote", branch: string) {
+    const file = join(side === "local" ? join(this.clone, ".git") : this.origin, "refs/heads", branch)
+    return existsSync(file) ? readFileSync(file, "utf8").trim() : undefined
+  }
+
+  worktreeOf = (branch: string) => join(this.home, `app.${branch}`)
+
+  addWorktree(branch: string) {
+    this.git(this.clone, "worktree", "add", "--no-track", "-b", branch, this.worktreeOf(branch), "origin/main")
+  }
+
+  /** False if the worktree is not there. */
+  write(story: string, worktree: string, branch: string) {
+    if (!existsSync(join(worktree, ".git"))) return false
+    const file = `piece-${this.pieces.length}.txt`
+    writeFileSync(join(worktree, file), `${file}\n`)
+    this.pieces.push({ story, worktree, branch, file, merged: false })
+    return true
+  }
+
+  /** A person writes a piece on the branch, and takes it this far. */
+  work(story: string, branch: string, upTo: "file" | "commit" | "push") {
+    const worktree = this.worktreeOf(branch)
+    if (!this.write(story, worktree, branch) || upTo === "file") return
+    this.git(worktree, "add", "--all")
+    this.git(worktree, "commit", "--message", "Work")
+    if (upTo === "commit" || this.git(worktree, "push", "origin", branch) === undefined) return
+    for (const piece of this.pieces) piece.onRemote ||= piece.branch === branch
+  }
+
+  /** On the remote, as a forge would. */
+  merge(head: string, squash: boolean) {
+    const main = this.tip("remote", "main") as string
+    const tree = this.git(this.origin, "merge-tree", "--write-tree", main, head) as string
+    const merged = this.git(
+      this.origin,
+      "commit-tree",
+      tree,
+      "-p",
+      main,
+      ...(squash ? [] : ["-p", head]),
+      "-m",
+      "Merge",
+    )
+    writeFileSync(join(this.origin, "refs/heads/main"), `${merged}\n`)
+    const files = this.git(this.origin, "ls-tree", "--name-only", tree)?.split("\n") ?? []
+    for (const piece of this.pieces) piece.merged ||= files.includes(piece.file)
+  }
+
+  /** In its worktree or on its branch. A rescue does not count: that expires. */
+  holds({ worktree, branch, file }: Piece) {
+    if (existsSync(join(worktree, file))) return true
+    const tip = this.tip("local", branch)
+    const object = `${tip}:${file}`
+    if (tip && !this.#seen.has(object) && this.git(this.clone, "cat-file", "-e", object) === "") this.#seen.add(object)
+    return this.#seen.has(object)
+  }
+
+  readonly #seen = new Set<string>()
+}
