@@ -21,14 +21,33 @@ const text = (pid: number, name: string): string => readFileSync(`/proc/${pid}/$
 
 const entries = (pid: number, name: string): ReadonlyArray<string> => text(pid, name).replace(/\0$/, "").split("\0")
 
-/** Undefined for a process that has ended, even if its parent has yet to collect it. */
-export const processInfo = (pid: number): ProcessInfo | undefined =>
+export interface ProcessStat {
+  /** False once it has ended and only waits for its parent to collect it. */
+  readonly running: boolean
+  readonly group: number
+  readonly startTicks: number
+}
+
+export const processStat = (pid: number): ProcessStat | undefined =>
   tolerant(() => {
     const stat = text(pid, "stat")
     // The name before these fields may itself hold spaces and parentheses.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    if (fields[0] === "Z" || fields[0] === "X") return undefined
-    return { pid, uid: statSync(`/proc/${pid}`).uid, argv: entries(pid, "cmdline"), startTicks: Number(fields[19]) }
+    return { running: fields[0] !== "Z" && fields[0] !== "X", group: Number(fields[2]), startTicks: Number(fields[19]) }
+  })
+
+export const listPids = (): ReadonlyArray<number> =>
+  (tolerant(() => readdirSync("/proc")) ?? []).filter((name) => /^\d+$/.test(name)).map(Number)
+
+/** Empty on a host without /proc. */
+export const bootId = (): string => tolerant(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? ""
+
+/** Undefined for a process that has ended, even if its parent has yet to collect it. */
+export const processInfo = (pid: number): ProcessInfo | undefined =>
+  tolerant(() => {
+    const stat = processStat(pid)
+    if (!stat?.running) return undefined
+    return { pid, uid: statSync(`/proc/${pid}`).uid, argv: entries(pid, "cmdline"), startTicks: stat.startTicks }
   })
 
 export const isRunning = ({ pid, startTicks }: Pick<ProcessInfo, "pid" | "startTicks">): boolean =>
@@ -41,8 +60,8 @@ export const startedAt = ({ startTicks }: ProcessInfo): number =>
   Date.now() - (uptime() - startTicks / ticksPerSecond) * 1000
 
 export const ownUserProcesses = (): ReadonlyArray<ProcessInfo> =>
-  (tolerant(() => readdirSync("/proc")) ?? [])
-    .flatMap((name) => (/^\d+$/.test(name) ? (processInfo(Number(name)) ?? []) : []))
+  listPids()
+    .flatMap((pid) => processInfo(pid) ?? [])
     .filter(isOwnUser)
 
 /** The variables that it was started with. */
