@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs"
+import { availableParallelism } from "node:os"
 import { configDefaults, defineConfig } from "vitest/config"
 
 const asText = {
@@ -12,6 +13,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts"],
     // These install the package for real; `npm run test:install` runs them.
     exclude: [...configDefaults.exclude, "test/install/slow/**"],
+    // Tests mostly wait for other processes, so a small machine is better used by more workers than cores.
+    maxWorkers: Math.max(3, availableParallelism() - 1),
     // Most tests start real processes; a generous deadline keeps a loaded machine from failing them.
     testTimeout: 90_000,
     hookTimeout: 90_000,

@@ -71,6 +71,10 @@ describe("the Go orq's database", () => {
     expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 4 }])
   })
 
+  test("at version 3 is migrated by a command of the small bundle too", async () => {
+    expect((await goDatabase(3).json("us status 1 rev")).alterada).toBe(true)
+  })
+
   test("at a later version is read without being touched, and never written", async () => {
     const orq = goDatabase(
       4,
