@@ -1,20 +1,10 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import {
-  CST,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  Lexer,
-  parseDocument,
-  type YAMLMap,
-  type ErrorCode as YamlCode,
-} from "yaml"
+import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type YAMLMap } from "yaml"
 import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "./errors.ts"
 import { flawOf, type Path } from "./schema-flaw.ts"
 import { excerpt, printable, quoted } from "./text.ts"
+import { syntaxReason } from "./yaml-syntax.ts"
 
 export const maxYamlBytes = 8 * 1024 * 1024
 
@@ -64,15 +54,6 @@ const scan = (source: YamlSource, checkComment: CommentCheck | undefined): Parse
     if (!token.startsWith(" ") && ++count > maxTokens) return tooLarge(source, "400.000 valores, sinais e linhas")
   }
   return Either.void
-}
-
-const syntaxReasons: Partial<Record<YamlCode, string>> = {
-  TAB_AS_INDENT: "indente com espaços, não com tabs",
-  MULTIPLE_DOCS: "o arquivo deve ter um documento só",
-  BLOCK_AS_IMPLICIT_KEY: "confira a indentação, e ponha entre aspas o texto que tem dois-pontos",
-  MULTILINE_IMPLICIT_KEY: "faltam os dois-pontos depois da chave, ou um espaço comum depois deles",
-  BAD_INDENT: "confira a indentação e o fecho de [ ] e { }",
-  RESOURCE_EXHAUSTION: "há níveis demais, um dentro do outro",
 }
 
 const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0)
@@ -165,7 +146,7 @@ export const readYaml = <A, I>(
 
     const { contents, errors } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
     const [error] = errors
-    if (error) return yield* refuse(error.pos[0], `YAML inválido: ${syntaxReasons[error.code] ?? error.message}`)
+    if (error) return yield* refuse(error.pos[0], `YAML inválido: ${syntaxReason(error, source.text)}`)
     const plain = yield* Either.try({
       try: () => plainValue(source, contents),
       catch: (thrown) => (thrown instanceof OrqError ? thrown : problemAtOffset(source, 0, messageOf(thrown))),
