@@ -173,6 +173,18 @@ test("the daemon follows the waves in an existing Central, which outlives the la
   expect(await focused()).toBe(home.paneId)
 })
 
+test("the daemon brings the TUIs back after Herdr restarts", async () => {
+  const { herdr, orq, quitTui } = await setUp(["a"], { ORQ_CENTRAL_AUTOMATICA: "1", ORQ_LIMPEZA_AUTOMATICA: "0" })
+  const runsTui = () =>
+    expect.poll(async () => (await processIn(herdr, await paneOf(herdr, "a"))).argv.at(-1)).toBe("a")
+  await orq.json("central abrir --sem-foco")
+  await quitTui("a")
+  await orq.daemon()
+  await runsTui()
+  await herdr.restart()
+  await runsTui()
+})
+
 test("focar takes an id, a link, or the link that was clicked", async () => {
   const { herdr, orq, home, focused } = await setUp([])
   const other = await herdr.createPane(home.workspaceId)

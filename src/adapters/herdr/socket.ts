@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { connect, type Socket } from "node:net"
 import { join } from "node:path"
 import * as NodeStream from "@effect/platform-node/NodeStream"
@@ -10,10 +10,16 @@ import { type HostSettings, Settings } from "../../system/settings.ts"
 
 const maxLineBytes = 64 * 1024 * 1024
 
-export const socketPathOf = ({ env, herdrDir }: HostSettings): string | undefined => {
+const socketPathOf = ({ env, herdrDir }: HostSettings): string | undefined => {
   const session = env.HERDR_SESSION && env.HERDR_SESSION !== "default" ? `sessions/${env.HERDR_SESSION}` : "."
   return env.HERDR_SOCKET_PATH || (herdrDir && join(herdrDir, session, "herdr.sock"))
 }
+
+/** Changes when Herdr restarts, since each server makes its socket file anew. Empty while there is none. */
+export const serverIdentity = (settings: HostSettings): Effect.Effect<string> =>
+  Effect.try(() => statSync(socketPathOf(settings) ?? "")).pipe(
+    Effect.match({ onSuccess: ({ ino, mtimeMs }) => `${ino} ${mtimeMs}`, onFailure: () => "" }),
+  )
 
 const bounded = <E>(chunks: Stream.Stream<Uint8Array, E>): Stream.Stream<Uint8Array, E | SourceFailure> =>
   Stream.mapAccumEffect(chunks, 0, (length, chunk) =>

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { Herdr } from "../../adapters/herdr/herdr.ts"
+import { serverIdentity } from "../../adapters/herdr/socket.ts"
 import { type Controller, type Outcome, settled, waiting } from "../../reconcile/controller.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
@@ -8,31 +9,37 @@ import type { MakeController } from "../services.ts"
 import { centralName, convergeCentral, coordinatorsAtWork } from "./converge.ts"
 
 /**
- * Keeps an existing Central in step with the open waves. It acts at start-up and when the coordinators at work change:
- * in between, someone who quits a TUI or drags a divider is left in peace.
+ * Keeps an existing Central in step with the open waves. It acts at start-up, when the coordinators at work change, and
+ * when Herdr restarts, which leaves every pane at a shell. In between, someone who quits a TUI or drags a divider is left
+ * in peace.
  */
 export const central: MakeController = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
     const name = yield* centralName(settings)
     const services = yield* Effect.context<Database | Herdr | Settings>()
-    const roster = Effect.map((yield* Database).read(coordinatorsAtWork), (names) => names.join("\n"))
+    const inputs = Effect.map(
+      Effect.all([serverIdentity(settings), (yield* Database).read(coordinatorsAtWork)]),
+      ([server, roster]) => ({ server, roster, generation: [server, ...roster].join("\n") }),
+    )
+    const wait = (reason: string, message: string): Outcome => waiting({ reason, message, after: pace.tick })
     let settledFor: string | undefined
+    let knownServer: string | undefined
 
     const reconcile: Controller["reconcile"] = () =>
       Effect.gen(function* () {
-        const current = yield* roster
-        if (current === settledFor) return settled
+        const { server, roster, generation } = yield* inputs
+        if (generation === settledFor) return settled
         settledFor = undefined
-        const { panes, warnings } = yield* convergeCentral({ name, focus: false, unattended: true })
-        const busy = panes.find(({ action }) => action === "ocupado")
-        const wait = (reason: string, message: string): Outcome => waiting({ reason, message, after: pace.tick })
+        const request = { name, focus: false, unattended: true, shellsAreNew: server !== knownServer }
+        const { panes, warnings } = yield* convergeCentral(request)
+        knownServer = server
         if (warnings[0]) return wait("aba_ampliada", warnings[0])
-        if (busy && !current.split("\n").includes(busy.coordinator)) {
+        const busy = panes.find(({ action, coordinator }) => action === "ocupado" && !roster.includes(coordinator))
+        if (busy)
           return wait("pane_ocupado", `${busy.paneId}, de ${busy.coordinator}, só fecha depois de: ${busy.detail}`)
-        }
         // The pass reads the waves for itself, so it may have answered a roster that came and went meanwhile.
-        if ((yield* roster) === current) settledFor = current
+        if ((yield* inputs).generation === generation) settledFor = generation
         return settled
       }).pipe(Effect.provide(services))
 
@@ -41,7 +48,7 @@ export const central: MakeController = (pace) =>
       every: pace.tick,
       wakeups: (yield* Changes).any,
       maxBackoff: "30 seconds",
-      targets: Effect.map(roster, (generation) => [{ key: name, generation }]),
+      targets: Effect.map(inputs, ({ generation }) => [{ key: name, generation }]),
       reconcile,
     }
   })

@@ -37,13 +37,15 @@ export interface CentralRequest {
   readonly focus: boolean
   /** With nobody asking, the workspace is neither created nor closed. */
   readonly unattended: boolean
+  /** Herdr may have just restored its panes. */
+  readonly shellsAreNew?: boolean
 }
 
 type Step<A> = Effect.Effect<A, SourceFailure, Herdr>
 
 const startUpLimit = Duration.seconds(5)
 
-export const zoomWarning = "há um pane ampliado na Central; a grade se refaz quando o zoom for desfeito"
+const zoomWarning = "há um pane ampliado na Central; a grade se refaz quando o zoom for desfeito"
 
 export const centralName = (settings: HostSettings): Parsed<string> =>
   Either.mapLeft(parseLabel(settings.value("ORQ_CENTRAL_NOME") ?? "Central"), ({ message }) =>
@@ -80,24 +82,21 @@ const foundWorkspace = (name: string, coordinator: string, shell: Layout.Shell):
     return workspace
   })
 
-/** Who is in the pane once `expected` is, or when the limit passes. */
-const awaitOccupant = (paneId: string, coordinator: string, expected: Occupant["_tag"]): Step<Occupant> =>
-  Effect.repeat(
-    Effect.map(Layout.foregroundOf(paneId), (foreground) => occupantOf(coordinator, foreground)),
-    {
-      schedule: Schedule.spaced("40 millis").pipe(
-        Schedule.upTo(startUpLimit),
-        Schedule.passthrough<number, Occupant, never>,
-      ),
-      until: ({ _tag }) => _tag === expected,
-    },
-  )
+const occupantNow = (paneId: string, coordinator: string): Step<Occupant> =>
+  Effect.map(Layout.foregroundOf(paneId), (foreground) => occupantOf(coordinator, foreground))
+
+/** Who is in the pane once one of `expected` is, or when the limit passes. */
+const awaitOccupant = (paneId: string, coordinator: string, ...expected: Array<Occupant["_tag"]>): Step<Occupant> =>
+  Effect.repeat(occupantNow(paneId, coordinator), {
+    schedule: Schedule.spaced("40 millis").pipe(
+      Schedule.upTo(startUpLimit),
+      Schedule.passthrough<number, Occupant, never>,
+    ),
+    until: ({ _tag }) => expected.includes(_tag),
+  })
 
 /** A new shell shows other processes while it runs its start-up files, so it is given time to reach its prompt. */
-const inspect = (
-  panes: ReadonlyArray<Layout.Pane>,
-  { justBorn }: { readonly justBorn: boolean },
-): Step<ReadonlyArray<CentralPane>> =>
+const inspect = (panes: ReadonlyArray<Layout.Pane>, shellsAreNew: boolean): Step<ReadonlyArray<CentralPane>> =>
   Effect.forEach(
     panes.flatMap(({ id, label }) => {
       const coordinator = coordinatorOfLabel(label)
@@ -105,11 +104,10 @@ const inspect = (
     }),
     ({ id, coordinator }) =>
       Effect.map(
-        justBorn
-          ? awaitOccupant(id, coordinator, "Shell")
-          : Effect.map(Layout.foregroundOf(id), (foreground) => occupantOf(coordinator, foreground)),
+        shellsAreNew ? awaitOccupant(id, coordinator, "Shell", "Tui") : occupantNow(id, coordinator),
         (occupant) => ({ id, coordinator, occupant }),
       ),
+    { concurrency: shellsAreNew ? "unbounded" : 1 },
   )
 
 const launch = (pane: PaneReport, stateDir: string): Step<PaneReport> =>
@@ -128,6 +126,7 @@ export const convergeCentral = ({
   name,
   focus,
   unattended,
+  shellsAreNew = false,
 }: CentralRequest): Effect.Effect<CentralReport, OrqError, Database | Herdr | Settings> =>
   Effect.gen(function* () {
     const { stateDir, read } = yield* Database
@@ -145,7 +144,7 @@ export const convergeCentral = ({
     if (workspace === undefined) return absent
     const created = known === undefined
     const present = yield* Layout.listPanes(workspace.id)
-    const { missing, existing } = planPanes(wanted, yield* inspect(present, { justBorn: created }))
+    const { missing, existing } = planPanes(wanted, yield* inspect(present, created || shellsAreNew))
 
     // Creating comes first: a workspace goes away with its last pane.
     const born = yield* Effect.forEach(missing, (coordinator) =>
