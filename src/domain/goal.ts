@@ -5,7 +5,7 @@ import { invalid, type Parsed, problem } from "./errors.ts"
 import { MergeState } from "./merge-request.ts"
 import type { NextStory } from "./next-story.ts"
 import { questionKey } from "./question.ts"
-import { openQuestions, Status, type Story } from "./story.ts"
+import { cancelledProblem, openQuestions, Status, type Story } from "./story.ts"
 import { nearest, quoted } from "./text.ts"
 import { activeStories, isOpen, type Wave } from "./wave.ts"
 
@@ -70,7 +70,7 @@ const shortOf = (goal: Goal, { wave, story, next }: Watched): ReadonlyArray<stri
 /** What still stands in the way: nothing once the goal holds, and a problem if waiting is pointless. */
 export const missingFor = (goal: Goal, watched: Watched): Parsed<ReadonlyArray<string>> => {
   const { wave, story } = watched
-  if (story?.cancelled) return Either.left(problem("us_cancelada", `${story.key} foi cancelada`))
+  if (story?.cancelled) return Either.left(cancelledProblem(story))
   const missing = shortOf(goal, watched)
   return missing.length > 0 && !isOpen(wave) && (goal === "proxima" || goal.startsWith("status="))
     ? Either.left(problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`))

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { BranchDelivery, MergeRequest } from "./delivery.ts"
-import { type Parsed, problem } from "./errors.ts"
+import { type OrqError, type Parsed, problem } from "./errors.ts"
 import { PaneView, TrackerView } from "./observation.ts"
 import { Question } from "./question.ts"
 import { key, NullableInt, NullableString, Strings } from "./schema.ts"
@@ -49,6 +49,14 @@ export type Story = typeof Story.Type
 export const isInProgress = ({ status }: Pick<Story, "status">): boolean => status !== "wait" && status !== "done"
 
 export const openQuestions = (story: Story): ReadonlyArray<Question> => story.questions.filter(({ open }) => open)
+
+/** Cancelling stops no agent, so one that is still at work on the story has to be told. */
+export const cancelledProblem = ({ key }: Pick<Story, "key">): OrqError =>
+  problem(
+    "us_cancelada",
+    `${key} foi cancelada`,
+    `pare o trabalho nela; \`orq explicar ${key}\` diz o motivo, e \`orq us cancelar ${key} --desfazer\` a traz de volta`,
+  )
 
 /** What is left undefined keeps its value. */
 export interface StatusChange {

@@ -258,3 +258,25 @@ test("the snapshot and the error envelope match their published schemas", async 
     "url projeto_path iid iac estado adicionada_em atualizado_em erro",
   )
 })
+
+test("whoever still writes to a cancelled story is warned", async () => {
+  const orq = await withWave("1")
+  expect((await orq.run("us status 1 exec")).stderr).toBe("")
+  await orq.json("us cancelar 1")
+  for (const line of ["us status 1 rev", "pend add 1 --tipo duvida qual?"]) {
+    expect(await orq.run(line)).toMatchObject({
+      exit: 0,
+      stderr: expect.stringMatching(/^aviso: loja\/1 foi cancelada/),
+    })
+  }
+})
+
+test("a question comes from the caller's pane, unless --pane says otherwise", async () => {
+  const orq = (await withWave("1")).with({ HERDR_PANE_ID: "w1:p7" })
+  const origin = async (flags: string[]) => (await orq.json("pend add 1 --tipo duvida qual?", flags)).pane_origem
+  expect([await origin([]), await origin(["--pane", "w1:p2"]), await origin(["--pane", ""])]).toEqual([
+    "w1:p7",
+    "w1:p2",
+    null,
+  ])
+})

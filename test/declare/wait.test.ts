@@ -65,8 +65,10 @@ describe("esperar", () => {
 
     const story = await waiting(orq, "2 --por status=done")
     const wave = await waiting(orq, "--por status=done")
+    await orq.json("pend add 2 --tipo duvida qual?")
     await orq.json("us cancelar 2")
     expect(await story.ended).toMatchObject({ exit: 4, stderr: expect.stringContaining("us_cancelada") })
+    expect((await orq.fails("esperar 2#P1 --por respondida")).code).toBe("us_cancelada")
     await orq.json("onda encerrar 1")
     expect(await wave.ended).toMatchObject({ exit: 4, stderr: expect.stringContaining("onda_encerrada") })
   })

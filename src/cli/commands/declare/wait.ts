@@ -9,7 +9,7 @@ import { type Goal, missingFor, parseGoal } from "../../../domain/goal.ts"
 import { Question, questionKey } from "../../../domain/question.ts"
 import { parseQuestionQuery, parseStoryQuery, type StoryQuery, waveKey } from "../../../domain/refs.ts"
 import { key } from "../../../domain/schema.ts"
-import { Story } from "../../../domain/story.ts"
+import { cancelledProblem, Story } from "../../../domain/story.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { formatDuration } from "../../../domain/time.ts"
 import { Changes } from "../../../store/db/changes.ts"
@@ -50,6 +50,7 @@ const look = (goal: Goal, target: Target | undefined, waveId: number | undefined
     if (story && target?.number !== undefined) {
       if (goal !== "respondida") return yield* problem("uso", "por uma pendência só se espera com --por respondida")
       const question = yield* findQuestion(story, target.number)
+      if (question.open && story.cancelled) return yield* cancelledProblem(story)
       return { ...base, question, missing: question.open ? [`${questionKey(question)} segue aberta`] : [] }
     }
     const next = yield* nextStoryOf(wave)

@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Question, questionKinds } from "../../../domain/question.ts"
+import { parseSafe } from "../../../domain/text.ts"
+import { Caller } from "../../../store/caller.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { askQuestion, listQuestions, resolveQuestion } from "../../../store/questions.ts"
 import { findStory } from "../../../store/stories.ts"
@@ -8,7 +10,7 @@ import { command } from "../../kit/command.ts"
 import { type Doc, listing } from "../../kit/doc.ts"
 import { argument, flag, requiredFlag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
-import { questionRow } from "./views.ts"
+import { questionRow, warnIfCancelled } from "./views.ts"
 
 export const add = command({
   summary: "Abre uma pendência e imprime o id dela.",
@@ -17,12 +19,18 @@ export const add = command({
     ref: argument("ref", Value.storyRef, "a US"),
     text: argument("texto", Value.nonBlankText, "o que precisa de uma pessoa"),
     kind: requiredFlag("tipo", Value.oneOf(questionKinds), "tipo da pendência"),
-    askedFrom: flag("pane", Value.id, "pane de quem pergunta"),
+    askedFrom: flag("pane", Value.id, "pane de quem pergunta, que recebe o aviso da resposta (padrão: $HERDR_PANE_ID)"),
   },
   services: Database.Default,
-  run: ({ ref, ...question }, { print }) =>
-    Effect.flatMap(write(Effect.flatMap(findStory(ref), (story) => askQuestion(story, question))), (asked) =>
-      print(Question, asked, ({ id }) => [id]),
+  run: ({ ref, ...question }, output) =>
+    Effect.gen(function* () {
+      const story = yield* findStory(ref)
+      const askedFrom = question.askedFrom ?? (yield* parseSafe((yield* Caller).paneId ?? ""))
+      return { story, asked: yield* askQuestion(story, { ...question, askedFrom }) }
+    }).pipe(
+      write,
+      Effect.tap(({ story }) => warnIfCancelled(output, story)),
+      Effect.flatMap(({ asked }) => output.print(Question, asked, ({ id }) => [id])),
     ),
 })
 

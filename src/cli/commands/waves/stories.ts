@@ -9,7 +9,7 @@ import { command } from "../../kit/command.ts"
 import { type Doc, separated, toned } from "../../kit/doc.ts"
 import { argument, flag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
-import { statusView } from "./views.ts"
+import { statusView, warnIfCancelled } from "./views.ts"
 
 export const StoryChange = Schema.Struct({ changed: key("alterada", Schema.Boolean), story: key("us", Story) })
 
@@ -35,13 +35,14 @@ export const status = command({
     force: toggle("forcar", "permite sair de done"),
   },
   services: Database.Default,
-  run: ({ ref, ...change }, { print }) =>
+  run: ({ ref, ...change }, output) =>
     Effect.gen(function* () {
       const story = yield* findStory(ref)
       const changed = yield* changeStatus(story, change)
       return { changed, story: changed ? yield* getStory(story) : story }
     }).pipe(
       write,
-      Effect.flatMap((result) => print(StoryChange, result, storyChangeView)),
+      Effect.tap(({ story }) => warnIfCancelled(output, story)),
+      Effect.flatMap((result) => output.print(StoryChange, result, storyChangeView)),
     ),
 })

@@ -1,9 +1,11 @@
+import * as Effect from "effect/Effect"
 import { type Delivery, deliveriesOf } from "../../../domain/delivery.ts"
 import type { MergeState } from "../../../domain/merge-request.ts"
 import type { Question } from "../../../domain/question.ts"
-import { openQuestions, type Status, type Story } from "../../../domain/story.ts"
+import { cancelledProblem, openQuestions, type Status, type Story } from "../../../domain/story.ts"
 import { activeStories, limitLabel, type Wave } from "../../../domain/wave.ts"
 import { type Doc, type Inline, separated, type Tone, table, toned } from "../../kit/doc.ts"
+import type { Output } from "../../kit/output.ts"
 
 const statusTones: Record<Status, Tone> = { wait: "dim", plan: "magenta", exec: "yellow", rev: "blue", done: "green" }
 
@@ -16,9 +18,16 @@ const stateTones: Record<MergeState, Tone> = {
 }
 
 export const statusView = ({ status, round, cancelled }: Story): Inline =>
-  cancelled ? toned("dim", "cancelada") : toned(statusTones[status], status, round !== null && ` r${round}`)
+  cancelled ? toned("dim", `cancelada (${status})`) : toned(statusTones[status], status, round !== null && ` r${round}`)
 
-export const deliveryView = ({ label, state, infrastructure }: Delivery): Inline => [
+/** Writes to a cancelled story are kept, since they tell what really happened, but never pass in silence. */
+export const warnIfCancelled = ({ note }: Output, story: Story): Effect.Effect<void> => {
+  if (!story.cancelled) return Effect.void
+  const { message, recovery } = cancelledProblem(story)
+  return note([[toned("yellow", "aviso"), `: ${message}; ${recovery}`]])
+}
+
+const deliveryView = ({ label, state, infrastructure }: Delivery): Inline => [
   label,
   state && [" ", toned(stateTones[state], state)],
   infrastructure && toned("yellow", " [IaC]"),

@@ -15,7 +15,7 @@ export const projectFlag = flag(
   "projeto das refs sem projeto (padrão: o do coordenador)",
 )
 
-export const dependenciesFlag = listFlag(
+const dependenciesFlag = listFlag(
   "depende",
   { placeholder: "<ref>:<ref>[+<ref>]", parse: parseDependency },
   "a primeira US espera as outras",

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { NextStory } from "../../../domain/next-story.ts"
 import { openQuestions } from "../../../domain/story.ts"
-import { Wave } from "../../../domain/wave.ts"
+import { activeStories, Wave } from "../../../domain/wave.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { findWave, findWaveHeader, listWaves, nextStoryOf } from "../../../store/waves.ts"
 import { command } from "../../kit/command.ts"
@@ -30,7 +30,7 @@ const listView = (waves: ReadonlyArray<Wave>): Doc =>
       wave.closedAt === null ? toned("green", "aberta") : toned("dim", "encerrada"),
       wave.limit,
       progressView(wave),
-      wave.stories.flatMap(openQuestions).length || null,
+      activeStories(wave).flatMap(openQuestions).length || null,
       wave.title,
     ]),
     "nenhuma onda; crie uma com `orq onda criar`",
