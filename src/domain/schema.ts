@@ -9,6 +9,11 @@ export const key = <const Name extends string, S extends Schema.Schema.All>(name
 export const optionalKey = <const Name extends string, S extends Schema.Schema.All>(name: Name, schema: S) =>
   Schema.optional(schema).pipe(Schema.fromKey(name))
 
+/** A field of another program's answer, in which null and absence mean the same. */
+export const maybe = <A, I>(
+  schema: Schema.Schema<A, I>,
+): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> => Schema.optionalWith(schema, { nullable: true })
+
 /** Reads what it does not recognise as null: other versions of orq write to the same database. */
 export const orNull = <A, I>(schema: Schema.Schema<A, I>): Schema.Schema<A | null, I | null> =>
   Schema.NullOr(schema).annotations({ decodingFallback: () => Either.right(null) })

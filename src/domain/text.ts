@@ -35,7 +35,7 @@ export const shellWord = (text: string): string =>
 
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`
 
-export const maxTextBytes = 1024 * 1024
+const maxTextBytes = 1024 * 1024
 
 /** Free text, stored as it came. */
 export const parseText = (text: string): Parsed<string> =>

@@ -15,7 +15,7 @@ const fits = (text: string): boolean => Array.from(text).length <= maxLength
 const cut = (text: string): string => Array.from(withoutUnsafe(text)).slice(0, maxLength).join("").trim()
 
 /** `⚠ 2 Exec·1 Rev·1 pend`, or empty without stories. */
-export const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
+const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
   const counts = [
     ...Status.literals.map((status) => ({
       count: stories.filter((story) => story.status === status).length,

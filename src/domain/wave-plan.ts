@@ -4,7 +4,7 @@ import { formatQuery, parseStoryQuery, type StoryQuery, type StoryRef, storyKey,
 import { quoted } from "./text.ts"
 import type { Order } from "./wave.ts"
 
-export const maxStoriesPerWave = 10_000
+const maxStoriesPerWave = 10_000
 
 /** A story's place in a wave that is being declared. */
 export interface PlannedStory extends StoryRef {

@@ -5,7 +5,7 @@ import { execute, now, type Query } from "./db/query.ts"
 import { record } from "./journal.ts"
 
 /** To follow every write to `us.atualizado_em` that should keep the time in the status. */
-export const stampStatus = ({ project, ref }: StoryRef, since: string): Query<void> =>
+const stampStatus = ({ project, ref }: StoryRef, since: string): Query<void> =>
   Effect.flatMap(
     now,
     (at) => execute`

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import type { Foreground } from "../../domain/central.ts"
 import { failure, type SourceFailure } from "../../domain/failure.ts"
 import type { Direction, Layout, Resize } from "../../domain/grid.ts"
-import { key } from "../../domain/schema.ts"
+import { key, maybe } from "../../domain/schema.ts"
 import { Herdr, type Params } from "./herdr.ts"
 
 type Call<A> = Effect.Effect<A, SourceFailure, Herdr>
@@ -12,9 +12,6 @@ const ask = <A, I>(method: string, params: Params, result: Schema.Schema<A, I>):
   Effect.flatMap(Herdr, (herdr) => herdr.request(method, params, result))
 
 const tell = (method: string, params: Params): Call<void> => Effect.asVoid(ask(method, params, Schema.Unknown))
-
-const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> =>
-  Schema.optionalWith(schema, { nullable: true })
 
 const Workspace = Schema.Struct({
   id: key("workspace_id", Schema.String),

@@ -1,10 +1,7 @@
 import * as Schema from "effect/Schema"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr.ts"
 import { AgentStatus } from "../../domain/observation.ts"
-import { orNull } from "../../domain/schema.ts"
-
-const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> =>
-  Schema.optionalWith(schema, { nullable: true })
+import { maybe, orNull } from "../../domain/schema.ts"
 
 const text = maybe(Schema.String)
 const tokens = maybe(Schema.Record({ key: Schema.String, value: Schema.String }))
