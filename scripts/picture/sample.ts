@@ -115,6 +115,7 @@ export function snapshotOf(coordinators, more = {}) {
     openQuestions: stories.flatMap(({ questions }) => questions).filter(({ open }) => open),
     sources: { herdr: source(0), mr: source(1), taiga: source(2) },
     conditions: [],
+    suspensions: [],
     ...more,
   }
 }

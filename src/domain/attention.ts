@@ -74,8 +74,7 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
     ...snapshot.conditions
       .filter(({ reason }) => conditionReasons.has(reason))
       .map((condition) => ownedBy(ownerOf(snapshot, condition))(conditionFinding(condition))),
-    ...suspendedSource("mr", snapshot.sources.mr.error).map(ownedBy({})),
-    ...suspendedSource("taiga", snapshot.sources.taiga.error).map(ownedBy({})),
+    ...snapshot.suspensions.map(suspendedSource).map(ownedBy({})),
   ]
   const seen = new Set<string>()
   return items

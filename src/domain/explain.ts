@@ -1,6 +1,7 @@
+import * as Arr from "effect/Array"
 import * as Schema from "effect/Schema"
 import { closingOf } from "./closing.ts"
-import { deliveriesOf, isFinished } from "./delivery.ts"
+import { isFinished } from "./delivery.ts"
 import {
   blockedPane,
   conditionFinding,
@@ -11,7 +12,9 @@ import {
   openQuestion,
   suspendedSource,
 } from "./finding.ts"
+import { parseMergeRequestUrl } from "./merge-request.ts"
 import { dependenciesIn } from "./next-story.ts"
+import type { SuspendedSource } from "./observation.ts"
 import { waveKey } from "./refs.ts"
 import { key, NullableString } from "./schema.ts"
 import type { Snapshot } from "./snapshot.ts"
@@ -40,7 +43,7 @@ export const WaveExplanation = Schema.Struct({
 })
 export type WaveExplanation = typeof WaveExplanation.Type
 
-export interface Circumstances extends Pick<Snapshot, "conditions" | "sources"> {
+export interface Circumstances extends Pick<Snapshot, "conditions" | "suspensions"> {
   readonly wave: Wave
   /** Dependencies that have moved to another wave. */
   readonly elsewhere: ReadonlyArray<Story>
@@ -116,10 +119,13 @@ const agentFindings = (story: Story): ReadonlyArray<Finding> => {
   return [...blockedPane(story, story.statusSince), ...idleAgent(story)]
 }
 
-const suspensionsOver = (story: Story, { mr, taiga }: Snapshot["sources"]): ReadonlyArray<Finding> => [
-  ...(deliveriesOf(story).some((each) => each.url && !isFinished(each)) ? suspendedSource("mr", mr.error) : []),
-  ...(story.status !== "done" && story.title === null ? suspendedSource("taiga", taiga.error) : []),
-]
+/** Whether the story is waiting for news that this source would bring. */
+const isHeldBy = (story: Story, { source, tool, host }: SuspendedSource): boolean =>
+  source === "taiga"
+    ? story.status !== "done" && story.title === null
+    : Arr.getRights(
+        story.mergeRequests.filter((mr) => !isFinished(mr)).map(({ url }) => parseMergeRequestUrl(url)),
+      ).some((mr) => mr.tool === tool && (host === null || mr.host === host))
 
 const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
   const message = `a onda ${id} foi encerrada`
@@ -128,7 +134,7 @@ const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
 
 /** Why each story of the wave is not moving. One that is finished has no reasons. */
 export const storyExplainer = (circumstances: Circumstances): ((story: Story) => StoryExplanation) => {
-  const { wave, conditions, sources, cancellations } = circumstances
+  const { wave, conditions, suspensions, cancellations } = circumstances
   const inQueue = queueRules(circumstances)
 
   const reasonsFor = (story: Story): ReadonlyArray<Finding> => {
@@ -149,7 +155,7 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
       ...(moving ? agentFindings(story) : []),
       ...deliveryFindings(story),
       ...reported,
-      ...suspensionsOver(story, sources),
+      ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
     ]
     if (!moving || findings.length > 0) return findings
     const message = story.paneId

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import type { Condition } from "./condition.ts"
 import { type Delivery, deliveriesOf, isFinished } from "./delivery.ts"
-import type { PaneView, SourceError } from "./observation.ts"
+import type { PaneView, SuspendedSource } from "./observation.ts"
 import { type Question, questionKey } from "./question.ts"
 import { key, NullableString } from "./schema.ts"
 import type { Story } from "./story.ts"
@@ -96,11 +96,10 @@ export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
       return findings.length > 0 ? findings : [finding("mr_aberta", "espera merge ou fechamento", review)]
     })
 
-export const suspendedSource = (source: "mr" | "taiga", error: SourceError | null): ReadonlyArray<Finding> => {
-  if (error === null) return []
+export const suspendedSource = ({ source, tool, host, error }: SuspendedSource): Finding => {
   const command = error.class === "autenticacao" ? `orq atualizar --fonte ${source} --forcar` : null
   const message = `${excerpt(error.message)}; ${command ? "refaça o login" : "as consultas voltam sozinhas"}`
-  return [{ reason: "fonte_suspensa", subject: source, message, since: error.at, command }]
+  return { reason: "fonte_suspensa", subject: host ? `${tool} ${host}` : tool, message, since: error.at, command }
 }
 
 export const conditionFinding = ({ controller, key, reason, message, since, recovery }: Condition): Finding => ({

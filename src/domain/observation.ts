@@ -27,6 +27,16 @@ export const SourceHealth = Schema.Struct({
 }).annotations({ identifier: "Fonte" })
 export type SourceHealth = typeof SourceHealth.Type
 
+/** A forge or a tracker that is not being called, because it refused the credentials or hit a rate limit. */
+export const SuspendedSource = Schema.Struct({
+  source: key("fonte", Schema.Literal("mr", "taiga")),
+  tool: key("ferramenta", Schema.String),
+  /** Null when the whole tool is suspended. */
+  host: NullableString,
+  error: key("erro", SourceError),
+}).annotations({ identifier: "Suspensao" })
+export type SuspendedSource = typeof SuspendedSource.Type
+
 export const AgentStatus = Schema.Literal("idle", "working", "blocked", "done", "unknown")
 export type AgentStatus = typeof AgentStatus.Type
 

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import { Condition } from "./condition.ts"
 import { coordinatorFields } from "./coordinator.ts"
 import { Notice } from "./notice.ts"
-import { PaneView, SourceHealth } from "./observation.ts"
+import { PaneView, SourceHealth, SuspendedSource } from "./observation.ts"
 import { Question } from "./question.ts"
 import { key } from "./schema.ts"
 import type { Story } from "./story.ts"
@@ -29,6 +29,7 @@ export const Snapshot = Schema.Struct({
   sources: key("fontes", Schema.Struct({ herdr: SourceHealth, mr: SourceHealth, taiga: SourceHealth })),
   conditions: key("condicoes", Schema.Array(Condition)),
   notices: key("avisos", Schema.Array(Notice)),
+  suspensions: key("suspensoes", Schema.Array(SuspendedSource)),
 })
 export type Snapshot = typeof Snapshot.Type
 

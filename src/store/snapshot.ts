@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
-import type { SourceError } from "../domain/observation.ts"
+import type { SourceError, SourceName, SuspendedSource } from "../domain/observation.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
 import type { Story } from "../domain/story.ts"
-import { refusalOf, type Suspension } from "../domain/suspension.ts"
+import { refusalOf } from "../domain/suspension.ts"
 import { latestOf } from "./cache.ts"
 import { readConditions } from "./conditions.ts"
 import { listCoordinators } from "./coordinators.ts"
@@ -14,22 +14,36 @@ import { readSuspensions } from "./suspensions.ts"
 import { readTones } from "./tones.ts"
 import { listWaves } from "./waves.ts"
 
-const firstAmong = (suspensions: ReadonlyArray<Suspension>, tools: ReadonlyArray<string>): SourceError | null => {
-  const suspension = suspensions.find(({ tool }) => tools.includes(tool))
-  if (suspension === undefined) return null
-  const { code, message } = refusalOf(suspension)
-  return { code, message, at: suspension.since, class: suspension.class }
+const sourceOfTool: Readonly<Record<string, SuspendedSource["source"]>> = {
+  gh: "mr",
+  glab: "mr",
+  taiga: "taiga",
+  linear: "taiga",
 }
 
-export const readSources = (stories: ReadonlyArray<Story>): Query<Snapshot["sources"]> =>
+export const readSuspendedSources: Query<ReadonlyArray<SuspendedSource>> = Effect.map(readSuspensions, (suspensions) =>
+  suspensions.flatMap((suspension) => {
+    const { tool, host, since } = suspension
+    const { code, message } = refusalOf(suspension)
+    const source = sourceOfTool[tool]
+    const error = { code, message, at: since, class: suspension.class }
+    return source ? [{ source, tool, host: host || null, error }] : []
+  }),
+)
+
+const readSources = (
+  stories: ReadonlyArray<Story>,
+  suspensions: ReadonlyArray<SuspendedSource>,
+): Query<Snapshot["sources"]> =>
   Effect.gen(function* () {
-    const suspensions = yield* readSuspensions
     const urls = stories.flatMap(({ mergeRequests }) => mergeRequests).map(({ url }) => url)
     const keys = stories.map(({ key }) => key)
+    const firstOf = (name: SourceName): SourceError | null =>
+      suspensions.find(({ source }) => source === name)?.error ?? null
     return {
       herdr: { ...(yield* latestOf("herdr", [sessionKey])), error: (yield* readHerdrCache)?.error ?? null },
-      mr: { ...(yield* latestOf("mr", urls)), error: firstAmong(suspensions, ["gh", "glab"]) },
-      taiga: { ...(yield* latestOf("taiga", keys)), error: firstAmong(suspensions, ["taiga", "linear"]) },
+      mr: { ...(yield* latestOf("mr", urls)), error: firstOf("mr") },
+      taiga: { ...(yield* latestOf("taiga", keys)), error: firstOf("taiga") },
     }
   })
 
@@ -37,6 +51,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
   Effect.gen(function* () {
     const waves = yield* listWaves({ onlyOpen: !includeClosed })
     const herdr = yield* readHerdrCache
+    const suspensions = yield* readSuspendedSources
     return {
       version: 1,
       generatedAt: yield* now,
@@ -47,9 +62,13 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
       })),
       projects: yield* readTones,
       openQuestions: yield* listQuestions({ onlyOpen: true }),
-      sources: yield* readSources(waves.flatMap(({ stories }) => stories)),
+      sources: yield* readSources(
+        waves.flatMap(({ stories }) => stories),
+        suspensions,
+      ),
       conditions: yield* readConditions,
       notices: yield* readNotices,
+      suspensions,
     }
   })
 

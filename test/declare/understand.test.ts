@@ -64,6 +64,7 @@ describe("explicar", () => {
     expect(us[1].motivos[0].desde).toBe("2020-01-02T00:00:00Z")
     const { stdout } = await orq.run("explicar --output text")
     expect(stdout).toContain("foi cancelada: escopo")
+    expect(stdout).toContain("o daemon está parado")
     expect(stdout).not.toContain("\x1b")
   })
 
@@ -90,7 +91,7 @@ test("atencao lists what needs a person, oldest first, and an idle agent only af
   }
   const items = await orq.json("atencao")
   expect(items.slice(0, 2)).toMatchObject([
-    { id: "fonte_suspensa mr", coordenador: null },
+    { id: "fonte_suspensa gh", coordenador: null },
     { id: "pendencia loja/2#P1", coordenador: "loja", onda_id: 1, us: "loja/2" },
   ])
   expect(
@@ -114,6 +115,21 @@ test("atencao lists what needs a person, oldest first, and an idle agent only af
     attentionList(snapshot, since + seconds * 1000).filter(({ reason }) => reason === "agente_parado")
   expect(idleAfter(15 * 60)).toEqual([])
   expect(idleAfter(15 * 60 + 1)).toMatchObject([{ story: "loja/2" }])
+})
+
+test("every suspended host needs the person, and holds up only the stories whose MRs are there", async () => {
+  const orq = await withWave("1")
+  await orq.json("mr add 1 https://b.example/loja/api/-/merge_requests/1")
+  for (const host of ["a.example", "b.example"]) {
+    orq.sql(
+      `INSERT INTO ext_suspensao (ferramenta, host, classe, mensagem, desde, ate)
+       VALUES ('glab', ?, 'autenticacao', 'HTTP 401', '2020-01-01T00:00:00Z', '2999-01-01T00:00:00Z')`,
+      host,
+    )
+  }
+  const suspended = (findings) => findings.filter(({ motivo }) => motivo === "fonte_suspensa").map(({ alvo }) => alvo)
+  expect(suspended(await orq.json("atencao"))).toEqual(["glab a.example", "glab b.example"])
+  expect(suspended((await orq.json("explicar 1")).motivos)).toEqual(["glab b.example"])
 })
 
 describe("guia", () => {

@@ -2,19 +2,30 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AttentionItem, attentionList } from "../../../domain/attention.ts"
+import type { OrqError } from "../../../domain/errors.ts"
 import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/explain.ts"
 import type { Finding } from "../../../domain/finding.ts"
 import { age } from "../../../domain/time.ts"
 import { readCancellations } from "../../../store/cancellations.ts"
 import { readConditions } from "../../../store/conditions.ts"
 import { Database, read } from "../../../store/db/database.ts"
-import { currentSnapshot, readSources } from "../../../store/snapshot.ts"
+import { currentSnapshot, readSuspendedSources } from "../../../store/snapshot.ts"
 import { dependenciesElsewhere } from "../../../store/stories.ts"
+import { daemonLockFile } from "../../../system/daemon-lock.ts"
+import { lockHolder } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, type Inline, separated, toned } from "../../kit/doc.ts"
 import { optionalArgument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { findSubject, waveFlag } from "./subject.ts"
+
+/** Without it, "nothing needs you" could be a day old. */
+const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(function* () {
+  const daemon = yield* lockHolder(daemonLockFile((yield* Database).stateDir))
+  return (
+    daemon === undefined && toned("yellow", "o daemon está parado; panes e MRs podem ter mudado: orq daemon --detach")
+  )
+})
 
 const nextStep = ({ command }: Finding): Inline => command !== null && toned("cyan", "    → ", command)
 
@@ -52,13 +63,17 @@ export const explain = command({
             elsewhere: yield* dependenciesElsewhere(subject.wave.stories),
             cancellations: yield* readCancellations(subject.wave.id),
             conditions: yield* readConditions,
-            sources: yield* readSources(subject.wave.stories),
+            suspensions: yield* readSuspendedSources,
           }
         }),
       )
+      const note = yield* stalenessNote
       yield* story
-        ? print(StoryExplanation, storyExplainer(circumstances)(story), (explained) => storyView(explained, now))
-        : print(WaveExplanation, explainWave(circumstances), (explained) => waveView(explained, now))
+        ? print(StoryExplanation, storyExplainer(circumstances)(story), (explained) => [
+            ...storyView(explained, now),
+            note,
+          ])
+        : print(WaveExplanation, explainWave(circumstances), (explained) => [...waveView(explained, now), note])
     }),
 })
 
@@ -87,6 +102,7 @@ export const attention = command({
       const items = attentionList(yield* read(currentSnapshot), now).filter(
         ({ coordinator }) => only === undefined || coordinator === null || coordinator === only,
       )
-      yield* print(Schema.Array(AttentionItem), items, () => attentionView(items, now))
+      const note = yield* stalenessNote
+      yield* print(Schema.Array(AttentionItem), items, () => [...attentionView(items, now), note])
     }),
 })
