@@ -17,7 +17,7 @@ const reasons: Record<ErrorCode, string> = {
   DUPLICATE_KEY: "a chave aparece mais de uma vez",
   IMPOSSIBLE: "confira a indentação, as aspas e o fecho de [ ] e { }",
   KEY_OVER_1024_CHARS: "a chave passa de 1024 caracteres",
-  MISSING_CHAR: "falta um sinal: fechar aspas, [ ] ou { }, uma vírgula, dois-pontos, o - do item ou um espaço",
+  MISSING_CHAR: "falta um sinal: o fecho de [ ] ou { }, uma vírgula, dois-pontos, o - do item ou um espaço",
   MULTILINE_IMPLICIT_KEY: "faltam os dois-pontos depois da chave, ou um espaço comum depois deles",
   MULTIPLE_ANCHORS: `um valor leva uma âncora (&) só; ${quoteIt}`,
   MULTIPLE_DOCS: "o arquivo deve ter um documento só",

@@ -1,4 +1,5 @@
 import * as Either from "effect/Either"
+import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type YAMLMap } from "yaml"
 import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "./errors.ts"
@@ -39,6 +40,8 @@ const maxTokens = 400_000
 /** Gets each comment's offset, before the syntax is judged. */
 export type CommentCheck = (offset: number) => Parsed<void>
 
+const isUnclosedQuote = (token: string): boolean => /^["']/.test(token) && !token.slice(1).endsWith(token.charAt(0))
+
 /** One cheap pass over the tokens, which keeps none of them. */
 const scan = (source: YamlSource, checkComment: CommentCheck | undefined): Parsed<void> => {
   let offset = 0
@@ -47,6 +50,9 @@ const scan = (source: YamlSource, checkComment: CommentCheck | undefined): Parse
   for (const token of new Lexer().lex(source.text)) {
     const verdict = !inScalar && token.startsWith("#") && checkComment?.(offset)
     if (verdict && Either.isLeft(verdict)) return verdict
+    // The parser would report this where the text ends, which may be many lines later.
+    if (!inScalar && isUnclosedQuote(token))
+      return Either.left(problemAtOffset(source, offset, "falta fechar as aspas"))
     inScalar = token === CST.SCALAR
     // These three mark a state of the lexer, and are not in the text.
     if (inScalar || token === CST.DOCUMENT || token === CST.FLOW_END) continue
@@ -73,15 +79,16 @@ const plainValue = (source: YamlSource, root: unknown): unknown => {
     throw problemAtOffset(source, offsetOf(node), reason)
   }
 
-  const record = ({ items }: YAMLMap): unknown => {
+  const record = (map: YAMLMap): unknown => {
     const own = new Map<string, unknown>()
-    for (const { key, value } of items) {
+    for (const { key, value } of map.items) {
       const name = String(convert(key))
       if (own.has(name)) refuse(key, `a chave ${quoted(name)} aparece mais de uma vez`)
       // A key with nothing after it counts as absent.
       own.set(name, convert(value) ?? undefined)
     }
     const merged = [own.get("<<") ?? []].flat().toReversed()
+    if (!merged.every(Predicate.isRecord)) refuse(map, "<< só aceita um mapa de chaves, ou uma lista deles")
     own.delete("<<")
     return Object.fromEntries([...merged.flatMap((defaults) => Object.entries(defaults ?? {})), ...own])
   }
@@ -144,8 +151,9 @@ export const readYaml = <A, I>(
     if (bareReturn !== -1) return yield* refuse(bareReturn, "há uma quebra de linha só com CR", "salve com LF ou CRLF")
     yield* scan(source, checkComment)
 
-    const { contents, errors } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
-    const [error] = errors
+    const { contents, errors, warnings } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
+    // To the library an unknown tag is only a warning, and a title like `!32 quebrou` would lose its first word.
+    const error = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")
     if (error) return yield* refuse(error.pos[0], `YAML inválido: ${syntaxReason(error, source.text)}`)
     const plain = yield* Either.try({
       try: () => plainValue(source, contents),
