@@ -7,6 +7,7 @@ import {
   Finding,
   idleAgent,
   idleLimitMillis,
+  missingAgent,
   openQuestion,
   suspendedSource,
 } from "./finding.ts"
@@ -44,7 +45,9 @@ const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpez
 
 const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
   ...blockedPane(story, story.statusSince),
-  ...idleAgent(story).filter(({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis),
+  ...[...idleAgent(story), ...missingAgent(story)].filter(
+    ({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis,
+  ),
   ...deliveryFindings(story).filter(({ reason }) => deliveryReasons.has(reason)),
 ]
 

@@ -7,8 +7,8 @@ import {
   conditionFinding,
   deliveryFindings,
   Finding,
-  focusCommand,
   idleAgent,
+  missingAgent,
   openQuestion,
   suspendedSource,
 } from "./finding.ts"
@@ -97,26 +97,17 @@ const queueRules = ({ wave, elsewhere }: Circumstances): ((story: Story) => Read
 }
 
 const agentFindings = (story: Story): ReadonlyArray<Finding> => {
-  const { key, status, paneId, pane } = story
+  const { paneId, pane } = story
   if (!paneId) return []
-  const inPane = (reason: string, message: string, command: string, since?: string | null): ReadonlyArray<Finding> => [
-    { ...about(story, reason, message, command, since ?? undefined), subject: paneId },
-  ]
   if (!pane?.status || pane.error) {
     const cause = pane?.error ? excerpt(pane.error.message) : "o Herdr ainda não foi consultado"
-    return inPane(
-      "pane_sem_estado",
-      `sem notícia de ${paneId}: ${cause}`,
-      "orq atualizar --fonte herdr",
-      pane?.error?.at,
-    )
+    const message = `sem notícia de ${paneId}: ${cause}`
+    return [
+      { ...about(story, "pane_sem_estado", message, "orq atualizar --fonte herdr", pane?.error?.at), subject: paneId },
+    ]
   }
-  if (pane.status === "ausente") {
-    return inPane("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
-  }
-  if (pane.agent === null)
-    return inPane("pane_sem_agente", `não há agente em ${paneId}`, focusCommand(paneId), pane.since)
-  return [...blockedPane(story, story.statusSince), ...idleAgent(story)]
+  const missing = missingAgent(story)
+  return missing.length > 0 ? missing : [...blockedPane(story, story.statusSince), ...idleAgent(story)]
 }
 
 /** Whether the story is waiting for news that this source would bring. */

@@ -24,7 +24,7 @@ export type Finding = typeof Finding.Type
 
 export const idleLimitMillis = 15 * 60_000
 
-export const focusCommand = (paneId: string): string => `orq focar ${shellWord(paneId)}`
+const focusCommand = (paneId: string): string => `orq focar ${shellWord(paneId)}`
 
 export const openQuestion = (question: Question): Finding => ({
   reason: "pendencia",
@@ -49,12 +49,27 @@ export const blockedPane = ({ paneId, pane }: PaneHolder, fallbackSince: string)
 /** Herdr says `done` of an agent that went idle while nobody was looking. */
 export const isIdle = (status: PaneView["status"] | undefined): boolean => status === "idle" || status === "done"
 
-/** Time at rest before the story entered its status does not count. */
+/** What a pane did before the story entered its status does not count. */
+const sinceBoth = (pane: PaneView | null, statusSince: string): string =>
+  pane?.since && pane.since > statusSince ? pane.since : statusSince
+
 export const idleAgent = ({ paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
   if (!paneId || !isIdle(pane?.status)) return []
-  const since = pane?.since && pane.since > statusSince ? pane.since : statusSince
+  const since = sinceBoth(pane, statusSince)
   const message = `o agente em ${paneId} está parado, com a US em ${status}`
   return [{ reason: "agente_parado", subject: paneId, message, since, command: focusCommand(paneId) }]
+}
+
+/** The pane has closed, or its agent has exited to the shell, as all do when Herdr restarts. */
+export const missingAgent = ({ key, paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
+  if (!paneId || !pane?.status || pane.error) return []
+  const finding = (reason: string, message: string, command: string): ReadonlyArray<Finding> => [
+    { reason, subject: paneId, message, since: sinceBoth(pane, statusSince), command },
+  ]
+  if (pane.status === "ausente") {
+    return finding("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
+  }
+  return pane.agent === null ? finding("pane_sem_agente", `não há agente em ${paneId}`, focusCommand(paneId)) : []
 }
 
 const reviewCommand = ({ url, id, targetBranch }: Delivery): string => {

@@ -19,7 +19,11 @@ const checkAbsent = ({ id, stories }: Wave, keys: ReadonlySet<string>): Parsed<v
   if (present === undefined) return Either.void
   return Either.left(
     present.cancelled
-      ? problem("us_cancelada", `${present.key} está cancelada na onda ${id}`)
+      ? problem(
+          "us_cancelada",
+          `${present.key} está cancelada na onda ${id}`,
+          `rode \`orq us cancelar ${present.key} --desfazer\``,
+        )
       : problem("us_ja_na_onda", `${present.key} já está na onda ${id}`),
   )
 }

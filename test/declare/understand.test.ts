@@ -84,7 +84,7 @@ describe("explicar", () => {
   })
 })
 
-test("atencao lists what needs a person, oldest first, and an idle agent only after 15 minutes", async () => {
+test("atencao lists what needs a person, oldest first, and an idle or missing agent only after 15 minutes", async () => {
   const { orq, store } = await troubledWave()
   for (const reason of ["merge_nao_provado", "aguardando_merge"]) {
     await store.write(putCondition(reason, "loja/5", { reason, message: "", recovery: null, nextAttempt: null }))
@@ -115,6 +115,9 @@ test("atencao lists what needs a person, oldest first, and an idle agent only af
     attentionList(snapshot, since + seconds * 1000).filter(({ reason }) => reason === "agente_parado")
   expect(idleAfter(15 * 60)).toEqual([])
   expect(idleAfter(15 * 60 + 1)).toMatchObject([{ story: "loja/2" }])
+  expect(attentionList(snapshot, since + 16 * 60_000).map(({ id }) => id)).toEqual(
+    expect.arrayContaining(["pane_ausente w1:p3", "pane_sem_agente w1:p4"]),
+  )
 })
 
 test("every suspended host needs the person, and holds up only the stories whose MRs are there", async () => {
