@@ -1,4 +1,4 @@
-import { constants, lstatSync, realpathSync, type Stats } from "node:fs"
+import { accessSync, constants, lstatSync, realpathSync, type Stats } from "node:fs"
 import * as fs from "node:fs/promises"
 import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
@@ -31,6 +31,9 @@ export const stateOf = (path: string): Effect.Effect<PathState, OrqError> =>
     if (stats === undefined) return "missing"
     return stats.isDirectory() ? "directory" : stats.isSymbolicLink() ? "link" : "other"
   })
+
+export const isEmptyDirectory = (path: string): Effect.Effect<boolean, OrqError> =>
+  onTree(path, async () => statIfExists(path)?.isDirectory() === true && (await fs.readdir(path)).length === 0)
 
 /** The path with its links resolved, as far as it exists. */
 export const resolveLinks = (path: string): string =>
@@ -75,18 +78,36 @@ export const listTree = (
     return { nodes, bytes }
   })
 
-/** The directories below `root` that have a `.git`, from `root`. */
-export const findCheckoutsBelow = (root: string): Effect.Effect<ReadonlyArray<string>, OrqError> =>
+const { R_OK, W_OK, X_OK } = constants
+
+const allows = (path: string, mode: number): boolean => Either.isRight(Either.try(() => accessSync(path, mode)))
+
+const isOwn = (path: string): boolean => lstatSync(path).uid === process.geteuid?.()
+
+/** Paths are from the root. */
+export interface TreeSurvey {
+  /** The directories below the root that have a `.git`. */
+  readonly checkouts: ReadonlyArray<string>
+  /** A directory that this user cannot read, or cannot empty. The survey ends there. */
+  readonly sealed?: string | undefined
+}
+
+/** What stands in the way of removing a tree. */
+export const surveyTree = (root: string): Effect.Effect<TreeSurvey, OrqError> =>
   onTree(root, async () => {
-    const found: Array<string> = []
+    const checkouts: Array<string> = []
     const pending = ["."]
     for (const path of pending) {
-      for (const entry of await fs.readdir(join(root, path), { withFileTypes: true })) {
-        if (entry.name === ".git" && path !== ".") found.push(path)
+      const directory = join(root, path)
+      if (statIfExists(directory) && !allows(directory, R_OK | X_OK)) return { checkouts, sealed: path }
+      const entries = await fs.readdir(directory, { withFileTypes: true })
+      if (entries.length > 0 && !allows(directory, W_OK) && !isOwn(directory)) return { checkouts, sealed: path }
+      for (const entry of entries) {
+        if (entry.name === ".git" && path !== ".") checkouts.push(path)
         else if (entry.isDirectory()) pending.push(join(path, entry.name))
       }
     }
-    return found
+    return { checkouts }
   })
 
 const copyDurably = async (from: string, to: string, { atime, mtime }: Stats): Promise<void> => {
@@ -139,26 +160,24 @@ export const copyTree = (from: string, to: string, nodes: ReadonlyArray<TreeNode
     return { written, occupied }
   }).pipe(Effect.uninterruptible)
 
-const makeWritable = async (directory: string): Promise<void> => {
-  await fs.chmod(directory, 0o700)
+const unlock = async (directory: string): Promise<void> => {
+  if (!allows(directory, R_OK | W_OK | X_OK) && isOwn(directory)) await fs.chmod(directory, 0o700)
   for (const entry of await fs.readdir(directory, { withFileTypes: true })) {
-    if (entry.isDirectory()) await makeWritable(join(directory, entry.name))
+    if (entry.isDirectory()) await unlock(join(directory, entry.name))
   }
 }
 
+/** Makes the user's read-only directories, such as those of Go's module cache, removable. */
+export const unlockTree = (root: string): Effect.Effect<void, OrqError> => onTree(root, () => unlock(root))
+
 const remove = (path: string): Promise<void> => fs.rm(path, { recursive: true, force: true })
 
-/** Read-only directories, such as those of Go's module cache, go too. The entry named `last` outlives the others. */
+/** Read-only directories go too. The entry named `last` outlives the others. */
 export const removeTree = (root: string, last?: string): Effect.Effect<void, OrqError> =>
   onTree(root, async () => {
-    const removeAll = async (): Promise<void> => {
-      for (const name of last === undefined ? [] : await fs.readdir(root))
-        if (name !== last) await remove(join(root, name))
-      await remove(root)
+    if (statIfExists(root)?.isDirectory()) {
+      await unlock(root)
+      for (const name of await fs.readdir(root)) if (name !== last) await remove(join(root, name))
     }
-    await removeAll().catch(async (thrown: unknown) => {
-      if (codeOf(thrown) !== "EACCES" || !statIfExists(root)?.isDirectory()) throw thrown
-      await makeWritable(root)
-      await removeAll()
-    })
+    await remove(root)
   }).pipe(Effect.uninterruptible)

@@ -132,6 +132,6 @@ describe.skipIf(withoutDocker)(`a real Docker engine${withoutDocker ? ` (needs $
       .poll(() => events(orq).map(({ evento }) => evento))
       .toEqual(["limpar.preservado", "limpar.removido", "limpar.onda"])
     expect((await engine.inventory()).volumes).toEqual(["theirs"])
-    expect((await clean(orq, "--onda 1")).report).toMatchObject({ itens: [], completa: true })
+    expect((await clean(orq, "--onda 1")).report).toMatchObject({ itens: null, completa: true })
   })
 })

@@ -102,7 +102,10 @@ describe("the rescue", () => {
     repo.origin.git("config", "receive.denyDeletes", "true")
     await clean(orq)
     const held = await orq.json("restaurar --list")
-    expect((await clean(orq)).item("branch_remota")?.motivo).toContain("remote rejected")
+    expect((await clean(orq)).item("branch_remota")).toMatchObject({
+      motivo: expect.stringContaining("remote rejected"),
+      recuperacao: expect.stringContaining("push origin --delete TG-1"),
+    })
     expect(await orq.json("restaurar --list")).toHaveLength(held.length)
     for (const { ref_git } of held) if (ref_git) repo.git("update-ref", "-d", ref_git)
     await clean(orq)

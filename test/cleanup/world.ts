@@ -90,7 +90,7 @@ export async function clean(orq: Orq, words = "1") {
   const { exit, stdout, stderr } = await orq.run(`limpar ${words}`)
   expect(stdout, stderr).not.toBe("")
   const report = JSON.parse(stdout)
-  const items: Item[] = report.itens
+  const items: Item[] = report.itens ?? []
   return {
     exit,
     report,

@@ -16,10 +16,10 @@ import type {
   WorktreeFacts,
 } from "../../domain/cleanup/facts.ts"
 import { type Handover, handoversFrom, isMerged } from "../../domain/cleanup/gate.ts"
-import { isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
+import { gatherRegenerable, isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { failure } from "../../domain/failure.ts"
 import { type Checkout, remoteOf } from "../../domain/resources.ts"
-import { findCheckoutsBelow, listTree, resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { listTree, resolveLinks, stateOf, surveyTree } from "../../system/file-tree.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A failure to look is a fact like any other: it preserves what could not be seen. */
@@ -36,11 +36,14 @@ const measure = (scene: Scene, worktree: string, path: string): Cleaning<SizedEn
 const readContents = (scene: Scene, worktree: string): Cleaning<WorktreeContents> =>
   Effect.gen(function* () {
     const { unfinished, hasSubmodules, changed, ignored } = yield* worktreeStatus(worktree)
+    const { checkouts, sealed } = yield* surveyTree(worktree)
+    const entries = sealed ? [] : gatherRegenerable(ignored, scene.regenerable)
     return {
       unfinished,
       changed,
-      nested: (yield* findCheckoutsBelow(worktree))[0] ?? (hasSubmodules ? ".gitmodules" : undefined),
-      ignored: yield* Effect.forEach(ignored, (path) => measure(scene, worktree, path)),
+      nested: checkouts[0] ?? (hasSubmodules ? ".gitmodules" : undefined),
+      sealed: sealed && join(worktree, sealed),
+      ignored: yield* Effect.forEach(entries, (path) => measure(scene, worktree, path)),
     }
   })
 
@@ -54,16 +57,17 @@ export const observeWorktree = (scene: Scene, checkout: Checkout): Cleaning<Work
     const state = yield* stateOf(path)
     const listed = yield* listWorktrees(checkout.repo)
     const isSound = state === "directory" && listed.some((each) => each.path === path && !each.main && !each.prunable)
-    return { path, state, listed, contents: isSound ? yield* seen(readContents(scene, path)) : undefined }
+    const contents = isSound ? yield* seen(readContents(scene, path)) : undefined
+    return { path, repoPath: resolveLinks(checkout.repo), state, listed, contents }
   })
 
 const standingTo = (checkout: Checkout, tip: string, { head, targetBranch }: Handover): Cleaning<Standing> =>
   Effect.gen(function* () {
+    if (tip === head) return "merged"
     const git = yield* Git
     const { repo } = checkout
     const base = yield* git.commitOf(repo, `refs/remotes/${remoteOf(checkout)}/${targetBranch}`)
     if (base === undefined) return "no-target"
-    if (tip === head) return "merged"
     const inBase = yield* proveContent(repo, tip, base)
     if (inBase === "ancestor") return "merged"
     // After a squash the base knows nothing of the MR's commits, but its head does: all that led to it was merged.

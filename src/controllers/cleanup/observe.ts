@@ -6,6 +6,7 @@ import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
 import {
   type DockerFacts,
+  type FolderContents,
   type FolderFacts,
   isInside,
   type PaneFacts,
@@ -15,12 +16,15 @@ import {
 import type { Handover } from "../../domain/cleanup/gate.ts"
 import { regenerableNames } from "../../domain/cleanup/rescue.ts"
 import type { FolderRemoval } from "../../domain/cleanup/step.ts"
+import { isFinished } from "../../domain/delivery.ts"
 import type { Resources } from "../../domain/resources.ts"
+import { openStories } from "../../domain/snapshot.ts"
 import { Caller } from "../../store/caller.ts"
 import { listCoordinators } from "../../store/coordinators.ts"
 import { Database, read } from "../../store/db/database.ts"
 import { storyPaths } from "../../store/resources.ts"
-import { findCheckoutsBelow, resolveLinks, stateOf } from "../../system/file-tree.ts"
+import { currentSnapshot } from "../../store/snapshot.ts"
+import { resolveLinks, stateOf, surveyTree } from "../../system/file-tree.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 import { observeCheckout, seen, worktreePath } from "./observe-checkout.ts"
@@ -29,9 +33,13 @@ import type { Cleaning } from "./services.ts"
 export const sceneOf = (resources: Resources, handovers: ReadonlyArray<Handover>, discard: boolean): Cleaning<Scene> =>
   Effect.gen(function* () {
     const { workRoot, tmpRoot, workFolder, tmpFolder } = yield* storyPaths(resources)
+    const origins = new Set(handovers.map(({ origin }) => origin))
     return {
       resources,
       handovers,
+      openMergeRequests: openStories(yield* read(currentSnapshot))
+        .flatMap(({ mergeRequests }) => mergeRequests)
+        .filter((each) => origins.has(each.path) && !isFinished(each)),
       discard,
       regenerable: regenerableNames((yield* Settings).value("ORQ_REGENERAVEIS")),
       folders: [...resources.checkouts.map(worktreePath), resolveLinks(workFolder), resolveLinks(tmpFolder)],
@@ -50,18 +58,23 @@ export const observePanes: Cleaning<ReadonlyArray<PaneFacts>> = Effect.gen(funct
   })
 })
 
+const nothingInside: FolderContents = { worktrees: [], sealed: undefined }
+
 /** Tests leave whole repositories in a temporary folder, and those are nobody's work. */
-const linkedWorktreesIn = (folder: string): Cleaning<ReadonlyArray<string>> =>
+const readFolder = (folder: string): Cleaning<FolderContents> =>
   Effect.gen(function* () {
-    const checkouts = (yield* findCheckoutsBelow(folder)).map((path) => join(folder, path))
-    return yield* Effect.filter(checkouts, (path) =>
-      Effect.gen(function* () {
-        const pointer = join(path, ".git")
-        if ((yield* stateOf(pointer)) !== "other") return false
-        const [, gitDir] = /^gitdir: (.+)/.exec((yield* readTextIfExists(pointer)) ?? "") ?? []
-        return gitDir !== undefined && !isInside(resolveLinks(resolve(path, gitDir)), folder)
-      }),
+    const { checkouts, sealed } = yield* surveyTree(folder)
+    const worktrees = yield* Effect.filter(
+      checkouts.map((path) => join(folder, path)),
+      (path) =>
+        Effect.gen(function* () {
+          const pointer = join(path, ".git")
+          if ((yield* stateOf(pointer)) !== "other") return false
+          const [, gitDir] = /^gitdir: (.+)/.exec((yield* readTextIfExists(pointer)) ?? "") ?? []
+          return gitDir !== undefined && !isInside(resolveLinks(resolve(path, gitDir)), folder)
+        }),
     )
+    return { worktrees, sealed: sealed && join(folder, sealed) }
   })
 
 export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"]): Cleaning<FolderFacts> =>
@@ -78,8 +91,8 @@ export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"])
     const parent = yield* stateOf(dirname(realPath))
     const state = parent === "directory" ? yield* stateOf(realPath) : parent
     const rootIsTooWide = realRoot === "/" || realRoot === resolveLinks(home ?? "/")
-    const worktrees = state === "directory" ? yield* seen(linkedWorktreesIn(realPath)) : Either.right([])
-    return { path, realPath, declared, state, rootIsTooWide, worktrees }
+    const contents = state === "directory" ? yield* seen(readFolder(realPath)) : Either.right(nothingInside)
+    return { path, realPath, declared, state, rootIsTooWide, contents }
   })
 
 export const observeDocker = (ownership: Ownership): Cleaning<DockerFacts, never> =>

@@ -4,7 +4,7 @@ import { type Deletion, deleteLocalBranch, deleteRemoteBranch } from "../../adap
 import { Git } from "../../adapters/git/git.ts"
 import { listWorktrees } from "../../adapters/git/worktree-state.ts"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
-import { checkedOutIn, judgeWorktree } from "../../domain/cleanup/checkout.ts"
+import { checkedOutIn, judgeWorktree, pushRefused } from "../../domain/cleanup/checkout.ts"
 import { judgeDocker, type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
 import type { DockerObject, Scene } from "../../domain/cleanup/facts.ts"
 import { folderObstacle, judgePane } from "../../domain/cleanup/plan.ts"
@@ -21,7 +21,7 @@ import {
   type WorktreeRemoval,
 } from "../../domain/cleanup/step.ts"
 import { remoteOf } from "../../domain/resources.ts"
-import { removeTree } from "../../system/file-tree.ts"
+import { removeTree, unlockTree } from "../../system/file-tree.ts"
 import { observeFolder, observePanes } from "./observe.ts"
 import { observeWorktree } from "./observe-checkout.ts"
 import { holdRescue } from "./rescue.ts"
@@ -58,17 +58,23 @@ const removeWorktree = (scene: Scene, { checkout, tip }: WorktreeRemoval): Clean
       const args = ["-c", "status.showUntrackedFiles=all", "worktree", "remove", ...force, "--", removal.path]
       // Stopped halfway, it would leave a worktree that looks edited, and so is never removed.
       const remove = Effect.uninterruptible(git.output(checkout.repo, args, { timeout: "30 minutes" }))
-      return Effect.zipRight(holdRescue(scene.resources, removal), remove)
+      // Git gives up at a read-only directory, and forgets the worktree all the same.
+      return Effect.all([holdRescue(scene.resources, removal), unlockTree(removal.path), remove])
     })
   })
 
 const fateOf: Record<Deletion, Fate> = { deleted: removed, gone: absent, moved }
 
-const removeBranch = ({ kind, checkout, tip }: BranchRemoval): Cleaning<Fate> =>
+const removeLocalBranch = ({ checkout, tip }: BranchRemoval): Cleaning<Fate> =>
   Effect.gen(function* () {
     const { repo, branch } = checkout
-    if (kind === "branch_remota") return fateOf[yield* deleteRemoteBranch(repo, remoteOf(checkout), branch, tip)]
     return checkedOutIn(yield* listWorktrees(repo), checkout) ?? fateOf[yield* deleteLocalBranch(repo, branch, tip)]
+  })
+
+const removeRemoteBranch = ({ checkout, tip }: BranchRemoval): Cleaning<Fate> =>
+  Effect.match(deleteRemoteBranch(checkout.repo, remoteOf(checkout), checkout.branch, tip), {
+    onSuccess: (deletion) => fateOf[deletion],
+    onFailure: ({ message }) => pushRefused(checkout, message),
   })
 
 const removeFolder = (scene: Scene, removal: FolderRemoval): Cleaning<Fate> =>
@@ -93,8 +99,9 @@ export const removeFromStory = (scene: Scene, removal: Removal): Cleaning<Fate> 
     case "worktree":
       return removeWorktree(scene, removal)
     case "branch_local":
+      return removeLocalBranch(removal)
     case "branch_remota":
-      return removeBranch(removal)
+      return removeRemoteBranch(removal)
     case "pasta_tmp":
     case "pasta_trabalho":
       return removeFolder(scene, removal)

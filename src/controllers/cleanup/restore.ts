@@ -13,7 +13,7 @@ import { Database, read, write } from "../../store/db/database.ts"
 import { record } from "../../store/journal.ts"
 import { listRescues } from "../../store/rescues.ts"
 import { holdStoryLock, readResources, saveResources } from "../../store/resources.ts"
-import { copyTree, listTree, removeTree, stateOf } from "../../system/file-tree.ts"
+import { copyTree, isEmptyDirectory, listTree, removeTree, stateOf } from "../../system/file-tree.ts"
 import { ensureDirectory } from "../../system/files.ts"
 import { worktreePath } from "./observe-checkout.ts"
 import { rescueFolder } from "./rescue.ts"
@@ -57,15 +57,20 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
     const { checkout, tip, index, changed } = piece
     const { repo, branch } = checkout
     const path = worktreePath(checkout)
-    if ((yield* stateOf(path)) !== "missing") {
-      const isOurs = (yield* listWorktrees(repo)).some((each) => each.path === path && each.branch === branch)
-      const folder = rescueFolder((yield* Database).stateDir, rescue)
-      return isOurs
+    const whereabouts = `os arquivos estão em ${rescueFolder((yield* Database).stateDir, rescue)}`
+    const holder = (yield* listWorktrees(repo)).find((each) => each.branch === branch)
+    if ((yield* stateOf(path)) !== "missing" && !(yield* isEmptyDirectory(path))) {
+      return holder?.path === path
         ? yield* restoreFiles(rescue, path)
-        : kept(`há outra coisa nesse caminho; os arquivos estão em ${folder}`)
+        : kept(`há outra coisa nesse caminho; ${whereabouts}`)
     }
+    if (holder && holder.path !== path) return kept(`a branch ${branch} está em uso em ${holder.path}; ${whereabouts}`)
+
     const branchIsAsItWas = (yield* restoreBranch(rescue, piece)).state !== "mantido"
-    yield* git.output(repo, ["worktree", "add", "--quiet", "--", path, branch], { timeout: "30 minutes" })
+    // A checkout hook may fail for want of what is not back yet, or write its own `.env` where the rescued one goes.
+    const add = ["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet"]
+    // Git still lists a worktree whose folder was deleted by hand.
+    yield* git.output(repo, [...add, ...(holder ? ["--force"] : []), "--", path, branch], { timeout: "30 minutes" })
     if (index !== null && branchIsAsItWas) {
       // Only files that git has just checked out make way for their uncommitted versions.
       for (const each of changed.toSorted()) {
@@ -74,11 +79,8 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
       yield* git.output(path, ["read-tree", index])
     }
     const files = yield* restoreFiles(rescue, path)
-    return files.state === "mantido"
-      ? files
-      : branchIsAsItWas
-        ? restored
-        : kept(`a branch ${branch} já não está em ${tip}`)
+    if (files.state === "mantido") return files
+    return branchIsAsItWas ? restored : kept(`a branch ${branch} já não está em ${tip}; ${whereabouts}`)
   })
 
 const restorePiece = (rescue: Rescue): Cleaning<Restored, never> => {

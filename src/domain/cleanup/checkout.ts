@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import { isFinished } from "../delivery.ts"
+import { storyKey } from "../refs.ts"
 import { type Checkout, remoteOf } from "../resources.ts"
 import { excerpt, shellWord } from "../text.ts"
 import {
@@ -14,13 +15,28 @@ import {
 } from "./facts.ts"
 import { handoversFrom, isMerged } from "./gate.ts"
 import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
-import { absent, type Fate, keep, type Step, type StoryRemoval, type Verdict, type WorktreeRemoval } from "./step.ts"
+import {
+  absent,
+  type Fate,
+  failed,
+  keep,
+  type Step,
+  type StoryRemoval,
+  sealedAt,
+  type Verdict,
+  type WorktreeRemoval,
+} from "./step.ts"
 
 const protectedBranches = ["main", "master", "develop", "trunk", "HEAD"]
 const forget = "corrija ou tire essa entrada de `repos` no recursos.json"
 
 const git = (directory: string, ...words: ReadonlyArray<string>): string =>
   `\`git -C ${[directory, ...words].map(shellWord).join(" ")}\``
+
+const recordAgain = ({ resources }: Scene, { repo, worktree, branch, remote }: Checkout): string => {
+  const flags = ["--repo", repo, "--worktree", worktree, "--branch", branch, ...(remote ? ["--remoto", remote] : [])]
+  return `\`orq recursos gravar ${[storyKey(resources), ...flags].map(shellWord).join(" ")}\``
+}
 
 const some = (paths: ReadonlyArray<string>): string =>
   excerpt(paths.slice(0, 3).join(", ")) + (paths.length > 3 ? ` e mais ${paths.length - 3}` : "")
@@ -31,18 +47,28 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
   const { path, state } = facts
   const listed = facts.listed.find((each) => each.path === path)
   if (state === "link") return keep("o caminho é um link simbólico", forget)
-  if (!listed) return state === "missing" ? absent : keep(`existe, mas não é um worktree de ${repo}`, forget)
+  if (!listed)
+    return state === "missing"
+      ? absent
+      : keep(`existe, mas não é um worktree de ${repo}`, `se são só restos, apague a pasta; senão, ${forget}`)
   if (listed.main) return keep("é o checkout principal do repositório", forget)
+  if (isInside(facts.repoPath, path)) {
+    const main = facts.listed[0]?.path ?? repo
+    return keep("está gravado como o próprio repositório", recordAgain(scene, { ...checkout, repo: main }))
+  }
   if (listed.locked) return keep("está travado", git(repo, "worktree", "unlock", path))
   if (state === "missing") return keep("está registrado, mas a pasta sumiu", git(repo, "worktree", "prune"))
   if (listed.prunable || !facts.contents) return keep("perdeu o arquivo .git", git(repo, "worktree", "repair"))
   if (Either.isLeft(facts.contents)) return keep(`não pôde ser lido: ${facts.contents.left}`, git(path, "status"))
 
-  const { unfinished, nested, changed, ignored } = facts.contents.right
+  const { unfinished, nested, sealed, changed, ignored } = facts.contents.right
+  if (sealed) return sealedAt(sealed)
   if (unfinished) return keep(`tem um ${unfinished} por terminar`, `conclua-o ou aborte-o; veja ${git(path, "status")}`)
   if (listed.branch !== branch || listed.head === undefined) {
-    const where = listed.branch === undefined ? "com o HEAD destacado" : `na branch ${listed.branch}, não em ${branch}`
-    return keep(`está ${where}`, `guarde o que houver nele e rode ${git(path, "switch", branch)}`)
+    const goBack = `guarde o que houver nele e rode ${git(path, "switch", branch)}`
+    if (listed.branch === undefined) return keep("está com o HEAD destacado", goBack)
+    const adopt = recordAgain(scene, { ...checkout, branch: listed.branch })
+    return keep(`está na branch ${listed.branch}, não em ${branch}`, `${goBack}; se a da US agora é essa, ${adopt}`)
   }
   if (isInside(scene.currentDirectory, path)) return keep("contém o diretório corrente", "saia dele")
   const own = scene.ownPaths.find((each) => isInside(each, path))
@@ -108,6 +134,12 @@ const doubtAbout = (
   return standing === "merged" ? undefined : keep(`o commit ${tip.slice(0, 12)} ${doubts[standing]}`, recovery)
 }
 
+/** For a deletion that the server or a `pre-push` hook turned down, and will turn down again. */
+export const pushRefused = (checkout: Checkout, cause: string): Fate => ({
+  ...failed(cause),
+  recovery: `apague-a na forja, ou faça ${git(checkout.repo, "push", remoteOf(checkout), "--delete", checkout.branch)} funcionar`,
+})
+
 const unfetched = (checkout: Checkout, cause: string): Fate =>
   keep(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
 
@@ -151,6 +183,9 @@ const judgeRepository = (
       (each) => each.kind === "MR" && !each.past && !isFinished(each) && (each.sourceBranch ?? branch) === branch,
     )
     if (open) return keep(`a MR ${open.id} não consta como fechada`, "feche-a na forja")
+    const stacked = scene.openMergeRequests.find(({ targetBranch }) => targetBranch === branch)
+    if (stacked)
+      return keep(`é o destino da MR aberta ${stacked.url}`, "troque o destino dela e rode `orq atualizar --forcar`")
     return (
       doubt(tip, "push", remoteOf(checkout), "--delete", branch) ?? {
         removal: { kind: "branch_remota", checkout, tip },

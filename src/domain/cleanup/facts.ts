@@ -1,4 +1,5 @@
 import type * as Either from "effect/Either"
+import type { MergeRequest } from "../delivery.ts"
 import type { AgentStatus } from "../observation.ts"
 import type { Checkout, Resources } from "../resources.ts"
 import type { Handover } from "./gate.ts"
@@ -10,6 +11,8 @@ export type Seen<A> = Either.Either<A, string>
 export interface Scene {
   readonly resources: Resources
   readonly handovers: ReadonlyArray<Handover>
+  /** The MRs still open, of any story, in the forge projects of this one's. */
+  readonly openMergeRequests: ReadonlyArray<Pick<MergeRequest, "url" | "targetBranch">>
   /** The story was given up: nothing needs to be merged or committed, as all of it goes to the rescue. */
   readonly discard: boolean
   readonly regenerable: ReadonlySet<string>
@@ -53,6 +56,8 @@ export interface WorktreeContents {
   readonly unfinished: string | undefined
   /** A repository, a worktree or a submodule inside it. */
   readonly nested: string | undefined
+  /** A directory that this user cannot read or empty, such as one that a container made. */
+  readonly sealed: string | undefined
   /** Every path that differs from HEAD, whatever git is configured to hide. */
   readonly changed: ReadonlyArray<string>
   readonly ignored: ReadonlyArray<SizedEntry>
@@ -60,6 +65,8 @@ export interface WorktreeContents {
 
 export interface WorktreeFacts {
   readonly path: string
+  /** Where the recorded repository really is. */
+  readonly repoPath: string
   readonly state: PathState
   /** All of the repository's. */
   readonly listed: ReadonlyArray<ListedWorktree>
@@ -84,6 +91,11 @@ export interface CheckoutFacts {
   readonly repository: Seen<RepositoryFacts>
 }
 
+export interface FolderContents extends Pick<WorktreeContents, "sealed"> {
+  /** Those inside it of repositories that lie elsewhere. */
+  readonly worktrees: ReadonlyArray<string>
+}
+
 export interface FolderFacts {
   /** As derived from the root. */
   readonly path: string
@@ -93,8 +105,7 @@ export interface FolderFacts {
   readonly state: PathState
   /** The root resolves to `/` or to the home directory. */
   readonly rootIsTooWide: boolean
-  /** Worktrees inside it of repositories that lie elsewhere. */
-  readonly worktrees: Seen<ReadonlyArray<string>>
+  readonly contents: Seen<FolderContents>
 }
 
 export type DockerKind = "docker_container" | "docker_rede" | "docker_volume" | "docker_imagem"

@@ -2,7 +2,16 @@ import * as Either from "effect/Either"
 import { planCheckout } from "./checkout.ts"
 import { planDocker, storyOwnership } from "./docker.ts"
 import { type FolderFacts, isInside, type PaneFacts, type Scene, type StoryFacts } from "./facts.ts"
-import { absent, type Fate, type FolderRemoval, keep, type PaneRemoval, type Step, type Verdict } from "./step.ts"
+import {
+  absent,
+  type Fate,
+  type FolderRemoval,
+  keep,
+  type PaneRemoval,
+  type Step,
+  sealedAt,
+  type Verdict,
+} from "./step.ts"
 
 /** Herdr is shared with other boards, so a name alone does not prove whose an agent is. */
 export const judgePane = (scene: Scene, pane: PaneFacts, name: string): Verdict<PaneRemoval> => {
@@ -39,7 +48,7 @@ const planPanes = (scene: Scene, panes: StoryFacts["panes"]): ReadonlyArray<Step
 
 /** Why the folder may not go; undefined if it may. `leaving` are the worktrees that go before it. */
 export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<string> = []): Fate | undefined => {
-  const { path, declared, state, rootIsTooWide, worktrees } = folder
+  const { path, declared, state, rootIsTooWide, contents } = folder
   if (declared && declared.replace(/\/+$/, "") !== path) {
     return keep(
       `o recursos.json declara ${declared}, que não é o caminho derivado da raiz`,
@@ -51,8 +60,10 @@ export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<strin
     return keep("a raiz é / ou o próprio HOME", "aponte ORQ_TRABALHO_DIR e ORQ_TMP_DIR para pastas só do orq")
   if (state === "link") return keep("o caminho passa por um link simbólico", "apague o link")
   if (state === "other") return keep("o caminho passa por algo que não é uma pasta", "tire-o de lá")
-  if (Either.isLeft(worktrees)) return keep(`não pôde ser lida: ${worktrees.left}`, "corrija as permissões")
-  const stranger = worktrees.right.find((each) => !leaving.some((own) => isInside(each, own)))
+  if (Either.isLeft(contents)) return keep(`não pôde ser lida: ${contents.left}`, "corrija-a ou apague-a")
+  const { sealed, worktrees } = contents.right
+  if (sealed) return sealedAt(sealed)
+  const stranger = worktrees.find((each) => !leaving.some((own) => isInside(each, own)))
   return stranger
     ? keep(`contém o worktree ${stranger}`, "grave-o com `orq recursos gravar` ou tire-o de lá")
     : undefined

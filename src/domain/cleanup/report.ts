@@ -33,7 +33,8 @@ export const Report = Schema.Struct({
   subject: key("us", Schema.String),
   dryRun: key("dry_run", Schema.Boolean),
   refusal: optionalKey("recusa", Schema.String),
-  items: key("itens", Schema.Array(Item)),
+  /** Null for a wave with nothing labelled. */
+  items: key("itens", Schema.NullOr(Schema.Array(Item))),
   acted: key("agiu", Schema.Boolean),
   complete: key("completa", Schema.Boolean),
 })
@@ -70,7 +71,7 @@ export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: C
   subject,
   dryRun,
   refusal: refusal?.message,
-  items,
+  items: refusal || items.length > 0 ? items : null,
   acted: items.some(({ state }) => state === "removido"),
   complete: !refusal && items.every(({ state }) => state === "removido" || state === "ausente"),
 })

@@ -6,7 +6,7 @@ import { Checkout, remoteOf } from "../resources.ts"
 import { key, NullableString, optionalKey, Strings } from "../schema.ts"
 import { quoted } from "../text.ts"
 import { timestamp } from "../time.ts"
-import type { SizedEntry } from "./facts.ts"
+import { isInside, type SizedEntry } from "./facts.ts"
 import { ItemKind } from "./report.ts"
 
 export const maxEntryBytes = 10 * 1024 * 1024
@@ -27,6 +27,17 @@ export const regenerableNames = (setting = ""): ReadonlySet<string> => {
 /** A small file is copied whatever its name: `build` may well be someone's script. */
 export const isRegenerable = ({ path, isDirectory, bytes }: SizedEntry, names: ReadonlySet<string>): boolean =>
   names.has(path.slice(path.lastIndexOf("/") + 1)) && (isDirectory || bytes > maxEntryBytes)
+
+/** Git lists one by one the contents of a directory that ignores itself, as `.venv` does. They are put back together. */
+export const gatherRegenerable = (
+  ignored: ReadonlyArray<string>,
+  names: ReadonlySet<string>,
+): ReadonlyArray<string> => {
+  const directories = ignored
+    .flatMap((path) => /^(.+)\/\.gitignore$/s.exec(path)?.[1] ?? [])
+    .filter((path) => isRegenerable({ path, isDirectory: true, bytes: 0 }, names))
+  return [...new Set(ignored.map((path) => directories.find((each) => isInside(path, each)) ?? path))]
+}
 
 export const parseRescueDays = (setting = "14"): Parsed<number> =>
   /^\d{1,5}$/.test(setting.trim())

@@ -1,4 +1,5 @@
 import type { Checkout } from "../resources.ts"
+import { shellWord } from "../text.ts"
 import type { DockerObject } from "./facts.ts"
 import { type Item, type ItemKind, stays } from "./report.ts"
 
@@ -46,6 +47,15 @@ export const absent: Fate = { state: "ausente" }
 export const removed: Fate = { state: "removido" }
 export const keep = (reason: string, recovery?: string): Fate => ({ state: "preservado", reason, recovery })
 export const failed = (reason: string): Fate => ({ state: "falhou", reason })
+
+/** A removal would stop halfway at this directory. */
+export const sealedAt = (directory: string): Fate => {
+  const word = shellWord(directory)
+  return keep(
+    `falta permissão para esvaziar ${directory}`,
+    `\`sudo chown -R "$USER" ${word} && chmod -R u+rwX ${word}\``,
+  )
+}
 
 export interface Step<R = Removal> {
   readonly kind: ItemKind

@@ -29,12 +29,12 @@ const itemView = ({ kind, target, state, reason, recovery }: Item): Doc => [
   recovery && [" ".repeat(14), "como resolver: ", recovery],
 ]
 
-const view = ({ subject, dryRun, refusal, items, acted, complete }: Report): Doc => {
+const view = ({ subject, dryRun, refusal, items, complete }: Report): Doc => {
+  if (items === null) return [[toned("bold", subject), ": nada a limpar"]]
   const result = dryRun ? "simulação; nada foi removido" : complete ? "limpeza completa" : "limpeza incompleta"
-  const canUndo =
-    acted && items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta_trab)/.test(kind))
+  const canUndo = items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta_trab)/.test(kind))
   return [
-    [toned("bold", subject), ": ", refusal ? "limpeza recusada" : items.length === 0 ? "nada a limpar" : result],
+    [toned("bold", subject), ": ", refusal ? "limpeza recusada" : result],
     ...items.flatMap(itemView),
     canUndo && toned("dim", `para desfazer: orq restaurar ${subject}`),
   ]
@@ -64,7 +64,7 @@ const conclude = (
     }
     yield* print(Report, reportOf(key, dryRun, cleanup), view)
     if (cleanup.refusal) return yield* problem("limpeza_recusada", cleanup.refusal.message, cleanup.refusal.recovery)
-    if (holdup?.reason === "limpeza_falhou") return yield* problem("limpeza_falhou", holdup.message)
+    if (holdup?.reason === "limpeza_falhou") return yield* problem("limpeza_falhou", holdup.message, holdup.recovery)
   })
 
 export const clean = command({

@@ -1,0 +1,112 @@
+import { execFile } from "node:child_process"
+import { chmodSync, chownSync, existsSync, mkdirSync, rmSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, test } from "vitest"
+import { writeFiles } from "../support/git.ts"
+import { type Orq, orqScript } from "../support/orq.ts"
+import { allButTmp, clean, contentsOf, type Item, story, url } from "./world.ts"
+
+const large = new Uint8Array(10 * 2 ** 20 + 1)
+const isRoot = process.getuid?.() === 0
+
+describe("for a user whom permissions bind", () => {
+  /** Root without its capabilities is an owner like any other. */
+  function cleanUnprivileged({ env, home }: Orq) {
+    const words = [process.execPath, orqScript, "limpar", "1"]
+    const [program = "", ...args] = isRoot ? ["setpriv", "--bounding-set=-all", "--inh-caps=-all", ...words] : words
+    return new Promise<Item[]>((resolve, reject) =>
+      execFile(program, args, { env, cwd: home }, (error, stdout) =>
+        stdout ? resolve(JSON.parse(stdout).itens) : reject(error),
+      ),
+    )
+  }
+
+  test("read-only folders go, wherever they are", async () => {
+    const { orq, worktree, workFolder, tmpFolder, left } = await story()
+    for (const folder of [join(worktree.path, "notes"), workFolder, tmpFolder]) {
+      writeFiles(folder, { "mod/lib/a.go": "package lib" })
+      for (const path of ["mod/lib/a.go", "mod/lib", "mod"]) chmodSync(join(folder, path), 0o555)
+    }
+    await cleanUnprivileged(orq)
+    expect(left()).toEqual([])
+  })
+
+  test.runIf(isRoot)("a worktree in which a container left another user's files stays whole", async () => {
+    const { orq, worktree, left } = await story()
+    worktree.write({ "node_modules/.cache/a": "x" })
+    chownSync(join(worktree.path, "node_modules/.cache"), 999, 999)
+    const before = contentsOf(worktree.path)
+    const [item] = await cleanUnprivileged(orq)
+    expect(item).toMatchObject({ estado: "preservado", recuperacao: expect.stringContaining("chown") })
+    expect([left(), contentsOf(worktree.path)]).toEqual([allButTmp, before])
+  })
+})
+
+test("a regenerable folder that ignores itself goes; an ignored file in one that does not is held", async () => {
+  const { orq, worktree, left } = await story()
+  worktree.write({ ".venv/.gitignore": "*", ".venv/lib/torch.so": large, "build/.env": "mine" })
+  await clean(orq)
+  expect(left()).toEqual([])
+  await orq.json("restaurar 1")
+  expect([".venv", "build/.env"].map((path) => existsSync(join(worktree.path, path)))).toEqual([false, true])
+})
+
+test("a worktree recorded as its own repository stays, as nothing could bring it back", async () => {
+  const { orq, repo, worktree, checkout, declare, left } = await story()
+  declare({ repos: [{ ...checkout, repo: worktree.path }] })
+  expect((await clean(orq)).item("worktree")?.recuperacao).toContain(`--repo ${repo.path} `)
+  expect(left()).toEqual(allButTmp)
+})
+
+describe("stacked MRs", () => {
+  test("the merged head goes even if its target has since been deleted", async () => {
+    const { orq, forge, left } = await story()
+    forge.put(url, { targetBranch: "TG-0" })
+    await clean(orq)
+    expect(left()).toEqual([])
+  })
+
+  test("the remote branch stays while another story's open MR targets it", async () => {
+    const { orq, forge, left } = await story()
+    const stacked = url.replace(/1$/, "2")
+    forge.put(stacked, { state: "open", sourceBranch: "TG-2", targetBranch: "TG-1" })
+    for (const words of ["onda adicionar 1 2", `mr add 2 ${stacked}`, "atualizar --fonte mr"]) await orq.json(words)
+    expect((await clean(orq)).item("branch_remota")?.motivo).toContain(stacked)
+    expect(left()).toEqual(["branch_remota", "pasta_trabalho"])
+    forge.put(stacked, { targetBranch: "main" })
+    await orq.json("atualizar --fonte mr --forcar")
+    await clean(orq)
+    expect(left()).toEqual([])
+  })
+})
+
+describe("restaurar", () => {
+  test("gets past a checkout hook, an empty folder in the way, and a worktree deleted by hand", async () => {
+    const { orq, repo, worktree } = await story()
+    await orq.json("us cancelar 1")
+    worktree.write({ "app.txt": "edited", ".env": "mine" })
+    const before = contentsOf(worktree.path)
+    await clean(orq, "--descartar 1")
+    writeFiles(repo.path, { ".git/hooks/post-checkout": "#!/bin/sh\necho template > .env\nexit 127\n" })
+    chmodSync(join(repo.path, ".git/hooks/post-checkout"), 0o755)
+    mkdirSync(worktree.path)
+    await orq.json("restaurar 1")
+    expect(contentsOf(worktree.path)).toEqual(before)
+
+    rmSync(worktree.path, { recursive: true })
+    await orq.json("restaurar 1")
+    expect(contentsOf(worktree.path)).toEqual(before)
+  })
+
+  test("says where the files are when the branch is checked out elsewhere", async () => {
+    const { orq, repo, worktree, head } = await story()
+    worktree.write({ ".env": "mine" })
+    await clean(orq)
+    repo.git("switch", "--quiet", "--create", "TG-1", head)
+    const { estado, motivo } = (await orq.json("restaurar 1")).itens.at(-1)
+    expect([estado, contentsOf(motivo.split(" ").at(-1))]).toEqual(["mantido", { ".env": "mine" }])
+    repo.git("switch", "--quiet", "main")
+    await orq.json("restaurar 1")
+    expect(contentsOf(worktree.path)[".env"]).toBe("mine")
+  })
+})
