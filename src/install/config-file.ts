@@ -7,8 +7,8 @@ import type { Edited } from "../domain/config/configure.ts"
 import { parseToml, type Toml } from "../domain/config/toml.ts"
 import { OrqError, problem } from "../domain/errors.ts"
 import { excerpt } from "../domain/text.ts"
-import { realPath } from "../system/build.ts"
 import { ensureDirectory, onFile, readBytesIfExists, writeAtomically } from "../system/files.ts"
+import { resolveLinks } from "../system/links.ts"
 import type { HostSettings } from "../system/settings.ts"
 import { Tools } from "../system/tools.ts"
 import { toCompletion } from "./to-completion.ts"
@@ -114,7 +114,7 @@ export const editConfig = <R>(
       if (bytes) yield* Effect.mapError(yield* check(path), (verdict) => problem("config_invalida", verdict))
       yield* ensureDirectory(dirname(path))
       const backup = bytes ? yield* backUp(path, bytes, mode) : null
-      const target = realPath(path)
+      const target = resolveLinks(path)
       const put = (content: string | Buffer): Effect.Effect<void, OrqError> =>
         Effect.zipRight(
           writeAtomically(target, content, mode),

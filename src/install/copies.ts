@@ -6,8 +6,9 @@ import * as Either from "effect/Either"
 import type { SourceFailure } from "../domain/failure.ts"
 import type { Copy } from "../domain/upgrade.ts"
 import type { VersionReport } from "../domain/version-report.ts"
-import { ownCommand, realPath } from "../system/build.ts"
+import { ownCommand } from "../system/build.ts"
 import { findDaemon } from "../system/daemon-lock.ts"
+import { resolveLinks } from "../system/links.ts"
 import type { Holder } from "../system/pid-lock.ts"
 import { workingDirectoryOf } from "../system/procfs.ts"
 import { type HostSettings, Settings } from "../system/settings.ts"
@@ -17,7 +18,7 @@ import { probe, probeDaemon } from "./probe.ts"
 
 /** The clone or package that a script or launcher of ours belongs to; undefined for any other file. */
 export const packageRootOf = (path: string): string | undefined =>
-  /^(.*)\/(?:dist\/orq\.cjs|plugin\/bin\/orq)$/.exec(realPath(path))?.[1]
+  /^(.*)\/(?:dist\/orq\.cjs|plugin\/bin\/orq)$/.exec(resolveLinks(path))?.[1]
 
 /** A package of ours runs through its launcher, which knows the Node that its addons were built for. */
 export const programOf = (path: string): string => {
@@ -27,7 +28,7 @@ export const programOf = (path: string): string => {
 
 /** The file that a running orq was started from. */
 export const fileOf = ({ pid, script, executable }: Pick<Holder, "pid" | "script" | "executable">): string =>
-  script === undefined ? executable : realPath(resolve(workingDirectoryOf(pid) ?? "/", script))
+  script === undefined ? executable : resolveLinks(resolve(workingDirectoryOf(pid) ?? "/", script))
 
 interface Sighting {
   readonly label: Copy["labels"][number]
@@ -68,7 +69,7 @@ const described = (
 export const installedCopies = (plugin: Plugin | undefined): Effect.Effect<ReadonlyArray<Copy>, never, Settings> =>
   Effect.flatMap(Settings, (settings) =>
     Effect.forEach(
-      Object.values(Arr.groupBy(sightings(settings, plugin), ({ path }) => packageRootOf(path) ?? realPath(path))),
+      Object.values(Arr.groupBy(sightings(settings, plugin), ({ path }) => packageRootOf(path) ?? resolveLinks(path))),
       (same) => {
         const [{ path }] = same
         return described({ labels: Arr.dedupe(same.map(({ label }) => label)), path }, probe([programOf(path)]))

@@ -68,8 +68,10 @@ export interface StoredResources extends ResourcesDocument {
 
 const maxFileBytes = 1024 * 1024
 
-export const readResourcesAt = (file: string, story: StoryRef): Effect.Effect<StoredResources | undefined, OrqError> =>
+/** Undefined if the story has no `recursos.json`. */
+export const readResources = (story: StoryRef): Effect.Effect<StoredResources | undefined, OrqError, Settings> =>
   Effect.gen(function* () {
+    const { file } = yield* storyPaths(story)
     const size = yield* onFile(file, () => statSync(file, { throwIfNoEntry: false })?.size ?? 0)
     if (size > maxFileBytes) return yield* problem("recursos_invalido", `${file}: passa do limite de 1 MiB`)
     const bytes = yield* readBytesIfExists(file)
@@ -77,10 +79,6 @@ export const readResourcesAt = (file: string, story: StoryRef): Effect.Effect<St
     const content = decodeText(bytes)
     return { ...(yield* parseResources(content, story, file)), content }
   })
-
-/** Undefined if the story has no `recursos.json`. */
-export const readResources = (story: StoryRef): Effect.Effect<StoredResources | undefined, OrqError, Settings> =>
-  Effect.flatMap(storyPaths(story), ({ file }) => readResourcesAt(file, story))
 
 export interface RecordedResources extends StoryPaths {
   readonly resources: Resources

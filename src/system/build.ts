@@ -1,5 +1,4 @@
-import { realpathSync } from "node:fs"
-import * as Either from "effect/Either"
+import { resolveLinks } from "./links.ts"
 
 export interface BuildStamp {
   readonly version: string
@@ -12,15 +11,8 @@ declare const ORQ_BUILD: BuildStamp | undefined
 
 export const build: BuildStamp = typeof ORQ_BUILD === "undefined" ? { version: "dev" } : ORQ_BUILD
 
-/** The path with its links resolved, or as it is if nothing is there any more. */
-export const realPath = (path: string): string =>
-  Either.getOrElse(
-    Either.try(() => realpathSync(path)),
-    () => path,
-  )
-
 /** The start of a command line that runs this very program, whatever `PATH` holds. */
 export const ownCommand = (): readonly [node: string, script: string] => [
   process.execPath,
-  realPath(process.argv[1] ?? ""),
+  resolveLinks(process.argv[1] ?? ""),
 ]

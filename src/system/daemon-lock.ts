@@ -3,7 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { type OrqError, problem } from "../domain/errors.ts"
 import { formatDuration } from "../domain/time.ts"
-import { realPath } from "./build.ts"
+import { resolveLinks } from "./links.ts"
 import { type Holder, identifyHolder, type Stranger, stopHolder } from "./pid-lock.ts"
 import { environmentOf, workingDirectoryOf } from "./procfs.ts"
 
@@ -11,7 +11,7 @@ export const daemonLockFile = (stateDir: string): string => join(stateDir, "daem
 
 const servesAnother = ({ pid }: Holder, stateDir: string): boolean => {
   const named = environmentOf(pid)?.ORQ_STATE_DIR
-  return Boolean(named && realPath(resolve(workingDirectoryOf(pid) ?? "/", named)) !== realPath(stateDir))
+  return Boolean(named && resolveLinks(resolve(workingDirectoryOf(pid) ?? "/", named)) !== resolveLinks(stateDir))
 }
 
 /** The daemon of this state directory, ours or the Go orq's; undefined if none runs. */

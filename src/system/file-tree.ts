@@ -1,6 +1,6 @@
-import { accessSync, constants, lstatSync, realpathSync, type Stats } from "node:fs"
+import { accessSync, constants, lstatSync, type Stats } from "node:fs"
 import * as fs from "node:fs/promises"
-import { basename, dirname, join } from "node:path"
+import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
@@ -34,13 +34,6 @@ export const stateOf = (path: string): Effect.Effect<PathState, OrqError> =>
 
 export const isEmptyDirectory = (path: string): Effect.Effect<boolean, OrqError> =>
   onTree(path, async () => statIfExists(path)?.isDirectory() === true && (await fs.readdir(path)).length === 0)
-
-/** The path with its links resolved, as far as it exists. */
-export const resolveLinks = (path: string): string =>
-  Either.getOrElse(
-    Either.try(() => realpathSync(path)),
-    () => (dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path))),
-  )
 
 export interface TreeNode {
   /** From the root. */

@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { readdirSync, rmSync } from "node:fs"
+import { readdirSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { startSimulator } from "../support/herdr/index.ts"
@@ -24,7 +24,12 @@ test("killed before and after each outside call, a second run ends the same and 
   const bystander = repo.addWorktree("TG-12")
   bystander.commit({ "theirs.txt": "theirs" })
   bystander.git("push", "--quiet", "origin", "TG-12")
-  const dying = lethal(orq, ["git", "gh", "herdr"])
+  // The forge's answer never changes here, and its stand-in costs a Node start.
+  const gh = join(scratchDir(), "gh")
+  const replay = `#!/bin/sh\n[ -s "$0.out" ] || '${orq.env.ORQ_GH_BIN}' "$@" > "$0.out"\nexec cat "$0.out"\n`
+  writeFileSync(gh, replay, { mode: 0o755 })
+  const living = orq.with({ ORQ_GH_BIN: gh })
+  const dying = lethal(living, ["git", "gh", "herdr"])
 
   const pristine = join(scratchDir(), "home")
   execFileSync("cp", ["-a", orq.home, pristine])
@@ -49,7 +54,7 @@ test("killed before and after each outside call, a second run ends the same and 
   await reset()
   let current = JSON.stringify(await state())
   const start = current
-  await orq.json("limpar 1")
+  await living.json("limpar 1")
   const expected = await state()
   expect(expected).toMatchObject({ left: [], agents: ["bystander"], rescues: Array(4).fill({ whole: 1 }) })
 
@@ -62,7 +67,7 @@ test("killed before and after each outside call, a second run ends the same and 
     current = JSON.stringify(await state())
     if (resumed.has(current)) continue
     resumed.add(current)
-    expect((await orq.json("limpar 1")).completa, `after moment ${moment}`).toBe(true)
+    expect((await living.json("limpar 1")).completa, `after moment ${moment}`).toBe(true)
     expect(await state(), `after moment ${moment}`).toEqual(expected)
   }
   expect(moment).toBeGreaterThan(50)

@@ -19,7 +19,8 @@ import { type Handover, handoversFrom, isMerged } from "../../domain/cleanup/gat
 import { gatherRegenerable, isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { failure } from "../../domain/failure.ts"
 import { type Checkout, remoteOf } from "../../domain/resources.ts"
-import { listTree, resolveLinks, stateOf, surveyTree } from "../../system/file-tree.ts"
+import { listTree, stateOf, surveyTree } from "../../system/file-tree.ts"
+import { resolveLinks } from "../../system/links.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A failure to look is a fact like any other: it preserves what could not be seen. */

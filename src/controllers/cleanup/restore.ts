@@ -83,19 +83,28 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
     return branchIsAsItWas ? restored : kept(`a branch ${branch} já não está em ${tip}; ${whereabouts}`)
   })
 
-const restorePiece = (rescue: Rescue): Cleaning<Restored, never> => {
+const bringBack = (rescue: Rescue): Cleaning<Result> => {
   const { piece } = rescue
-  const restoring =
-    piece.kind === "pasta_trabalho"
-      ? restoreFiles(rescue, piece.path)
-      : piece.kind === "worktree"
-        ? restoreWorktree(rescue, piece)
-        : restoreBranch(rescue, piece)
-  return restoring.pipe(
-    Effect.catchAll(({ message }) => Effect.succeed<Result>({ state: "falhou", reason: message })),
-    Effect.map((result) => ({ kind: piece.kind, target: targetOf(piece), ...result })),
-  )
+  switch (piece.kind) {
+    case "pasta_trabalho":
+      return restoreFiles(rescue, piece.path)
+    case "worktree":
+      return restoreWorktree(rescue, piece)
+    case "branch_local":
+      return restoreBranch(rescue, piece)
+    case "branch_remota":
+      return Effect.map(restoreBranch(rescue, piece), (result) => ({
+        reason: "só como branch local: nada é enviado ao remoto",
+        ...result,
+      }))
+  }
 }
+
+const restorePiece = (rescue: Rescue): Cleaning<Restored, never> =>
+  bringBack(rescue).pipe(
+    Effect.catchAll(({ message }) => Effect.succeed<Result>({ state: "falhou", reason: message })),
+    Effect.map((result) => ({ kind: rescue.piece.kind, target: targetOf(rescue.piece), ...result })),
+  )
 
 /** A checkout of an earlier generation is missing from the newest file, and no cleanup would find it. */
 const recordCheckouts = (story: Story, pieces: ReadonlyArray<Piece>): Cleaning<void> =>

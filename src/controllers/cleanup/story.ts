@@ -26,7 +26,7 @@ export interface CleanupRequest {
   readonly discard?: boolean | undefined
 }
 
-export const restoredHoldup = ({ key }: Pick<Story, "key">): Holdup => ({
+const restoredHoldup = ({ key }: Pick<Story, "key">): Holdup => ({
   reason: "restaurada",
   message: `${key} foi restaurada, e o daemon não a limpa de novo`,
   recovery: `\`orq limpar ${key}\` ou \`orq recursos reabrir ${key}\``,

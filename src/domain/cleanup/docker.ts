@@ -32,7 +32,7 @@ export const marksOn = (kind: DockerKind, { label, compose }: Ownership): Readon
   compose && kind !== "docker_imagem" ? [label, compose] : [label]
 
 /** A label that names another owner outweighs the Compose project. */
-export const isMarked = ({ kind, labels }: DockerObject, ownership: Ownership): boolean => {
+const isMarked = ({ kind, labels }: DockerObject, ownership: Ownership): boolean => {
   const [key, value] = ownership.label
   return key in labels ? labels[key] === value : marksOn(kind, ownership).some(([name, mark]) => labels[name] === mark)
 }

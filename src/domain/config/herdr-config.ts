@@ -16,7 +16,7 @@ export const panels: ReadonlyArray<Panel> = [agentsPanel, spacesPanel]
 export type Action = "orq.popup-todos" | "orq.abrir-central"
 
 /** Only a few places of the file are read, and Herdr is the judge of its shape. */
-export const valueAt = (value: unknown, path: Path): unknown =>
+const valueAt = (value: unknown, path: Path): unknown =>
   path.reduce((inner, part) => (Predicate.hasProperty(inner, part) ? inner[part] : undefined), value)
 
 const listAt = (value: unknown, path: Path): ReadonlyArray<unknown> => Arr.ensure(valueAt(value, path) ?? [])
