@@ -1,11 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs"
 import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import type { ProcessId } from "../domain/motor/claim.ts"
 import { signal } from "./process.ts"
+import { bootId, listPids, processStat } from "./procfs.ts"
 
 export interface ProcessTable {
   readonly self: Effect.Effect<ProcessId>
@@ -18,34 +17,23 @@ export interface ProcessTable {
 
 const grace = Duration.seconds(3)
 
-const attempt = <A>(read: () => A): A | undefined => Either.getOrUndefined(Either.try(read))
-
-const bootId = (): string => attempt(() => readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()) ?? ""
-
-const statOf = (pid: number | string): { running: boolean; group: number; ticks: string } | undefined =>
-  attempt(() => {
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8")
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    return { running: fields[0] !== "Z", group: Number(fields[2]), ticks: fields[19] ?? "" }
-  })
-
-/** The start is counted from boot, so no change of the clock moves it. It is null on a host without /proc. */
+/** The start is counted from boot, so no change of the clock moves it. It is null if there is no such process. */
 export const identify = (pid: number): ProcessId => {
-  const stat = statOf(pid)
-  return { pid, start: stat ? `${bootId()}:${stat.ticks}` : null }
+  const stat = processStat(pid)
+  return { pid, start: stat ? `${bootId()}:${stat.startTicks}` : null }
 }
 
 const isAlive = ({ pid, start }: ProcessId): boolean =>
-  start === null ? signal(pid, 0) : identify(pid).start === start && statOf(pid)?.running === true
+  processStat(pid)?.running === true && identify(pid).start === start
 
 /** The kernel does not reuse a pid while a group goes by it, so a leaderless group of this boot is still that one. */
 const isGroupAlive = ({ pid, start }: ProcessId): boolean => {
   if (pid <= 1 || !signal(-pid, 0)) return false
-  if (start === null) return true
   const leader = identify(pid).start
-  if (leader === null ? !start.startsWith(`${bootId()}:`) : leader !== start) return false
-  return readdirSync("/proc")
-    .map(statOf)
+  const isSame = leader === null ? start?.startsWith(`${bootId()}:`) : leader === start
+  if (!isSame) return false
+  return listPids()
+    .map(processStat)
     .some((stat) => stat?.group === pid && stat.running)
 }
 
