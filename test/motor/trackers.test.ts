@@ -170,6 +170,19 @@ test("Taiga: a labelled story is claimed, put back after a failure, and sent to 
   expect(taiga.get("loja", 7)).toMatchObject({ status: "Ready for test", assignedTo: me.id, comments: { length: 4 } })
 })
 
+test("a project that the tracker does not have is an outage, not each story's failure", async () => {
+  const taiga = await started(startTaiga())
+  const world = await makeLinearWorld({ env: taiga.env })
+  for (const tracker of ["linear", "taiga"]) {
+    world.configure({ tracker })
+    expect(await world.motor("--issues 1 2")).toMatchObject({
+      exit: 3,
+      falhas: [],
+      causa: expect.stringContaining(`o ${tracker} não tem o projeto dev`),
+    })
+  }
+})
+
 test("the story observer asks each project's own tracker, Taiga for one not listed, and none for `nenhum`", async () => {
   const taiga = await started(startTaiga())
   const world = await makeLinearWorld({ env: taiga.env })

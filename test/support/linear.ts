@@ -100,7 +100,10 @@ export async function startLinear(key: string) {
   const rootValue = {
     viewer: { id: "me" },
     issue: ({ id }) => view(id),
-    workflowStates: { nodes: states },
+    /** A team exists once it has an issue. */
+    workflowStates: ({ filter: { team } }) => ({
+      nodes: [...issues.keys()].some((id) => id.startsWith(`${team.key.eq}-`)) ? states : [],
+    }),
     issues({ filter: { team, number, labels, assignee, state }, after }) {
       const found = [...issues.keys()]
         .filter((id) => id.startsWith(`${team.key.eq}-`))

@@ -97,8 +97,10 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
     )
   const update = ({ id }: Ticket, input: object): Call<void> => mutate(documents.update, { id, input })
 
+  const workflowStates = Effect.map(request(documents.states, { team }, States), (data) => data.workflowStates.nodes)
+
   const stateId = (phase: Phase): Call<string | undefined> =>
-    Effect.flatMap(request(documents.states, { team }, States), ({ workflowStates: { nodes } }) => {
+    Effect.flatMap(workflowStates, (nodes) => {
       const wanted = states[phase]
       const started = nodes.filter(({ type }) => type === "started").sort((a, b) => a.position - b.position)
       const state = stateFor(phase, wanted === undefined ? started : nodes, wanted)
@@ -136,6 +138,8 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
           .toSorted((a, b) => urgency(a.priority) - urgency(b.priority) || a.number - b.number)
           .map(({ number }) => number),
     ),
+
+    hasProject: Effect.map(workflowStates, (all) => all.length > 0),
 
     ticket: (ref) =>
       Effect.gen(function* () {

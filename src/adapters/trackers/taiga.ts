@@ -36,11 +36,21 @@ const assigneesOf = ({ assigned_to, assigned_users }: typeof Listed.Type): Reado
 export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug" | "states">): Tracker => {
   const call: Taiga["call"] = (args, schema, options) => taiga.call([...args, "--project", slug], schema, options)
 
+  /** `write_applied` is a write that was saved, and could not be read back. */
+  const save = (args: ReadonlyArray<string>, stdin?: string): Effect.Effect<void, SourceFailure> =>
+    Effect.catchIf(
+      Effect.asVoid(call(args, Schema.Unknown, { stdin })),
+      ({ reason }) => reason === "write_applied",
+      () => Effect.void,
+    )
+
+  const allStatuses = call(["status", "list", "--kind", "story"], Statuses)
+
   const update = ({ ref }: Ticket, flags: ReadonlyArray<string>): Effect.Effect<void, SourceFailure> =>
-    flags.length === 0 ? Effect.void : Effect.asVoid(call(["story", "update", String(ref), ...flags], Schema.Unknown))
+    flags.length === 0 ? Effect.void : save(["story", "update", String(ref), ...flags])
 
   const statusFlags = (phase: Phase): Effect.Effect<ReadonlyArray<string>, SourceFailure> =>
-    Effect.flatMap(call(["status", "list", "--kind", "story"], Statuses), (statuses) => {
+    Effect.flatMap(allStatuses, (statuses) => {
       const wanted = states[phase]
       const status = stateFor(phase, statuses, wanted)
       return status === undefined && wanted !== undefined
@@ -59,6 +69,11 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
           .sort((a, b) => (a.backlog_order ?? 0) - (b.backlog_order ?? 0) || a.ref - b.ref)
           .map(({ ref }) => ref),
     ),
+
+    hasProject: Effect.matchEffect(allStatuses, {
+      onSuccess: () => Effect.succeed(true),
+      onFailure: (cause) => (cause.class === "nao_encontrado" ? Effect.succeed(false) : cause),
+    }),
 
     ticket: (ref) =>
       Effect.gen(function* () {
@@ -90,7 +105,6 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
 
     sendToReview: (ticket) => Effect.flatMap(statusFlags("review"), (flags) => update(ticket, flags)),
 
-    comment: ({ ref }, text) =>
-      Effect.asVoid(call(["story", "comment", String(ref), "--body-file", "-"], Schema.Unknown, { stdin: text })),
+    comment: ({ ref }, text) => save(["story", "comment", String(ref), "--body-file", "-"], text),
   }
 }

@@ -13,6 +13,8 @@ export interface Tracker {
   ) => Call<ReadonlyMap<number, Either.Either<TrackedStory, SourceFailure>>>
   /** The open, unassigned stories that carry the motor's label, most pressing first. */
   readonly offered: Call<ReadonlyArray<number>>
+  /** A tracker says "not found" alike of a story and of its whole project. */
+  readonly hasProject: Call<boolean>
   readonly ticket: (ref: number) => Call<Ticket>
   /** Assigns it to us and marks it in progress. */
   readonly take: (ticket: Ticket) => Call<void>

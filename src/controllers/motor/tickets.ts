@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Tracker } from "../../adapters/trackers/tracker.ts"
 import { Trackers } from "../../adapters/trackers/trackers.ts"
-import type { OrqError } from "../../domain/errors.ts"
+import { type OrqError, problem } from "../../domain/errors.ts"
 import { isSystemic, type SourceFailure } from "../../domain/failure.ts"
 import type { TicketBefore } from "../../domain/motor/claim.ts"
 import { Withdrawn } from "../../domain/motor/failures.ts"
@@ -39,7 +39,23 @@ export const openTickets = (
     const { id } = yield* (yield* Database).read(readMotorState)
 
     const ask = <A>(call: (tracker: Tracker) => Effect.Effect<A, SourceFailure>): Call<A> => guard(tracker(call))
-    const read: Tickets["read"] = (ref) => ask(({ ticket }) => ticket(ref))
+    /** A misspelt project would otherwise cost every one of its stories an attempt. */
+    const requireProject: Call<void> = Effect.flatMap(
+      ask(({ hasProject }) => hasProject),
+      (exists) =>
+        exists
+          ? Effect.void
+          : problem(
+              "projetos_invalido",
+              `o ${project.tracker} não tem o projeto ${project.slug}, ou a conta não o enxerga`,
+            ),
+    )
+    const read: Tickets["read"] = (ref) =>
+      Effect.tapErrorTag(
+        ask(({ ticket }) => ticket(ref)),
+        "SourceFailure",
+        (cause) => (cause.class === "nao_encontrado" ? requireProject : Effect.void),
+      )
     const post = (ticket: Ticket, text: string, marks: Marks): Call<void> =>
       ask(({ comment }) => comment(ticket, signed(text, marks)))
 
