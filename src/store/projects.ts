@@ -29,15 +29,21 @@ export class Projects extends Effect.Service<Projects>()("Projects", {
       return last.parsed
     })
 
+    const atLeastOne: Effect.Effect<ProjectsBySlug, OrqError> = Effect.filterOrFail(
+      all,
+      (projects) => projects.size > 0,
+      () => problem("projeto_nao_configurado", `nenhum projeto está declarado em ${file}`),
+    )
+
     const get = (slug: string): Effect.Effect<Project, OrqError> =>
-      Effect.flatMap(all, (projects) => {
+      Effect.flatMap(atLeastOne, (projects) => {
         const project = projects.get(slug)
         return project
           ? Effect.succeed(project)
           : problem("projeto_nao_configurado", `o projeto ${slug} não está em ${file}`)
       })
 
-    return { file, all, get }
+    return { file, all, atLeastOne, get }
   }),
   dependencies: [Settings.Default],
 }) {}

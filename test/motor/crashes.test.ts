@@ -136,7 +136,11 @@ describe("the agent's whole group ends", () => {
     expect(await world.json("motor parar")).toEqual({ parado: true, pid: running.child.pid })
     expect([isRunning(child), world.conditions("loja/1")]).toEqual([false, []])
     const { exit, stdout } = await running.ended
-    expect([exit, JSON.parse(stdout).puladas]).toEqual([1, ["loja/1", "loja/2"]])
+    expect(exit).toBe(1)
+    expect(JSON.parse(stdout).motivos_das_puladas).toEqual([
+      { us: "loja/1", motivo: "foi interrompida" },
+      { us: "loja/2", motivo: "não foi tentada" },
+    ])
     expect([world.statuses(), world.claims(), world.questions()]).toEqual([["wait", "wait"], [], []])
     expect(existsSync(join(world.worktree(1).path, "us-1.txt"))).toBe(true)
     expect(await world.json("motor parar")).toEqual({ parado: false, pid: null })

@@ -56,6 +56,10 @@ describe("a list", () => {
     expect(await world.fails("motor run --onda 1 --once")).toMatchObject({ exit: 2, code: "uso" })
     expect((await world.run("motor run --issues", [""])).exit).toBe(2)
     expect(world.statuses()).toEqual(["wait"])
+    expect(await world.with({ ORQ_PROJETOS: undefined }).fails("motor run --issues 2")).toMatchObject({
+      code: "projeto_nao_configurado",
+      cause: expect.stringMatching(/^nenhum projeto está declarado em .*projetos.yaml$/),
+    })
   })
 
   test("passes over what a person is working on", async () => {
@@ -77,19 +81,34 @@ describe("a list", () => {
     expect(world.repo.origin.git("show", "orq/loja-2:us-1.txt")).toBe("loja/1")
   })
 
-  test("a story sent back keeps its open branch, and gets a new one after the merge", async () => {
+  test("a story sent back keeps its open branch and a reviewer's commits, and gets a new one after the merge", async () => {
     const world = makeWorld({ agent: "echo more >> work.txt" })
     const again = async () => {
       await world.json("us status loja/1 wait --forcar")
       await world.motor("--issues 1")
     }
     await world.motor("--issues 1")
+    const reviewer = world.repo.elsewhere()
+    reviewer.git("switch", "--quiet", "orq/loja-1")
+    const suggestion = reviewer.commit({ "suggestion.txt": "better" })
+    reviewer.git("push", "--quiet")
     await again()
+    expect(world.repo.origin.tip("orq/loja-1^")).toBe(suggestion)
     expect(world.deliveries()).toMatchObject([{ head: world.repo.origin.tip("orq/loja-1") }])
     await world.json("entrega confirmar loja/1")
     await again()
     expect(world.deliveries().map(({ branch }) => branch)).toEqual(["orq/loja-1", "orq/loja-1-r2"])
     expect(JSON.parse(world.text("work/loja/TG-1/recursos.json"))).toMatchObject({ geracao: 1 })
+  })
+
+  test("a story sent back is not delivered again as it was", async () => {
+    const world = makeWorld()
+    await world.motor("--issues 1")
+    await world.json("us status loja/1 wait --forcar")
+    expect(await world.motor("--issues 1")).toMatchObject({
+      exit: 1,
+      falhas: [{ motivo: "o agente terminou sem mudar nada" }],
+    })
   })
 })
 
@@ -151,6 +170,7 @@ describe("the agent", () => {
 
 describe("a story's own failure", () => {
   const onFirst = (script: string) => `if [ "$ORQ_US" = loja/1 ]; then ${script}; else ${works}; fi`
+  const conflicting = "echo a > README.md; git stash -q; echo b > README.md; git commit -qam b; git stash pop; true"
   const verdict = (text: string) => onFirst(`${works}; printf '${text}' > "$ORQ_VEREDITO"`)
 
   test.each([
@@ -176,6 +196,10 @@ describe("a story's own failure", () => {
       "2 tests failed",
     ],
     ["another branch", onFirst(`git checkout -qb other; ${works}`), {}, "está em other"],
+    ["no change, before verificar", onFirst("true"), { verificar: sh("[ -e us-2.txt ]") }, "sem mudar nada"],
+    ["a rewritten history", onFirst(`${works}; git add -A; git commit -q --amend -m root`), {}, "história em comum"],
+    ["a repository inside it", onFirst("git clone -q ~/app.git vendored"), {}, "vendored é outro repositório git"],
+    ["an unresolved conflict", onFirst(conflicting), {}, "conflito por resolver em README.md:1"],
     ["words of an outage", onFirst("echo 'API_KEY rate-limit 429' >&2; exit 1"), {}, "API_KEY rate-limit"],
   ])("%s: one question, the worktree kept, and on to the next", async (_, agent, project, cause) => {
     const world = makeWorld({ agent, project })
@@ -190,6 +214,33 @@ describe("a story's own failure", () => {
     expect(world.claims()).toEqual([])
     expect(existsSync(world.worktree(1).path)).toBe(true)
     expect(world.remoteBranches()).toEqual(["main", "orq/loja-2"])
+  })
+
+  test("a conflict that the agent resolved, but did not stage, is none", async () => {
+    const world = makeWorld({ agent: `${conflicting}; echo ab > README.md` })
+    expect(await world.motor("--issues 1")).toMatchObject({ exit: 0 })
+    expect(world.repo.origin.git("show", "orq/loja-1:README.md")).toBe("ab")
+  })
+
+  test("a worktree left on another branch gets no second agent, and that branch is not moved", async () => {
+    const world = makeWorld({ agent: "git switch -qc other" })
+    await world.motor("--issues 1")
+    const before = world.repo.tip("other")
+    world.repo.advance({ "news.txt": "news" })
+    expect((await world.motor("--issues 1")).falhas[0].motivo).toContain("switch orq/loja-1")
+    expect([world.agentRuns().length, world.repo.tip("other")]).toEqual([1, before])
+  })
+
+  test("deleting the project's own script is not an outage", async () => {
+    const world = makeWorld({ agent: onFirst("rm check.sh"), project: { verificar: ["./check.sh"] } })
+    writeFileSync(join(world.repo.path, "check.sh"), "#!/bin/sh\n", { mode: 0o755 })
+    world.repo.commit({}, "Add the check")
+    world.repo.git("push", "--quiet")
+    expect(await world.motor("--issues 1 2")).toMatchObject({
+      exit: 1,
+      entregues: ["loja/2"],
+      falhas: [{ motivo: expect.stringContaining("embora esteja em origin/main") }],
+    })
   })
 
   test("a push that the remote refuses", async () => {
@@ -221,6 +272,7 @@ describe("an outage", () => {
   test.each([
     ["exit 75", { agente: { tipo: "comando", argv: sh("echo sem rede >&2; exit 75") } }, "sem rede"],
     ["a missing program", { preparar: ["no-such-tool"] }, "no-such-tool, no PATH, não existe"],
+    ["a script that is not in the base", { preparar: ["./setup.sh"] }, "só o que está em origin/main"],
     ["a missing client", { agente: { tipo: "claude" } }, "ORQ_CLAUDE_BIN"],
     ["a missing base", { base: "develop" }, "couldn't find remote ref"],
     ["a remote that is no forge", { entrega: "pr" }, "não é o de uma forja"],

@@ -68,7 +68,7 @@ const complete = (query: StoryQuery, named: string | undefined, onlyProject: str
 /** Stories stay in their open waves, and delivered ones wherever they are. The rest become a new wave. */
 export const queueOfList = (queries: ReadonlyArray<StoryQuery>, project: string | undefined, limit: Limit): Planning =>
   Effect.gen(function* () {
-    const [first, ...others] = (yield* (yield* Projects).all).keys()
+    const [first, ...others] = (yield* (yield* Projects).atLeastOne).keys()
     const refs = yield* read(
       Effect.forEach(queries, (query) => complete(query, project, others.length === 0 ? first : undefined)),
     )
@@ -114,9 +114,10 @@ export const runQueue = (
 ): Effect.Effect<void, OrqError, MotorServices> =>
   Effect.gen(function* () {
     const left = new Set(stories.map(storyKey))
-    const untried = new Set(left)
+    /** What the report will say of each story that has no outcome yet. */
+    const unfinished = new Map(Array.from(left, (key) => [key, "não foi tentada"]))
     const closeReport = Ref.update(report, (before) => ({
-      ...[...untried].reduce((each, key) => withSkipped(each, key, "não foi tentada"), before),
+      ...[...unfinished].reduce((each, [key, reason]) => withSkipped(each, key, reason), before),
       resume:
         left.size === 0 ? null : `orq motor run ${waveId ? `--onda ${waveId}` : `--issues ${[...left].join(" ")}`}`,
     }))
@@ -129,14 +130,15 @@ export const runQueue = (
       const mayHaveMerged = held?.reason === "dependencia" || (held?.reason === "entregue" && seen.status === "rev")
       const [story, hold] = mayHaveMerged ? yield* Effect.zipRight(observe, look) : [seen, held]
       if (hold) {
-        untried.delete(story.key)
+        unfinished.delete(story.key)
         if (hold.reason === "entregue" || hold.reason === "cancelada") left.delete(story.key)
         yield* Effect.log(`${story.key}: pulada: ${hold.message}`)
         yield* Ref.update(report, (before) => withSkipped(before, story.key, hold.message))
         continue
       }
+      unfinished.set(story.key, "foi interrompida")
       const { result, outage } = yield* cycle(story)
-      untried.delete(story.key)
+      unfinished.delete(story.key)
       if (result._tag === "Delivered") left.delete(story.key)
       if (outage === undefined) continue
       yield* Ref.update(report, (before) => ({ ...before, aborted: true, cause: outage.message }))

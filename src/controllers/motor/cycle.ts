@@ -19,7 +19,8 @@ import { changeStatus } from "../../store/story-status.ts"
 import type { GuardOptions } from "../../store/suspensions.ts"
 import { getWave } from "../../store/waves.ts"
 import { Liveness } from "../../system/liveness.ts"
-import { commitWork, forgeOf, handOver } from "./delivery.ts"
+import { commitWork, requireOwnBranch } from "./commit.ts"
+import { forgeOf, handOver } from "./delivery.ts"
 import { runAgent } from "./jobs.ts"
 import { letGo, releaseTicket } from "./release.ts"
 import type { MotorServices, Task } from "./services.ts"
@@ -94,6 +95,7 @@ const deliver = (site: Site): Task<string> =>
     let work = yield* setUpBench(site)
     if (!hasReached(work, "agente")) {
       yield* begin(site, "agente")
+      yield* requireOwnBranch(site)
       yield* runAgent(site, text)
       work = yield* write(saveWork(story, { ...work, stage: "agente" }))
     }

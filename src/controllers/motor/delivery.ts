@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import { toolOfHost } from "../../adapters/forge/environment.ts"
 import { Forge } from "../../adapters/forge/forge.ts"
-import * as Bench from "../../adapters/git/workbench.ts"
-import { Credentials, Secrets } from "../../adapters/secrets.ts"
+import { pushHead } from "../../adapters/git/outgoing.ts"
+import { remoteUrl } from "../../adapters/git/workbench.ts"
+import { Credentials } from "../../adapters/secrets.ts"
 import { isFinished } from "../../domain/delivery.ts"
 import { problem } from "../../domain/errors.ts"
 import type { ForgeProject, ForgeTool } from "../../domain/merge-request.ts"
-import { storyFailure } from "../../domain/motor/failures.ts"
 import { forgeProjectOf } from "../../domain/motor/remote.ts"
-import { commitMessage, mergeRequestBody, type StoryText, subjectOf } from "../../domain/motor/texts.ts"
+import { mergeRequestBody, type StoryText, subjectOf } from "../../domain/motor/texts.ts"
 import type { Work } from "../../domain/motor/work.ts"
 import { recordBranchDelivery } from "../../store/branch-deliveries.ts"
 import { write } from "../../store/db/database.ts"
@@ -21,7 +21,6 @@ import { getStory } from "../../store/stories.ts"
 import { Suspensions } from "../../store/suspensions.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
-import { verify } from "./jobs.ts"
 import type { Task } from "./services.ts"
 import type { Site } from "./site.ts"
 import { begin } from "./steps.ts"
@@ -34,53 +33,13 @@ export const forgeOf = ({ project, bench }: Site): Task<ForgeProject | undefined
     if (project.delivery === "branch") return undefined
     const settings = yield* Settings
     const toolFor = (host: string): ForgeTool => (project.forge ? clients[project.forge] : toolOfHost(settings, host))
-    const found = forgeProjectOf(yield* Bench.remoteUrl(bench), toolFor)
+    const found = forgeProjectOf(yield* remoteUrl(bench), toolFor)
     if (found === undefined) {
       const message = `${project.slug} tem \`entrega: pr\`, mas o remoto ${bench.remote} não é o de uma forja`
       return yield* problem("projetos_invalido", message)
     }
     yield* (yield* Tools).find(found.tool)
     return found
-  })
-
-const stageChanges = ({ bench }: Site, { preparedTree }: Work): Task<void> =>
-  Effect.gen(function* () {
-    const current = yield* Bench.checkedOut(bench)
-    if (current !== bench.branch) {
-      return yield* storyFailure(
-        "recusada",
-        `o worktree saiu de ${bench.branch} e está em ${current ?? "um commit solto"}`,
-      )
-    }
-    yield* Bench.stageAll(bench)
-    const changed =
-      (yield* Bench.stagedDiffers(bench)) &&
-      (preparedTree === null || (yield* Bench.stagedDiffers(bench, preparedTree)))
-    if (!changed) return yield* storyFailure("sem_mudanca", "o agente terminou sem mudar nada")
-  })
-
-/** Turns what the agent left into a commit that may be pushed. It is never empty, and holds no known secret. */
-export const commitWork = (site: Site, work: Work, text: StoryText): Task<string> =>
-  Effect.gen(function* () {
-    const { story, project, bench, env } = site
-    const secrets = yield* Secrets
-    if (project.verify) {
-      yield* begin(site, "verificar")
-      yield* stageChanges(site, work)
-      yield* verify(site, project.verify)
-    }
-    yield* begin(site, "commit")
-    yield* stageChanges(site, work)
-    if (secrets.knowsAny() && secrets.appearIn(yield* Bench.outgoingText(bench))) {
-      yield* Bench.unstage(bench)
-      return yield* storyFailure(
-        "segredo_no_commit",
-        `há um segredo nas mudanças em ${bench.worktree}; nada foi enviado`,
-      )
-    }
-    const head = yield* Bench.commitStaged(bench, commitMessage(story, text), env)
-    yield* write(saveWork(story, { ...work, stage: "commit", head }))
-    return head
   })
 
 const openMergeRequest = (site: Site, project: ForgeProject, head: string, text: StoryText): Task<Query<unknown>> =>
@@ -115,7 +74,7 @@ export const handOver = (
   Effect.gen(function* () {
     const { story, bench, env } = site
     yield* begin(site, "push")
-    yield* Bench.pushHead(bench, head, env)
+    yield* pushHead(bench, head, env)
     yield* begin(site, "entregar")
     const link = forge
       ? yield* openMergeRequest(site, forge, head, text)

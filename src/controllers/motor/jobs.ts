@@ -1,5 +1,5 @@
 import { closeSync, openSync, readFileSync, rmSync, statfsSync, statSync, writeSync } from "node:fs"
-import { join } from "node:path"
+import { isAbsolute, join } from "node:path"
 import { stripVTControlCharacters } from "node:util"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
@@ -9,9 +9,10 @@ import * as Fiber from "effect/Fiber"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Agents, type Finished } from "../../adapters/agents/agents.ts"
+import { baseHasProgram } from "../../adapters/git/workbench.ts"
 import { Secrets } from "../../adapters/secrets.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
-import { SourceFailure } from "../../domain/failure.ts"
+import { failure, SourceFailure } from "../../domain/failure.ts"
 import type { Step } from "../../domain/motor/claim.ts"
 import { likeness, storyFailure, unclassified } from "../../domain/motor/failures.ts"
 import { briefOf, motorRules, type StoryText } from "../../domain/motor/texts.ts"
@@ -44,6 +45,11 @@ interface Ran extends Finished {
 
 const quoting = (message: string, tail: ReadonlyArray<string>): string =>
   tail.length === 0 ? message : `${message}: ${tail.join(" | ")}`
+
+const withTail = (cause: SourceFailure, tail: ReadonlyArray<string>): SourceFailure => {
+  const unsaid = tail.filter((line) => !cause.message.includes(line))
+  return new SourceFailure({ ...cause, message: quoting(cause.message, unsaid) })
+}
 
 const describe = (name: string, { ending, error, tail }: Ran): string =>
   quoting(
@@ -78,13 +84,14 @@ const runJob = (
     yield* onFile(file, () => writeSync(log, header))
 
     let logged = 0
-    let tail: ReadonlyArray<string> = []
+    let lastLines: ReadonlyArray<string> = []
+    const tail = (): ReadonlyArray<string> => lastLines.map((line) => excerpt(line, 200))
     const onLine = (raw: string): void => {
       // Colours would garble a question, and could split a secret.
       const line = redact(stripVTControlCharacters(raw))
       logged += line.length + 1
       if (logged < maxLogLength) Either.try(() => writeSync(log, `${line}\n`))
-      if (line.trim() !== "") tail = [...tail.slice(1 - tailLines), excerpt(line, 200)]
+      if (line.trim() !== "") lastLines = [...lastLines.slice(1 - tailLines), line]
     }
     const running = yield* Effect.forkScoped(
       start({
@@ -99,38 +106,44 @@ const runJob = (
     const beat = Effect.gen(function* () {
       const minutes = Math.round(((yield* Clock.currentTimeMillis) - startedAt) / 60e3)
       yield* Effect.ignore(database.writeQuietly(touchClaim(story)))
-      yield* Effect.log(quoting(`${story.key}: ${step} há ${minutes} min`, tail.slice(-1)))
+      yield* Effect.log(quoting(`${story.key}: ${step} há ${minutes} min`, tail().slice(-1)))
     })
     yield* Effect.forkScoped(Effect.forever(Effect.delay(beat, heartbeat)))
 
     const finished = yield* Effect.timeoutOption(Fiber.join(running), project.limit).pipe(
-      Effect.catchTag("SourceFailure", (cause) =>
-        Effect.fail(
-          new SourceFailure({
-            ...cause,
-            message: quoting(
-              cause.message,
-              tail.filter((line) => !cause.message.includes(line)),
-            ),
-          }),
-        ),
-      ),
+      Effect.catchTag("SourceFailure", (cause) => withTail(cause, tail())),
     )
     if (Option.isNone(finished)) {
       return yield* storyFailure("tempo_esgotado", `${step} passou do limite de ${formatDuration(project.limit)}`)
     }
     if (finished.value.ending !== 0) yield* Effect.forEach([bench.worktree, paths.tmpFolder], ensureSpace)
-    return { ...finished.value, error: finished.value.error && redact(finished.value.error), tail }
+    return { ...finished.value, error: finished.value.error && redact(finished.value.error), tail: tail() }
   }).pipe(Effect.scoped)
 
 const expanded = (argv: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<string>, never, Settings> =>
   Effect.map(Settings, ({ home }) => argv.map((word) => withHome(word, home)))
 
+/** A script of the repository that only this worktree lacks is no outage: as one, it would hold every other story. */
+const blamingWorktree = ({ bench }: Site, program: string, job: Task<Ran>): Task<Ran> =>
+  Effect.catchTag(job, "SourceFailure", (cause) =>
+    Effect.gen(function* () {
+      if (cause.class !== "ferramenta_ausente" || isAbsolute(program) || !program.includes("/")) return yield* cause
+      const base = `${bench.remote}/${bench.base}`
+      return yield* (yield* baseHasProgram(bench, program))
+        ? storyFailure("recusada", `${cause.message}, embora esteja em ${base}`)
+        : failure(
+            cause.class,
+            `${cause.message}; um caminho relativo parte do worktree, que traz só o que está em ${base}`,
+          )
+    }),
+  )
+
 const runCommand = (site: Site, step: Step, argv: Argv): Task<Ran> =>
   Effect.gen(function* () {
     const agents = yield* Agents
     const words = yield* expanded(argv)
-    return yield* runJob(site, step, "", (job) => agents.command(words, job))
+    const running = runJob(site, step, "", (job) => agents.command(words, job))
+    return yield* blamingWorktree(site, words[0] ?? "", running)
   })
 
 const signatureOf = ({ ending, error, tail }: Ran): string => `${ending} ${likeness(error ?? tail.at(-1) ?? "")}`
@@ -177,9 +190,8 @@ export const runAgent = (site: Site, text: StoryText): Task<void> =>
     const rules = motorRules(bench.branch, project.verify?.map(shellWord).join(" "), verdict)
     const brief = (yield* Secrets).redact(briefOf(story, text, rules))
     const agent = { ...project.agent, argv: yield* expanded(project.agent.argv) }
-    const ran = yield* runJob(site, "agente", brief, (job) =>
-      agents.run(agent, { ...job, writable: [paths.tmpFolder] }),
-    )
+    const running = runJob(site, "agente", brief, (job) => agents.run(agent, { ...job, writable: [paths.tmpFolder] }))
+    const ran = yield* agent.kind === "comando" ? blamingWorktree(site, agent.argv[0] ?? "", running) : running
     yield* heedVerdict(verdict)
     if (ran.ending !== 0) return yield* unclassified(describe("o agente", ran), signatureOf(ran))
   })

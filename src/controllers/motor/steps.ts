@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
-import { catchUp, ensureWorktree, fetchBase, settle, stagedDiffers, treeOfFiles } from "../../adapters/git/workbench.ts"
+import { stagedDiffers, treeOfFiles } from "../../adapters/git/outgoing.ts"
+import { catchUp, ensureWorktree, fetchBase, followBranch, settle } from "../../adapters/git/workbench.ts"
 import type { Step } from "../../domain/motor/claim.ts"
 import { Withdrawn } from "../../domain/motor/failures.ts"
 import { isStillMotors } from "../../domain/motor/queue.ts"
-import { hasReached, type Work } from "../../domain/motor/work.ts"
+import { hasReached, openDeliveryOn, type Work } from "../../domain/motor/work.ts"
 import type { Ticket } from "../../domain/tracker.ts"
 import { claimConditions, findClaim, touchClaim } from "../../store/claims.ts"
 import { putCondition } from "../../store/conditions.ts"
@@ -72,6 +73,7 @@ export const setUpBench = (site: Site, panes: ReadonlyArray<string> = []): Task<
     yield* begin(site, "worktree")
     const created = yield* ensureWorktree(bench)
     if (hasReached(work, created ? "commit" : "agente")) return work
+    if (openDeliveryOn(story, branch)) yield* followBranch(bench)
     const caughtUp = site.revisited && (yield* catchUp(bench))
     if (site.revisited && (created || caughtUp)) {
       work = yield* write(saveWork(story, { ...work, stage: "inicio", preparedTree: null }))

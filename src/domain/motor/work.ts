@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { deliveriesOf, isFinished } from "../delivery.ts"
+import { type Delivery, deliveriesOf, isFinished } from "../delivery.ts"
 import { type StoryRef, shortId } from "../refs.ts"
 import { key, NullableString } from "../schema.ts"
 import type { Story } from "../story.ts"
@@ -26,6 +26,10 @@ const suffix = (round: number): string => (round > 1 ? `-r${round}` : "")
 export const branchName = ({ project, ref }: StoryRef, round: number): string => `orq/${project}-${ref}${suffix(round)}`
 
 export const worktreeName = (story: StoryRef, round: number): string => `${shortId(story)}${suffix(round)}`
+
+/** What a story that was sent back still has in review. */
+export const openDeliveryOn = (story: Story, branch: string): Delivery | undefined =>
+  deliveriesOf(story).find((delivery) => delivery.sourceBranch === branch && !isFinished(delivery))
 
 /** Goes on from where the last cycle stopped. A story sent back after its delivery ended gets a new branch. */
 export const workToResume = (story: Story, stored: Work | undefined): Work => {

@@ -1,0 +1,38 @@
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { excerpt } from "../../domain/text.ts"
+import type { ProcessResult } from "../../system/process.ts"
+import type { RunOptions } from "../../system/tools.ts"
+import { Git } from "./git.ts"
+
+export type Call<A> = Effect.Effect<A, SourceFailure, Git>
+
+/** A large repository, a slow link or a project's hooks can take this long. */
+export const patience = Duration.minutes(15)
+
+/** Git's last lines hold its verdict, unless they are advice. A remote's URL may hold a password. */
+const complaint = (verb: string, { stdout, stderr }: ProcessResult): string => {
+  const lines = `${stdout}\n${stderr}`.split("\n").filter((line) => !/^(hint:|Done$|$)/.test(line))
+  const verdict = lines.slice(-8).join("\n")
+  return `git ${verb}: ${excerpt(verdict.replace(/\/\/[^/\s]*@/g, "//"), 800)}`
+}
+
+/** Any story would meet it. */
+export const sharedFailure = (verb: string, result: ProcessResult): SourceFailure =>
+  failure("indisponivel", complaint(verb, result))
+
+/** What goes wrong inside one worktree concerns that story, unless the disk is full. */
+export const localFailure = (verb: string, result: ProcessResult): SourceFailure =>
+  /No space left on device|Disk quota exceeded/.test(result.stderr)
+    ? sharedFailure(verb, result)
+    : failure("proibido", complaint(verb, result))
+
+export const run = (directory: string, args: ReadonlyArray<string>, options?: RunOptions): Call<ProcessResult> =>
+  Effect.flatMap(Git, (git) => git.run(directory, args, { timeout: patience, ...options }))
+
+/** What the command printed. Its failure is the story's. */
+export const local = (directory: string, args: ReadonlyArray<string>, options?: RunOptions): Call<string> =>
+  Effect.flatMap(run(directory, args, options), (result) =>
+    result.exitCode === 0 ? Effect.succeed(result.stdout.trim()) : localFailure(args[0] ?? "", result),
+  )
