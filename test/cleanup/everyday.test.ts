@@ -58,6 +58,36 @@ test("a worktree recorded as its own repository stays, as nothing could bring it
   expect(left()).toEqual(allButTmp)
 })
 
+describe("after a squash", () => {
+  test("a local commit that takes back part of the MR is not merged", async () => {
+    const { orq, worktree, left } = await story({ change: { "feature.txt": "feature\n", "debug.txt": "oops\n" } })
+    worktree.commit({ "debug.txt": null })
+    expect((await clean(orq)).item("worktree")?.motivo).toContain("não está na branch de destino")
+    expect(left()).toEqual(allButTmp)
+  })
+
+  test("a branch that has since pulled the target goes", async () => {
+    const { orq, worktree, left } = await story()
+    worktree.git("pull", "--quiet", "--no-rebase", "--no-edit", "origin", "main")
+    await clean(orq)
+    expect(left()).toEqual([])
+  })
+
+  test("a branch that never pulled a reviewer's commit goes, though the forge deleted that one's branch", async () => {
+    const { orq, repo, forge, declare, left } = await story({ merge: false })
+    const reviewer = repo.elsewhere()
+    reviewer.git("switch", "--quiet", "TG-1")
+    const head = reviewer.commit({ "feature.txt": "as suggested\n" })
+    reviewer.git("push", "--quiet", "origin", "TG-1", "TG-1:refs/pull/1/head")
+    reviewer.git("switch", "--quiet", "main")
+    repo.merge("TG-1", "squash", { deleteBranch: true })
+    forge.put(url, { state: "merged", head })
+    declare({ aprovados: { [url]: head } })
+    await clean(orq)
+    expect(left()).toEqual([])
+  })
+})
+
 describe("stacked MRs", () => {
   test("the merged head goes even if its target has since been deleted", async () => {
     const { orq, forge, left } = await story()

@@ -7,22 +7,35 @@ import { Git } from "./git.ts"
 /** An inherited askpass program would open a dialog that nobody is there to answer. */
 const overNetwork: RunOptions = { timeout: "2 minutes", env: { SSH_ASKPASS: undefined } }
 
-/** Mirrors the remote's branches under `refs/remotes`, and touches no other ref however git is configured. */
+/** It touches no ref that it is not given, however git is configured. */
+const fetch = [
+  ...["fetch", "--quiet", "--no-tags", "--no-prune-tags", "--refmap=", "--no-recurse-submodules"],
+  ...["--no-write-fetch-head", "--no-auto-gc"],
+]
+
+/** Mirrors the remote's branches under `refs/remotes`. */
 export const fetchBranches = (repo: string, remote: string): Effect.Effect<void, SourceFailure, Git> =>
   Effect.flatMap(Git, (git) =>
-    git.output(
-      repo,
-      [
-        ...["fetch", "--quiet", "--prune", "--no-tags", "--no-prune-tags", "--refmap=", "--no-recurse-submodules"],
-        ...["--no-write-fetch-head", "--no-auto-gc", "--", remote, `+refs/heads/*:refs/remotes/${remote}/*`],
-      ],
-      overNetwork,
-    ),
+    git.output(repo, [...fetch, "--prune", "--", remote, `+refs/heads/*:refs/remotes/${remote}/*`], overNetwork),
   ).pipe(
     // Another fetch moved the same ref just now.
     Effect.retry({ times: 2, while: ({ message }) => message.includes("cannot lock ref") }),
     Effect.asVoid,
   )
+
+/** Forges keep a merged MR's head after its branch is gone. Undefined if neither side has the commit. */
+export const obtainCommit = (
+  repo: string,
+  remote: string,
+  id: string,
+): Effect.Effect<string | undefined, SourceFailure, Git> =>
+  Effect.gen(function* () {
+    const git = yield* Git
+    const local = yield* git.commitOf(repo, id)
+    if (local !== undefined || !/^[0-9a-f]{40,64}$/.test(id)) return local
+    yield* git.run(repo, [...fetch, "--no-prune", "--", remote, id], overNetwork)
+    return yield* git.commitOf(repo, id)
+  })
 
 /** A branch is deleted only while it is at the commit that was checked. */
 export type Deletion = "deleted" | "gone" | "moved"

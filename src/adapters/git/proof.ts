@@ -44,6 +44,27 @@ const withoutDrivers = (repo: string): Effect.Effect<ReadonlyArray<string>, Sour
 
 const env = { ORQ_FALSE: "false", GIT_NO_REPLACE_OBJECTS: "1" }
 
+const nobody = { GIT_AUTHOR_NAME: "orq", GIT_AUTHOR_EMAIL: "", GIT_COMMITTER_NAME: "orq", GIT_COMMITTER_EMAIL: "" }
+
+/**
+ * The base with the history that squashing `heads` left out, as a commit that no ref names. Against the base itself,
+ * a later commit that takes back part of what they brought would seem to change nothing.
+ */
+export const asIfMerged = (
+  repo: string,
+  base: string,
+  heads: ReadonlyArray<string>,
+): Effect.Effect<string, SourceFailure, Git> =>
+  Effect.flatMap(Git, (git) =>
+    git.output(
+      repo,
+      ["commit-tree", "--no-gpg-sign", "-m", "orq", ...[base, ...heads].flatMap((id) => ["-p", id]), `${base}^{tree}`],
+      {
+        env: { ...env, ...nobody },
+      },
+    ),
+  )
+
 /** Is the content of `commit` already in `base`? Both are commit ids; an unknown one is a failure. */
 export const proveContent = (repo: string, commit: string, base: string): Effect.Effect<Proof, SourceFailure, Git> =>
   Effect.gen(function* () {
@@ -58,7 +79,11 @@ export const proveContent = (repo: string, commit: string, base: string): Effect
       env,
     })
     const [commitTree, forkTree, baseTree] = trees.split("\n")
-    if (commitTree === forkTree) return "empty"
+    if (commitTree === forkTree) {
+      // Pulling the base into a branch that is already in it adds a merge, and no work.
+      const own = yield* git.output(repo, ["rev-list", "--no-merges", "--max-count=1", commit, `^${base}`], { env })
+      return own === "" ? "content" : "empty"
+    }
 
     const options = yield* withoutDrivers(repo)
     const merge = yield* git.run(repo, [...options, "merge-tree", "--write-tree", "--no-messages", base, commit], {

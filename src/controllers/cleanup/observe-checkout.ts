@@ -1,9 +1,9 @@
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { fetchBranches } from "../../adapters/git/branch-removal.ts"
+import { fetchBranches, obtainCommit } from "../../adapters/git/branch-removal.ts"
 import { Git } from "../../adapters/git/git.ts"
-import { proveContent, requireRecentGit } from "../../adapters/git/proof.ts"
+import { asIfMerged, proveContent, requireRecentGit } from "../../adapters/git/proof.ts"
 import { listWorktrees, worktreeStatus } from "../../adapters/git/worktree-state.ts"
 import type {
   CheckoutFacts,
@@ -15,7 +15,7 @@ import type {
   WorktreeContents,
   WorktreeFacts,
 } from "../../domain/cleanup/facts.ts"
-import { type Handover, handoversFrom, isMerged } from "../../domain/cleanup/gate.ts"
+import { handoversFrom, isMerged } from "../../domain/cleanup/gate.ts"
 import { gatherRegenerable, isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { failure } from "../../domain/failure.ts"
 import { type Checkout, remoteOf } from "../../domain/resources.ts"
@@ -62,27 +62,34 @@ export const observeWorktree = (scene: Scene, checkout: Checkout): Cleaning<Work
     return { path, repoPath: resolveLinks(checkout.repo), state, listed, contents }
   })
 
-const standingTo = (checkout: Checkout, tip: string, { head, targetBranch }: Handover): Cleaning<Standing> =>
+const standingTo = (
+  checkout: Checkout,
+  tip: string,
+  target: string | null,
+  heads: ReadonlyArray<string>,
+): Cleaning<Standing> =>
   Effect.gen(function* () {
-    if (tip === head) return "merged"
-    const git = yield* Git
     const { repo } = checkout
-    const base = yield* git.commitOf(repo, `refs/remotes/${remoteOf(checkout)}/${targetBranch}`)
+    const remote = remoteOf(checkout)
+    const base = yield* (yield* Git).commitOf(repo, `refs/remotes/${remote}/${target}`)
     if (base === undefined) return "no-target"
     const inBase = yield* proveContent(repo, tip, base)
     if (inBase === "ancestor") return "merged"
-    // After a squash the base knows nothing of the MR's commits, but its head does: all that led to it was merged.
-    const mergedHead = head === null ? undefined : yield* git.commitOf(repo, head)
-    const inHead = mergedHead && (yield* proveContent(repo, tip, mergedHead))
-    if (inHead === "empty") return "empty"
-    return inHead === "ancestor" || inBase === "content" ? "merged" : inBase
+    const obtained = yield* Effect.forEach(heads, (head) => obtainCommit(repo, remote, head))
+    const known = obtained.flatMap((head) => head ?? [])
+    const proof = known.length > 0 ? yield* proveContent(repo, tip, yield* asIfMerged(repo, base, known)) : inBase
+    return proof === "ancestor" || proof === "content" ? "merged" : proof
   })
 
-const standingOf = (scene: Scene, checkout: Checkout, tip: string): Cleaning<Standing> =>
-  Effect.reduceWhile(handoversFrom(checkout, scene.handovers).filter(isMerged), "no-target", {
+const standingOf = (scene: Scene, checkout: Checkout, tip: string): Cleaning<Standing> => {
+  const merged = handoversFrom(checkout, scene.handovers).filter(isMerged)
+  const heads = merged.flatMap(({ head }) => head ?? [])
+  const start: Standing = heads.includes(tip) ? "merged" : "no-target"
+  return Effect.reduceWhile(new Set(merged.map(({ targetBranch }) => targetBranch)), start, {
     while: (standing: Standing) => standing !== "merged",
-    body: (_: Standing, handover) => standingTo(checkout, tip, handover),
+    body: (_: Standing, target) => standingTo(checkout, tip, target, heads),
   })
+}
 
 const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<RepositoryFacts> =>
   Effect.gen(function* () {
