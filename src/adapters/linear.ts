@@ -6,10 +6,10 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { messageOf } from "../domain/errors.ts"
 import { type FailureClass, failure, type SourceFailure, timedOut, unreadable } from "../domain/failure.ts"
+import { maybe } from "../domain/schema.ts"
 import { excerpt } from "../domain/text.ts"
 import { formatDuration } from "../domain/time.ts"
 import { Settings } from "../system/settings.ts"
-import { maybe } from "./forge/dialect.ts"
 import { Credentials } from "./secrets.ts"
 
 const patience = Duration.seconds(30)

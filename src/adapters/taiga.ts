@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type FailureClass, failure, isSystemic, type SourceFailure, unreadable } from "../domain/failure.ts"
 import { storyKey } from "../domain/refs.ts"
+import { maybe } from "../domain/schema.ts"
 import { excerpt } from "../domain/text.ts"
 import type { TrackedStory } from "../domain/tracker.ts"
 import { describeExit, type ProcessResult } from "../system/process.ts"
@@ -15,7 +16,7 @@ type Reading = Either.Either<TrackedStory, SourceFailure>
 
 const Story = Schema.Struct({
   subject: Schema.NonEmptyString,
-  status_extra_info: Schema.optional(Schema.NullOr(Schema.Struct({ name: Schema.String }))),
+  status_extra_info: maybe(Schema.Struct({ name: Schema.String })),
   url: Schema.optional(Schema.String),
 })
 

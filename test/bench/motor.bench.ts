@@ -39,7 +39,7 @@ test.each([1, 500])("a cycle against the bare git commands, in a repository of %
   const [bareCycle, cycle] = [bare / stories, (motor - startUp) / stories]
   report(`bare git cycle, ${files} files`, bareCycle, " ms")
   report(`motor cycle, ${files} files`, cycle, " ms")
-  report(`whole cycle / bare git, ${files} files`, cycle / bareCycle, "x")
+  report(`whole cycle / bare git, ${files} files`, cycle / bareCycle, "x", 2)
   report(`orq's own cost per cycle / bare git, ${files} files`, (cycle - bareCycle) / bareCycle, "x", 2)
 })
 

@@ -1,8 +1,8 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type FailureClass, failure } from "../../domain/failure.ts"
+import { maybe } from "../../domain/schema.ts"
 import { excerpt } from "../../domain/text.ts"
-import { maybe } from "../forge/dialect.ts"
 import { type AgentDialect, unless } from "./dialect.ts"
 
 const Line = Schema.Union(

@@ -61,9 +61,5 @@ export const decoding =
       },
     })
 
-/** A field that some versions or endpoints leave out. */
-export const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optional<Schema.NullOr<Schema.Schema<A, I>>> =>
-  Schema.optional(Schema.NullOr(schema))
-
 export const describeErrors = (errors: ReadonlyArray<GraphqlError>): string =>
   excerpt(errors.map(({ message }) => message).join("; "))

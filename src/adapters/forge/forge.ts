@@ -11,6 +11,7 @@ import {
   type ObservedMergeRequest,
   parseMergeRequestUrl,
 } from "../../domain/merge-request.ts"
+import { maybe } from "../../domain/schema.ts"
 import { excerpt } from "../../domain/text.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
@@ -22,7 +23,6 @@ import {
   type Dialect,
   decoding,
   describeErrors,
-  maybe,
   type NewMergeRequest,
   type Numbered,
   type Reading,

@@ -8,13 +8,13 @@ import type {
   ObservedMergeRequest,
   Pipeline,
 } from "../../domain/merge-request.ts"
+import { maybe } from "../../domain/schema.ts"
 import {
   type BatchAnswer,
   type BatchQuery,
   type Dialect,
   decoding,
   describeErrors,
-  maybe,
   type Numbered,
   type Reading,
 } from "./dialect.ts"

@@ -8,6 +8,7 @@ import type {
   ObservedMergeRequest,
   Pipeline,
 } from "../../domain/merge-request.ts"
+import { maybe } from "../../domain/schema.ts"
 import { projectsOf } from "./batches.ts"
 import {
   type BatchAnswer,
@@ -15,7 +16,6 @@ import {
   type Dialect,
   decoding,
   describeErrors,
-  maybe,
   type Numbered,
   type Reading,
 } from "./dialect.ts"
@@ -25,7 +25,8 @@ const fragment = `fragment Facts on MergeRequest {
   approved approvedBy(first: 1) { nodes { username } } headPipeline { status }
 }`
 
-const HeadPipeline = Schema.Struct({ status: Schema.String })
+/** Null is an MR without a pipeline; lists leave the field out. */
+const HeadPipeline = Schema.optional(Schema.NullOr(Schema.Struct({ status: Schema.String })))
 
 const Node = Schema.Struct({
   webUrl: maybe(Schema.String),
@@ -40,7 +41,7 @@ const Node = Schema.Struct({
   conflicts: maybe(Schema.Boolean),
   approved: maybe(Schema.Boolean),
   approvedBy: maybe(Schema.Struct({ nodes: Schema.Array(Schema.Unknown) })),
-  headPipeline: maybe(HeadPipeline),
+  headPipeline: HeadPipeline,
 })
 type Node = typeof Node.Type
 
@@ -59,7 +60,7 @@ const Resource = Schema.Struct({
   target_project_id: maybe(Schema.Int),
   detailed_merge_status: maybe(Schema.String),
   has_conflicts: maybe(Schema.Boolean),
-  head_pipeline: maybe(HeadPipeline),
+  head_pipeline: HeadPipeline,
 })
 
 const hasNodes = Schema.is(Schema.Struct({ mergeRequests: Schema.Struct({ nodes: Schema.Array(Schema.Unknown) }) }))
@@ -93,7 +94,6 @@ const approvalOf = ({ approved, approvedBy }: Node, readiness: string): Approval
   return approvedBy?.nodes.length ? "aprovada" : "nao_exigida"
 }
 
-/** Null is an MR without a pipeline; lists leave the field out. */
 const pipelineOf = ({ headPipeline }: Node): Pipeline | null => {
   if (headPipeline === undefined) return null
   return headPipeline === null ? "sem" : (pipelines[headPipeline.status.toLowerCase()] ?? "pendente")

@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { type FailureClass, failure, type SourceFailure, unreadable } from "../../domain/failure.ts"
+import { maybe } from "../../domain/schema.ts"
 import { excerpt } from "../../domain/text.ts"
 import { describeExit, type ProcessResult } from "../../system/process.ts"
 import type { ForgeHost } from "./environment.ts"
@@ -15,7 +16,7 @@ interface Reply {
 export const GraphqlError = Schema.Struct({
   message: Schema.String,
   type: Schema.optional(Schema.String),
-  path: Schema.optional(Schema.NullOr(Schema.Array(Schema.Union(Schema.String, Schema.Number)))),
+  path: maybe(Schema.Array(Schema.Union(Schema.String, Schema.Number))),
 })
 export type GraphqlError = typeof GraphqlError.Type
 

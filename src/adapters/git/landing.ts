@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { SourceFailure } from "../../domain/failure.ts"
+import type { Call } from "./bench-calls.ts"
 import { Git } from "./git.ts"
 import { isProved, proveContent } from "./proof.ts"
 
@@ -8,8 +8,6 @@ export type Landing =
   | { readonly _tag: "Open" }
   /** Something suggests a merge, or hides one, and git cannot tell. */
   | { readonly _tag: "Unprovable"; readonly why: string }
-
-type Call<A> = Effect.Effect<A, SourceFailure, Git>
 
 const maxSuspects = 30
 const maxPaths = 200

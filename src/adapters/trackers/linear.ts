@@ -2,15 +2,13 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { failure } from "../../domain/failure.ts"
 import type { Project } from "../../domain/projects.ts"
 import { NullableString } from "../../domain/schema.ts"
 import { quoted } from "../../domain/text.ts"
 import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/tracker.ts"
 import type { Linear } from "../linear.ts"
-import type { Tracker } from "./tracker.ts"
-
-type Call<A> = Effect.Effect<A, SourceFailure>
+import type { Call, Tracker } from "./tracker.ts"
 
 const pageSize = 100
 const pageFields = "pageInfo { hasNextPage endCursor }"

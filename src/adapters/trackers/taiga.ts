@@ -1,12 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { failure } from "../../domain/failure.ts"
 import type { Project } from "../../domain/projects.ts"
+import { maybe } from "../../domain/schema.ts"
 import { quoted } from "../../domain/text.ts"
 import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/tracker.ts"
-import { maybe } from "../forge/dialect.ts"
 import type { Taiga } from "../taiga.ts"
-import type { Tracker } from "./tracker.ts"
+import type { Call, Tracker } from "./tracker.ts"
 
 const Listed = Schema.Struct({
   ref: Schema.Int,
@@ -37,7 +37,7 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
   const call: Taiga["call"] = (args, schema, options) => taiga.call([...args, "--project", slug], schema, options)
 
   /** `write_applied` is a write that was saved, and could not be read back. */
-  const save = (args: ReadonlyArray<string>, stdin?: string): Effect.Effect<void, SourceFailure> =>
+  const save = (args: ReadonlyArray<string>, stdin?: string): Call<void> =>
     Effect.catchIf(
       Effect.asVoid(call(args, Schema.Unknown, { stdin })),
       ({ reason }) => reason === "write_applied",
@@ -46,10 +46,10 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
 
   const allStatuses = call(["status", "list", "--kind", "story"], Statuses)
 
-  const update = ({ ref }: Ticket, flags: ReadonlyArray<string>): Effect.Effect<void, SourceFailure> =>
+  const update = ({ ref }: Ticket, flags: ReadonlyArray<string>): Call<void> =>
     flags.length === 0 ? Effect.void : save(["story", "update", String(ref), ...flags])
 
-  const statusFlags = (phase: Phase): Effect.Effect<ReadonlyArray<string>, SourceFailure> =>
+  const statusFlags = (phase: Phase): Call<ReadonlyArray<string>> =>
     Effect.flatMap(allStatuses, (statuses) => {
       const wanted = states[phase]
       const status = stateFor(phase, statuses, wanted)

@@ -4,7 +4,7 @@ import type { SourceFailure } from "../../domain/failure.ts"
 import type { TicketBefore } from "../../domain/motor/claim.ts"
 import type { Ticket, TrackedStory } from "../../domain/tracker.ts"
 
-type Call<A> = Effect.Effect<A, SourceFailure>
+export type Call<A> = Effect.Effect<A, SourceFailure>
 
 /** One project in its tracker. Every write but `comment` is safe to repeat. */
 export interface Tracker {

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import type { SourceFailure } from "../../domain/failure.ts"
 import { isWithheldFromAgents } from "../../domain/motor/redaction.ts"
 import type { Project } from "../../domain/projects.ts"
 import { Linear } from "../linear.ts"
@@ -7,14 +6,12 @@ import { Credentials, Secrets } from "../secrets.ts"
 import { Taiga } from "../taiga.ts"
 import { linearTracker } from "./linear.ts"
 import { taigaTracker } from "./taiga.ts"
-import type { Tracker } from "./tracker.ts"
+import type { Call, Tracker } from "./tracker.ts"
 
 export type TrackedProject = Pick<Project, "slug" | "tracker" | "states" | "secrets">
 
 /** Asks something of a project's tracker. */
-export type AskTracker = <A>(
-  call: (tracker: Tracker) => Effect.Effect<A, SourceFailure>,
-) => Effect.Effect<A, SourceFailure>
+export type AskTracker = <A>(call: (tracker: Tracker) => Call<A>) => Call<A>
 
 /** Each project's tracker. A simulation provides its own. */
 export class Trackers extends Effect.Service<Trackers>()("Trackers", {
@@ -24,7 +21,7 @@ export class Trackers extends Effect.Service<Trackers>()("Trackers", {
     const secrets = yield* Secrets
 
     /** Undefined for a project without a tracker. Of its secrets, only the tracker's own are read. */
-    const open = (project: TrackedProject): Effect.Effect<AskTracker | undefined, SourceFailure> => {
+    const open = (project: TrackedProject): Call<AskTracker | undefined> => {
       if (project.tracker === "nenhum") return Effect.succeed(undefined)
       const tracker = project.tracker === "linear" ? linearTracker(linear, project) : taigaTracker(taiga, project)
       const keys = Object.entries(project.secrets).filter(([name]) => isWithheldFromAgents(name))

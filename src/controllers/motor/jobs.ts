@@ -17,6 +17,7 @@ import type { Step } from "../../domain/motor/claim.ts"
 import { likeness, storyFailure, unclassified } from "../../domain/motor/failures.ts"
 import { briefOf, motorRules, type StoryText } from "../../domain/motor/texts.ts"
 import type { Argv } from "../../domain/projects.ts"
+import { maybe } from "../../domain/schema.ts"
 import { excerpt, shellWord } from "../../domain/text.ts"
 import { currentTimestamp, formatDuration } from "../../domain/time.ts"
 import { touchClaim } from "../../store/claims.ts"
@@ -159,9 +160,7 @@ export const verify = (site: Site, argv: Argv): Task<void> =>
     ran.ending === 0 ? Effect.void : storyFailure("verificar_falhou", describe("verificar", ran)),
   )
 
-const Verdict = Schema.parseJson(
-  Schema.Struct({ estado: Schema.String, motivo: Schema.optional(Schema.NullOr(Schema.String)) }),
-)
+const Verdict = Schema.parseJson(Schema.Struct({ estado: Schema.String, motivo: maybe(Schema.String) }))
 
 /** A verdict that cannot be read may have been a refusal, so nothing is delivered past it. */
 const heedVerdict = (file: string): Task<void> =>

@@ -30,7 +30,7 @@ import type { MotorServices } from "./services.ts"
 import { openTickets, unlessRefused } from "./tickets.ts"
 
 /** The controller of mode B's conditions, and the key of the one that tells of a pause. */
-export const motorConditions = "motor"
+const motorConditions = "motor"
 
 /** Trackers and remotes are asked this often while there is nothing to do. */
 const outsideInterval = Duration.toMillis("1 minute")

@@ -5,8 +5,8 @@ import { key, NullableString } from "../schema.ts"
 import type { Story } from "../story.ts"
 
 /** The last thing achieved that is not worth repeating: the agent's turn, its commit, the MR or branch, all of it. */
-export const Stage = Schema.Literal("inicio", "agente", "commit", "entrega", "fim")
-export type Stage = typeof Stage.Type
+const Stage = Schema.Literal("inicio", "agente", "commit", "entrega", "fim")
+type Stage = typeof Stage.Type
 
 export const Work = Schema.Struct({
   round: key("rodada", Schema.Int),

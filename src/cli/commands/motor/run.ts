@@ -12,6 +12,7 @@ import { plural } from "../../../domain/text.ts"
 import { Caller } from "../../../store/caller.ts"
 import { Database } from "../../../store/db/database.ts"
 import { Projects } from "../../../store/projects.ts"
+import { stayLight } from "../../../system/footprint.ts"
 import { motorLockFile, motorLogFile } from "../../../system/motor-files.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
@@ -92,6 +93,7 @@ export const run = command({
       if (!listed && (project ?? limit) !== undefined)
         return yield* problem("uso", "--projeto e --ate só valem com --issues")
       const mode = listed || wave !== undefined ? "A" : "B"
+      if (mode === "B") yield* stayLight
       const { stateDir, ensureWritable } = yield* Database
       yield* ensureWritable
       yield* (yield* Projects).all
