@@ -18,7 +18,7 @@ export interface History {
 }
 
 /** Histories with git and the motor cost the most. */
-const gitEvery = 3
+const gitEvery = 4
 
 const limits = ["mr-pronta", "merge"]
 const statuses = ["wait", "plan", "exec", "rev", "done"]

@@ -19,7 +19,7 @@ describe("the simulation", () => {
   })
 
   test("plays a seed the same way every time", async () => {
-    const history = historyOf(3)
+    const history = historyOf(4)
 
     expect(await simulate(history)).toEqual(await simulate(history))
   })
