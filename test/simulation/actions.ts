@@ -139,6 +139,7 @@ export function actionsIn(world: World, checker: Checker) {
       else startCommand(world, "motor run")
     },
     terminate: (name: Resident) => resident(name)?.terminate(),
+    killAt: (name: Resident, doom: string) => void Object.assign(resident(name) ?? {}, { doom }),
     /** SIGKILL, this many crash points from now. */
     kill(name: Resident | "next command", fuse: number) {
       if (name === "next command") nextFuse = fuse

@@ -119,7 +119,7 @@ const fingerprint = ({ herdr, forge, tracker, repository }: World, { events, dat
 export async function converge(world: World, checker: Checker, actions: Actions) {
   const { kernel } = world
   kernel.log("> the faults stop")
-  for (const process of kernel.processes) process.fuse = Number.POSITIVE_INFINITY
+  for (const process of kernel.processes) process.spare()
   for (const source of Object.keys(world.links)) actions.outage(source, null)
   actions.dropEvents(false)
   actions.agents("quick")

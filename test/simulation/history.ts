@@ -46,14 +46,19 @@ function manualPlot({ chance, pick, between }: Dice, story: string, git: boolean
   ]
 }
 
+/** The motor has acted and not yet written so. A count of crash points would seldom fall on one of these. */
+const unrecordedActs = ["the start of an agent", "the end of remote push", "the end of forge create"]
+
 function motorPlot({ chance, pick, between }: Dice, story: string): Action[] {
   const ending = (): Action =>
     chance(0.8) ? ["merge", story, pick(["merge", "squash"])] : ["review", story, "fechada"]
+  const death = (): Action =>
+    chance(0.5) ? ["kill", "motor", between(1, 130)] : ["killAt", "motor", pick(unrecordedActs)]
   return [
     ["run", "motor ligar"],
     ["agents", pick(["quick", "quick", "slow"])],
     ["start", "motor"],
-    ...(chance(0.6) ? [["kill", "motor", between(1, 130)] as Action] : []),
+    ...(chance(0.6) ? [death()] : []),
     story.startsWith("api/") && chance(0.25) ? ["offer", story] : ["createWave", "motor", [story], pick(limits)],
     ["wait", 3],
     ...(chance(0.4) ? [ending()] : []),

@@ -29,6 +29,8 @@ export class Process {
   exit: Exit.Exit<unknown, unknown> | undefined
   /** It is killed at this many more crash points. */
   fuse = Number.POSITIVE_INFINITY
+  /** Or at the first crash point of this name. */
+  doom: string | undefined
   preempted = false
   readonly tasks: Array<() => void> = []
   readonly resources = new Map<unknown, () => void>()
@@ -44,7 +46,12 @@ export class Process {
   crashPoint(what: string) {
     if (!this.alive) this.kernel.fail(`the simulation let ${this.name} do ${what} after its death`)
     this.preempted = this.kernel.dice.chance(0.3)
-    if (--this.fuse === 0) this.kill(what)
+    if (--this.fuse === 0 || what === this.doom) this.kill(what)
+  }
+
+  spare() {
+    this.fuse = Number.POSITIVE_INFINITY
+    this.doom = undefined
   }
 
   /** No fiber of it takes another step, so no finalizer runs either. */

@@ -16,7 +16,7 @@ describe("the simulation", () => {
         "kills",
       ]),
     )
-  })
+  }, 300_000)
 
   test("plays a seed the same way every time", async () => {
     const history = historyOf(4)
