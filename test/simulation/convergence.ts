@@ -55,7 +55,9 @@ function* unfinished(world: World, checker: Checker) {
       !model.linksOf(key).some(isOpen) &&
       !undelivered.includes(key) &&
       !existsSync(resourcesFile(key))
-    if (limit !== "plano" && stories.every(isOver)) yield `wave ${id} was not closed`
+    // A wave without stories, cancelled or not, is its coordinator's to fill or to close.
+    const isEmpty = ![...model.stories.values()].some(({ wave }) => wave === id)
+    if (limit !== "plano" && !isEmpty && stories.every(isOver)) yield `wave ${id} was not closed`
     const isMotorOn = world.processNamed("motor run") && rows("SELECT ligado FROM ext_motor")[0]
     const waiting = stories.find(([key, { status }]) => status === "wait" && openQuestions(key) === 0)
     if (owner === "motor" && isMotorOn && waiting) yield `the motor left ${waiting[0]} waiting`
