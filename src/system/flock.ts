@@ -10,6 +10,8 @@ import { codeOf, onFile } from "./files.ts"
 export interface LockOptions<E> {
   /** How long to wait for the holder; by default not at all. */
   readonly wait?: Duration.DurationInput
+  /** Excludes only those who do not share. */
+  readonly shared?: boolean
   readonly onBusy: () => E
   /** The code for a lock file that cannot be opened. */
   readonly unavailable?: ErrorCode
@@ -34,19 +36,19 @@ const tryLock = (descriptor: number, mode: "exnb" | "shnb"): boolean => {
 }
 
 /**
- * Holds an exclusive flock(2) until the scope closes, and gives its descriptor. The kernel releases it if we die.
+ * Holds a flock(2) until the scope closes, and gives its descriptor. The kernel releases it if we die.
  * Lock files are never deleted: two holders of different inodes would not exclude each other.
  */
 export const holdLock = <E>(
   path: string,
-  { wait = 0, onBusy, unavailable }: LockOptions<E>,
+  { wait = 0, shared = false, onBusy, unavailable }: LockOptions<E>,
 ): Effect.Effect<number, E | OrqError, Scope.Scope> =>
   Effect.gen(function* () {
     const descriptor = yield* Effect.acquireRelease(
       onFile(path, () => openSync(path, constants.O_RDWR | constants.O_CREAT, 0o600), unavailable),
       (opened) => Effect.sync(() => closeSync(opened)),
     )
-    const attempt = onFile(path, () => tryLock(descriptor, "exnb"), unavailable)
+    const attempt = onFile(path, () => tryLock(descriptor, shared ? "shnb" : "exnb"), unavailable)
     if (yield* attempt) return descriptor
     const polling = Schedule.passthrough<unknown, boolean, never>(patiently(wait))
     const locked = yield* Effect.repeat(attempt, { schedule: polling, until: (obtained) => obtained })

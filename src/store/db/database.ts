@@ -4,6 +4,7 @@ import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import { OrqError, problem } from "../../domain/errors.ts"
 import { currentTimestamp } from "../../domain/time.ts"
@@ -12,7 +13,7 @@ import { holdLock, patiently } from "../../system/flock.ts"
 import { Settings } from "../../system/settings.ts"
 import { databaseProblem } from "./failures.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
-import { execute, executeScript, type Query, Transaction } from "./query.ts"
+import { execute, executeScript, type Query, selectOne, Transaction } from "./query.ts"
 import { readDataVersion, readVersions, type Versions } from "./tracks.ts"
 
 const patience = Duration.seconds(15)
@@ -51,33 +52,49 @@ const atomically = <A, E, R>(
     (_, exit) => (exit._tag === "Success" ? Effect.void : Effect.ignore(execute`ROLLBACK`)),
   )
 
-const initialise: Query<void> = Effect.gen(function* () {
+const JournalMode = Schema.Struct({ journal_mode: Schema.String })
+
+/** Whether the file is as every open but the first finds it: in WAL mode, with nothing to migrate or shadow. */
+const isReady: Query<boolean> = Effect.gen(function* () {
   yield* executeScript(`PRAGMA busy_timeout = ${Duration.toMillis(patience)}`)
   const versions = yield* readVersions
   yield* checkAccess(versions, "read")
+  return !isBehind(versions) && (yield* selectOne(JournalMode)`PRAGMA journal_mode`).journal_mode === "wal"
+})
+
+const initialise: Query<void> = Effect.gen(function* () {
+  const versions = yield* readVersions
+  yield* checkAccess(versions, "read")
   yield* executeScript("PRAGMA journal_mode = WAL")
-  yield* executeScript("PRAGMA synchronous = NORMAL")
   if (Either.isLeft(checkAccess(versions, "write"))) {
     yield* shadowMissingTables(versions)
   } else if (isBehind(versions)) {
     yield* announceMigrations(versions)
     yield* atomically("write", migrate)
   }
-  // SQLite's own wait would freeze the event loop, so from here on we wait between attempts instead.
-  yield* executeScript("PRAGMA busy_timeout = 0")
 })
+
+/** SQLite's own wait would freeze the event loop, so from here on we wait between attempts instead. */
+const tune: Query<void> = Effect.zipRight(
+  executeScript("PRAGMA synchronous = NORMAL"),
+  executeScript("PRAGMA busy_timeout = 0"),
+)
 
 const open = Effect.gen(function* () {
   const stateDir = yield* (yield* Settings).stateDir
   const path = databaseFile(stateDir)
   yield* ensureDirectory(stateDir, "estado_indisponivel")
   const session = yield* connect(path)
-  const initLock = holdLock(`${path}.init.lock`, {
-    wait: patience,
-    unavailable: "estado_indisponivel",
-    onBusy: () => problem("banco_ocupado", `outro processo segura a abertura de ${path}`),
-  })
-  yield* Effect.scoped(Effect.zipRight(initLock, session(initialise)))
+  const underInitLock = <A>(shared: boolean, query: Query<A>): Effect.Effect<A, OrqError> =>
+    holdLock(`${path}.init.lock`, {
+      shared,
+      wait: patience,
+      unavailable: "estado_indisponivel",
+      onBusy: () => problem("banco_ocupado", `outro processo segura a abertura de ${path}`),
+    }).pipe(Effect.zipRight(session(query)), Effect.scoped)
+  // Those who only look share the lock, so that a crowd of commands does not queue to open.
+  if (!(yield* underInitLock(true, isReady))) yield* underInitLock(false, initialise)
+  yield* session(tune)
 
   /** Replaced whenever the data changes, so its identity tells whether an earlier read still holds. */
   let revision: Versions | undefined
