@@ -14,6 +14,13 @@ const Label = parsedBy(parseLabel)
 const Positive = parsedBy(parsePositive)
 const Ref = parsedBy(parseStoryQuery)
 
+/** `True` and `FALSE` arrive as they were typed. */
+const Switch = Schema.transform(Schema.Unknown, Schema.Boolean, {
+  strict: false,
+  decode: (typed) => (/^(True|TRUE|False|FALSE)$/.test(String(typed)) ? String(typed).startsWith("T") : typed),
+  encode: (value) => value,
+}).annotations({ jsonSchema: { type: "boolean" } })
+
 const about = (description: string): { readonly description: string } => ({ description })
 
 const StoryEntry = Schema.Struct({
@@ -30,7 +37,7 @@ const WaveEntry = Schema.Struct({
   limit: optionalKey("ate", Limit).annotations(about("Até onde as US podem ir. Padrão: mr-pronta")),
   order: optionalKey("ordem", Order).annotations(about("estrita despacha uma US de cada vez. Padrão: livre")),
   maxParallel: optionalKey("max_paralelo", Positive).annotations(about("US em plan, exec ou rev ao mesmo tempo")),
-  waitForMerge: optionalKey("esperar_merge", Schema.Boolean).annotations(about("Dependências esperam o merge")),
+  waitForMerge: optionalKey("esperar_merge", Switch).annotations(about("Dependências esperam o merge")),
   stories: key("us", Schema.Array(Schema.Union(Ref, StoryEntry))).annotations(about("Na ordem: 215, TG-215, loja/215")),
 })
 

@@ -98,8 +98,9 @@ const plainValue = (source: YamlSource, root: unknown): unknown => {
     if (isMap(node)) return record(node)
     if (!isScalar(node)) return null
     weight += node.source?.length ?? 0
-    // `1.10` and `007` are text to whoever typed them.
-    return typeof node.value === "number" && String(node.value) !== node.source ? node.source : node.value
+    // `1.10`, `007` and `True` are text to whoever typed them.
+    const isRespelled = ["number", "boolean"].includes(typeof node.value) && String(node.value) !== node.source
+    return isRespelled ? node.source : node.value
   }
 
   const convert = (node: unknown): unknown => {

@@ -40,6 +40,11 @@ describe("a file as people save it reads like a clean one", () => {
   test("text that looks like a number keeps its spelling", () =>
     expect(accepted(waves("{ nome: 1.10, titulo: 2026, us: [1] }"))).toMatchObject([{ name: "1.10", title: "2026" }]))
 
+  test("so does text that looks like a boolean, while a switch may be written in any of YAML's ways", () => {
+    const entries = ["{ nome: True, esperar_merge: TRUE, us: [1] }", "{ nome: b, esperar_merge: False, us: [2] }"]
+    expect(accepted(waves(...entries))).toMatchObject([{ name: "True", waitForMerge: true }, { waitForMerge: false }])
+  })
+
   test("a # inside text is no comment", () => {
     const text = wave("us:", "  - ref: 1", '    titulo: "ver #2"', "    descricao: |", "      #3", "      ver #4")
     expect(accepted(text)[0].stories).toMatchObject([{ title: "ver #2", description: "#3\nver #4\n" }])
@@ -56,6 +61,7 @@ const bomb = Array.from({ length: 30 }, (_, n) => `k${n + 1}: &k${n + 1} [${Arra
 test.each([
   ["an unknown key", wave("us: [1]", "max_paralello: 2"), 7, "max_paralello: chave desconhecida"],
   ["a status", wave("us:", "  - ref: 1", "    status: done"), 8, "status: chave desconhecida"],
+  ["a switch in Portuguese", wave("us: [1]", "esperar_merge: sim"), 7, "true ou false"],
   ["a prototype key", wave("us: [1]", "__proto__: { ate: merge }"), 7, "chave desconhecida"],
   ["a repeated key", wave("us: [1]", "us: [2]"), 7, 'a chave "us" aparece mais de uma vez'],
   ["a repeated story", wave("us:", "  - 1", "  - TG-1"), 8, "loja/1 aparece mais de uma vez"],

@@ -24,6 +24,11 @@ describe("projetos.yaml", () => {
     expect(Either.getOrThrow(read(example.replaceAll("\n", "\r\n")))).toEqual(projects)
   })
 
+  test("a program gets its words as they were typed", () => {
+    const projects = Either.getOrThrow(read(example.replace("[npm, ci]", "[run, True, false, 007, 1.10, 5]")))
+    expect(projects.get("loja")?.prepare).toEqual(["run", "True", "false", "007", "1.10", "5"])
+  })
+
   test.each([
     ["tracker: nenhum", "traker: nenhum", /:8: .*chave desconhecida/],
     ["entrega: branch", "entrega: merge", /:9: .*branch.*pr/],
