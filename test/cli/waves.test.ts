@@ -271,12 +271,8 @@ test("whoever still writes to a cancelled story is warned", async () => {
   }
 })
 
-test("a question comes from the caller's pane, unless --pane says otherwise", async () => {
+test("a question has a pane only if --pane names one, as in the Go orq", async () => {
   const orq = (await withWave("1")).with({ HERDR_PANE_ID: "w1:p7" })
   const origin = async (flags: string[]) => (await orq.json("pend add 1 --tipo duvida qual?", flags)).pane_origem
-  expect([await origin([]), await origin(["--pane", "w1:p2"]), await origin(["--pane", ""])]).toEqual([
-    "w1:p7",
-    "w1:p2",
-    null,
-  ])
+  expect([await origin([]), await origin(["--pane", "w1:p2"])]).toEqual([null, "w1:p2"])
 })

@@ -1,8 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Question, questionKinds } from "../../../domain/question.ts"
-import { parseSafe } from "../../../domain/text.ts"
-import { Caller } from "../../../store/caller.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { askQuestion, listQuestions, resolveQuestion } from "../../../store/questions.ts"
 import { findStory } from "../../../store/stories.ts"
@@ -19,14 +17,13 @@ export const add = command({
     ref: argument("ref", Value.storyRef, "a US"),
     text: argument("texto", Value.nonBlankText, "o que precisa de uma pessoa"),
     kind: requiredFlag("tipo", Value.oneOf(questionKinds), "tipo da pendência"),
-    askedFrom: flag("pane", Value.id, "pane de quem pergunta, que recebe o aviso da resposta (padrão: $HERDR_PANE_ID)"),
+    askedFrom: flag("pane", Value.id, "pane de quem pergunta, que recebe o aviso da resposta"),
   },
   services: Database.Default,
   run: ({ ref, ...question }, output) =>
     Effect.gen(function* () {
       const story = yield* findStory(ref)
-      const askedFrom = question.askedFrom ?? (yield* parseSafe((yield* Caller).paneId ?? ""))
-      return { story, asked: yield* askQuestion(story, { ...question, askedFrom }) }
+      return { story, asked: yield* askQuestion(story, question) }
     }).pipe(
       write,
       Effect.tap(({ story }) => warnIfCancelled(output, story)),
