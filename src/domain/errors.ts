@@ -45,6 +45,7 @@ export const errorTable = {
   us_cancelada: { exit: 4, recovery: "`orq us cancelar <ref> --desfazer` a traz de volta" },
   us_reivindicada: { exit: 4, recovery: "`orq motor status` mostra quem está com ela" },
   us_nao_liberada: { exit: 4, recovery: "`orq explicar <ref>` diz o que falta" },
+  entrega_recusada: { exit: 4 },
   onda_encerrada: { exit: 4 },
   onda_aberta: { exit: 4, recovery: "`orq onda proxima <id>` diz o que falta para encerrar" },
   onda_duplicada: { exit: 4, recovery: "use outro nome ou encerre a onda que já o tem" },

@@ -6,11 +6,14 @@ import { record } from "./journal.ts"
 
 export type PushedBranch = Pick<BranchDelivery, "repo" | "remote" | "branch" | "base" | "head">
 
-/** Recording the same head again changes nothing, and a merged delivery stays as it is. */
-export const recordBranchDelivery = (story: Story, { repo, remote, branch, base, head }: PushedBranch): Query<void> =>
+/** Says whether anything changed: the same head again does not, and a merged delivery stays as it is. */
+export const recordBranchDelivery = (
+  story: Story,
+  { repo, remote, branch, base, head }: PushedBranch,
+): Query<boolean> =>
   Effect.gen(function* () {
     const known = story.branches.find((each) => each.repo === repo && each.branch === branch)
-    if (known?.head === head || known?.state === "mesclada") return
+    if (known?.head === head || known?.state === "mesclada") return false
     const at = yield* now
     yield* execute`
       INSERT INTO ext_entrega (projeto, ref, repo, remoto, branch, base, head, estado, entregue_em, desde)
@@ -18,6 +21,7 @@ export const recordBranchDelivery = (story: Story, { repo, remote, branch, base,
       ON CONFLICT (projeto, ref, repo, branch) DO UPDATE SET remoto = excluded.remoto, base = excluded.base,
         head = excluded.head, estado = excluded.estado, entregue_em = excluded.entregue_em, desde = excluded.desde`
     yield* record("entrega.add", story, { repo, branch, base, head })
+    return true
   })
 
 /** Ends a delivery, unless another head has been delivered since it was judged. `proof` goes to the journal. */

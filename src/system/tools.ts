@@ -24,8 +24,8 @@ export const isExecutable = (path: string): boolean =>
   isAbsolute(path) &&
   Either.getOrElse(
     Either.try(() => {
-      const stats = statSync(path)
-      return stats.isFile() && (stats.mode & 0o111) !== 0
+      const stats = statSync(path, { throwIfNoEntry: false })
+      return stats?.isFile() === true && (stats.mode & 0o111) !== 0
     }),
     () => false,
   )

@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { startHerdr, startSimulator } from "../support/herdr/index.ts"
 import { started } from "../support/orq.ts"
@@ -36,6 +37,44 @@ test("a story gets a worktree, its resources, a brief and a named agent, once", 
   expect(agents).toMatchObject([{ name: "tg-1_loja", pane_id: first.pane_id, cwd: first.worktree }])
   expect([tabs.length, world.text("prepared"), world.claims()]).toEqual([2, `${first.worktree}\n`, []])
   expect(await world.motor("--issues 1")).toMatchObject({ puladas: ["loja/1"] })
+})
+
+test("the tab opens beside the coordinator's pane, whichever workspace is active", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr)
+  const home = await herdr.createWorkspace("coordenador")
+  await world.json(`coord registrar ana --pane ${home.paneId}`)
+  const { pane_id } = await world.json("us despachar loja/1")
+  expect((await herdr.snapshot()).agents).toMatchObject([{ pane_id, workspace_id: home.workspaceId }])
+})
+
+test("a story of a project that is not declared is refused untouched", async () => {
+  const world = await worldWith(await started(startSimulator()))
+  await world.json("onda adicionar 1 outro/9")
+  const before = world.sql("SELECT * FROM evento")
+  expect(await world.fails("us despachar outro/9")).toMatchObject({ code: "projeto_nao_configurado" })
+  expect(world.sql("SELECT * FROM evento")).toEqual(before)
+})
+
+test("a dispatched story's pushed branch is its delivery, and its merge leads to the cleanup", async () => {
+  const world = await worldWith(await started(startSimulator()))
+  const refusal = async () => (await world.fails("entrega registrar loja/1")).cause
+  expect(await refusal()).toContain("não foi despachada")
+  const { worktree, brief } = await world.json("us despachar loja/1")
+  expect(readFileSync(brief, "utf8")).toContain("orq entrega registrar loja/1")
+  expect(await refusal()).toContain("não traz nada")
+
+  const head = world.worktree(1).commit({ "export.csv": "a,b" })
+  expect(await refusal()).toContain("não está no commit do worktree")
+  world.worktree(1).git("push", "origin", "HEAD")
+  expect(await world.json("entrega registrar loja/1")).toMatchObject({ alterada: true })
+  expect(await world.json("entrega registrar loja/1")).toMatchObject({ alterada: false })
+  expect(world.deliveries()).toEqual([{ branch: "orq/loja-1", head, estado: "pronta" }])
+
+  await world.json("us status loja/1 done")
+  world.repo.merge("orq/loja-1", "squash")
+  await world.with({ ORQ_DOCKER_BIN: "/bin/true" }).daemon("--tick 100ms --intervalo-remoto 100ms")
+  await expect.poll(() => existsSync(worktree)).toBe(false)
 })
 
 test("callers at the same time get different stories, each with its TMPDIR", async () => {

@@ -3,7 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { agentPane, launchAgent } from "../../adapters/herdr/launch.ts"
+import type { Coordinator } from "../../domain/coordinator.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
+import type { HerdrSession } from "../../domain/herdr.ts"
 import { briefOf, dispatchRules } from "../../domain/motor/texts.ts"
 import { limitInstruction } from "../../domain/next-story.ts"
 import { type StoryQuery, storyKey } from "../../domain/refs.ts"
@@ -16,6 +18,7 @@ import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { record } from "../../store/journal.ts"
 import { findWork } from "../../store/motor.ts"
+import { Projects } from "../../store/projects.ts"
 import { findStory, getStory } from "../../store/stories.ts"
 import { changeStatus } from "../../store/story-status.ts"
 import { findWave, getWave, nextStoryOf } from "../../store/waves.ts"
@@ -72,11 +75,12 @@ const checkChosen = (story: Story): Query<Story> =>
   })
 
 /** Choosing and claiming share a transaction, so two callers never get the same story. */
-const claimChosen = (choice: Choice): Query<Story> =>
+const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
   Effect.gen(function* () {
     const story = yield* "story" in choice
       ? Effect.flatMap(findStory(choice.story), checkChosen)
       : Effect.flatMap(findWave(choice.nextIn), chooseNext)
+    yield* projects.get(story.project)
     const before = yield* findClaim(story)
     if (before?.owner === "motor" && (yield* isClaimAlive(before))) {
       return yield* problem("us_reivindicada", `${story.key} está com o motor`)
@@ -89,6 +93,10 @@ const claimChosen = (choice: Choice): Query<Story> =>
 /** Herdr takes 32 characters, starting with a letter. */
 const agentName = ({ ref, project }: Story): string => `tg-${ref}_${project}`.slice(0, 32)
 
+/** Where the coordinator's pane is now, or else where it registered. The active workspace may well be the Central. */
+const workspaceOf = (coordinator: Coordinator | undefined, { panes }: HerdrSession): string | undefined =>
+  panes.get(coordinator?.paneId ?? "")?.workspaceId ?? coordinator?.workspaceId ?? undefined
+
 const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
   Effect.gen(function* () {
     const { story, project, paths, bench, tickets } = site
@@ -96,24 +104,25 @@ const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
     const agent = agentName(story)
     const brief = join(paths.workFolder, "brief.md")
 
+    const session = yield* (yield* Herdr).session
     const launch = Effect.gen(function* () {
       const ticket = tickets && (yield* tickets.read(story.ref))
       // A coordinator may well dispatch a story that the tracker gives to a teammate.
       if (ticket && !tickets?.obstacle(ticket)) yield* claimTicket(site, ticket)
       yield* setUpBench({ ...site, work: { ...site.work, stage: "inicio", head: null } }, [agent])
-      const rules = dispatchRules(story, bench.branch, limitInstruction[wave.limit])
+      const rules = dispatchRules(story, project, bench.branch, limitInstruction[wave.limit])
       yield* writeAtomically(brief, briefOf(story, (yield* textOf(story, ticket)) ?? untitled(story), rules))
       return yield* launchAgent({
         name: agent,
         kind: kind ?? (project.agent.kind === "comando" ? "claude" : project.agent.kind),
         label: story.key,
-        workspaceId: (yield* read(findCoordinator(wave.coordinator)))?.workspaceId ?? undefined,
+        workspaceId: workspaceOf(yield* read(findCoordinator(wave.coordinator)), session),
         cwd: bench.worktree,
         env: { TMPDIR: paths.tmpFolder, ORQ_US: story.key },
         prompt: `Leia ${brief} e siga as instruções.`,
       })
     })
-    const running = agentPane(yield* (yield* Herdr).session, agent)
+    const running = agentPane(session, agent)
     const paneId = running ?? (yield* launch)
 
     const dispatched = yield* write(
@@ -134,7 +143,7 @@ const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
 /** The first half of a cycle, ending in an agent that a person can talk to. A failure leaves the story waiting. */
 export const dispatch = (choice: Choice, kind: string | undefined): Effect.Effect<Dispatch, OrqError, MotorServices> =>
   Effect.gen(function* () {
-    const story = yield* write(claimChosen(choice))
+    const story = yield* write(claimChosen(choice, yield* Projects))
     const group = (yield* read(findClaim(story)))?.group
     if (group) yield* (yield* Liveness).endGroup(group)
     // One that was already under way stays as it was.

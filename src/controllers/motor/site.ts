@@ -38,6 +38,14 @@ export interface Site {
   readonly guardOptions: GuardOptions
 }
 
+export const benchOf = (project: Project, story: Story, paths: StoryPaths, { round }: Work): Workbench => ({
+  repo: project.repo,
+  remote: project.remote,
+  base: project.base,
+  branch: branchName(story, round),
+  worktree: join(dirname(paths.workFolder), "worktrees", worktreeName(story, round)),
+})
+
 /** Changes nothing, here or outside, so a failure leaves the story untouched. */
 export const openSite = (
   story: Story,
@@ -54,13 +62,7 @@ export const openSite = (
       story,
       project,
       paths,
-      bench: {
-        repo: project.repo,
-        remote: project.remote,
-        base: project.base,
-        branch: branchName(story, work.round),
-        worktree: join(dirname(paths.workFolder), "worktrees", worktreeName(story, work.round)),
-      },
+      bench: benchOf(project, story, paths, work),
       work,
       revisited: stored !== undefined,
       newRound: work.round > (stored?.round ?? 1),

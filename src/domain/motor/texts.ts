@@ -1,3 +1,4 @@
+import type { Project } from "../projects.ts"
 import type { Story } from "../story.ts"
 import { excerpt, withoutUnsafe } from "../text.ts"
 
@@ -59,10 +60,18 @@ export const motorRules = (branch: string, check: string | undefined, verdictFil
   `Ninguém responde a perguntas agora. Se não puder concluir, grave {"estado": "bloqueado", "motivo": "…"} em ${verdictFile} ($ORQ_VEREDITO).`,
 ]
 
-export const dispatchRules = ({ key, waveId }: Story, branch: string, limit: string): ReadonlyArray<string> => [
+export const dispatchRules = (
+  { key, waveId }: Story,
+  { delivery }: Project,
+  branch: string,
+  limit: string,
+): ReadonlyArray<string> => [
   `Trabalhe neste diretório, na branch ${branch}, e deixe os arquivos temporários em $TMPDIR.`,
   `Limite da onda: ${limit}.`,
-  `Registre o andamento com \`orq us status ${key} <status>\` e a MR com \`orq mr add ${key} <url>\`.`,
-  "Registre dúvidas e pedidos de autorização com `orq pend add`.",
+  `Registre o andamento com \`orq us status ${key} <status>\`.`,
+  delivery === "pr"
+    ? `Registre a MR com \`orq mr add ${key} <url>\`.`
+    : `Depois do push, registre a entrega com \`orq entrega registrar ${key}\`.`,
+  `Pergunte com \`orq pend add ${key} --tipo duvida --pane "$HERDR_PANE_ID" "<texto>"\`, ou \`--tipo autorizacao\`.`,
   `Rotule o que criar no Docker com orq.us=${key} e orq.onda=${waveId}.`,
 ]

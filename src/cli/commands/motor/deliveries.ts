@@ -1,6 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { deliveryConditions, finishIfMerged, openBranches } from "../../../controllers/motor/delivery-observer.ts"
+import { registerPushedBranch } from "../../../controllers/motor/pushed-branch.ts"
+import { controllerServices } from "../../../controllers/services.ts"
 import { problem } from "../../../domain/errors.ts"
 import { key } from "../../../domain/schema.ts"
 import { Story } from "../../../domain/story.ts"
@@ -57,6 +59,15 @@ const finishing = (state: "mesclada" | "fechada", description: Description): Com
         Effect.flatMap((result) => print(Result, result, view)),
       ),
   })
+
+export const register = command({
+  summary: "Registra a branch de uma US despachada como a sua entrega, num projeto sem MRs.",
+  details: "A branch precisa estar no remoto. O merge dela leva à limpeza, como o de uma MR.",
+  example: "orq entrega registrar loja/215",
+  input: { ref: argument("ref", Value.storyRef, "a US") },
+  services: controllerServices,
+  run: ({ ref }, { print }) => Effect.flatMap(registerPushedBranch(ref), (result) => print(Result, result, view)),
+})
 
 export const confirm = finishing("mesclada", {
   summary: "Confirma que a branch entregue foi mesclada, quando o git não consegue provar.",

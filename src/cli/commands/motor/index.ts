@@ -12,6 +12,7 @@ export const motorTopic: Topic = {
     "motor log": async () => (await import("./log.ts")).log,
     "motor vigia": async () => (await import("./reaper.ts")).watch,
     "us despachar": async () => (await import("./dispatch.ts")).dispatchStory,
+    "entrega registrar": async () => (await import("./deliveries.ts")).register,
     "entrega confirmar": async () => (await import("./deliveries.ts")).confirm,
     "entrega fechar": async () => (await import("./deliveries.ts")).close,
   },

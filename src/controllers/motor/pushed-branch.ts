@@ -1,0 +1,50 @@
+import * as Effect from "effect/Effect"
+import { remoteTips } from "../../adapters/git/landing.ts"
+import { changedHead } from "../../adapters/git/outgoing.ts"
+import { fetchBase, type Workbench } from "../../adapters/git/workbench.ts"
+import { type OrqError, problem } from "../../domain/errors.ts"
+import type { SourceFailure } from "../../domain/failure.ts"
+import type { StoryQuery } from "../../domain/refs.ts"
+import type { Story } from "../../domain/story.ts"
+import { recordBranchDelivery } from "../../store/branch-deliveries.ts"
+import { read, write } from "../../store/db/database.ts"
+import { findWork } from "../../store/motor.ts"
+import { Projects } from "../../store/projects.ts"
+import { storyPaths } from "../../store/resources.ts"
+import { findStory, getStory } from "../../store/stories.ts"
+import type { ControllerServices } from "../services.ts"
+import { benchOf } from "./site.ts"
+
+/** An empty head would pass for merged at once, and one that is only local could never be merged. */
+const pushedHead = (bench: Workbench): Effect.Effect<string, OrqError | SourceFailure, ControllerServices> =>
+  Effect.gen(function* () {
+    const { repo, remote, branch, base } = bench
+    yield* fetchBase(bench)
+    const head = yield* changedHead(bench)
+    if (head === undefined) return yield* problem("entrega_recusada", `${branch} não traz nada que falte em ${base}`)
+    if ((yield* remoteTips(repo, remote)).get(branch) === head) return head
+    const recovery = `rode \`git push ${remote} HEAD:${branch}\` no worktree e repita o comando`
+    return yield* problem("entrega_recusada", `${branch} em ${remote} não está no commit do worktree`, recovery)
+  })
+
+/** Records what a dispatched agent pushed as its story's delivery, which the motor does by itself for its own. */
+export const registerPushedBranch = (
+  query: StoryQuery,
+): Effect.Effect<{ readonly changed: boolean; readonly story: Story }, OrqError, ControllerServices> =>
+  Effect.gen(function* () {
+    const story = yield* read(findStory(query))
+    const work = yield* read(findWork(story))
+    if (work === undefined) {
+      return yield* problem("entrega_recusada", `${story.key} não foi despachada`, "registre a MR com `orq mr add`")
+    }
+    const bench = benchOf(yield* (yield* Projects).get(story.project), story, yield* storyPaths(story), work)
+    const head = yield* Effect.mapError(pushedHead(bench), (error) =>
+      error._tag === "OrqError" ? error : problem("fonte_falhou", error.message),
+    )
+    return yield* write(
+      Effect.gen(function* () {
+        const changed = yield* recordBranchDelivery(yield* getStory(story), { ...bench, head })
+        return { changed, story: yield* getStory(story) }
+      }),
+    )
+  })
