@@ -19,7 +19,7 @@ import { Tools } from "../system/tools.ts"
 import type { Pace } from "./pace.ts"
 
 /** What it takes to reach a project's tracker. One `Secrets` serves the process, so that each is read once. */
-export const projectServices = Trackers.DefaultWithoutDependencies.pipe(
+const projectServices = Trackers.DefaultWithoutDependencies.pipe(
   Layer.provide(Linear.DefaultWithoutDependencies),
   Layer.provideMerge(Secrets.DefaultWithoutDependencies),
   Layer.merge(Projects.DefaultWithoutDependencies),

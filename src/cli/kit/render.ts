@@ -13,7 +13,7 @@ const codes: Record<Tone, readonly [on: number, off: number]> = {
   cyan: [36, 39],
 }
 
-export const renderInline = (inline: Inline, colour: boolean): string => {
+const renderInline = (inline: Inline, colour: boolean): string => {
   if (typeof inline === "string") return printable(inline)
   if (typeof inline === "number") return String(inline)
   if (!inline) return ""
