@@ -32,10 +32,6 @@ const cases: ReadonlyArray<readonly [Partial<Facts>, Partial<ObservedMergeReques
   [{ pipeline: "rodando" }, { pipeline: "rodando" }],
   [{ pipeline: "pendente" }, { pipeline: "pendente" }],
   [{ conflict: true }, { state: "aberta", conflict: true }],
-  [
-    { conflict: true, unchecked: true },
-    { state: "aberta", conflict: null },
-  ],
   [{ state: "locked" }, { state: "aberta" }],
   [{ state: "merged" }, { state: "mesclada" }],
   [{ state: "closed", draft: true }, { state: "fechada" }],
@@ -71,6 +67,26 @@ describe("batches", () => {
 })
 
 withEachClient((clients) => {
+  it("has GitLab run the merge checks that nobody asked for, with one more call for their project", async () => {
+    const { server, run } = await startAdapter(clients)
+    const urls = [
+      server.put(merge(1), { unchecked: true, ready: true }),
+      server.put(merge(2), { unchecked: true, conflict: true }),
+      server.put(merge(1, "acme/api"), { unchecked: true, state: "closed" }),
+    ].map(({ url }) => url)
+
+    // The batch's own readings stand, whatever becomes of the extra call.
+    server.fail("gitlab.test", "disconnect", { method: "GET" })
+    expect(await run(observing(urls))).toMatchObject({ [merge(1)]: { state: "aberta", conflict: null } })
+    server.heal("gitlab.test")
+    await run(observing(urls))
+    expect(await run(observing(urls))).toMatchObject({
+      [merge(1)]: { state: "pronta" },
+      [merge(2)]: { conflict: true },
+    })
+    expect(server.calls()).toHaveLength(5)
+  })
+
   describe.each([
     { forge: "GitHub", url: pull },
     { forge: "GitLab", url: merge },
@@ -85,6 +101,12 @@ withEachClient((clients) => {
         Object.fromEntries(cases.map(([, expected], i) => [url(i + 1), { ...expected, webUrl: url(i + 1) }])),
       )
       expect(server.calls()).toHaveLength(1)
+    })
+
+    it("claims no conflict, and no lack of one, before the forge has checked", async () => {
+      const { server, run } = await startAdapter(clients)
+      server.put(url(1), { conflict: true, unchecked: true })
+      expect(await run(observing([url(1)]))).toMatchObject({ [url(1)]: { state: "aberta", conflict: null } })
     })
 
     it("reads 200 MRs of 4 projects with at most 10 processes", async () => {

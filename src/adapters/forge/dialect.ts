@@ -37,6 +37,8 @@ export interface BatchQuery {
   readonly variables: object
   /** One reading for each MR that was asked for, by URL. */
   readonly read: (answer: BatchAnswer) => ReadonlyMap<string, Reading<ObservedMergeRequest>>
+  /** Calls without which the next batch would know no more than this one. */
+  readonly nudges?: (answer: BatchAnswer) => ReadonlyArray<Call<unknown>>
 }
 
 /** What differs between forges, as pure descriptions of calls. */

@@ -105,19 +105,20 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
         return yield* read(yield* Either.mapLeft(reply, (cause) => explained(target, cause)))
       })
 
-    /** One process. It fails only if the whole call does; what concerns a single MR is that MR's reading. */
+    /** It fails only if the whole query does; what concerns a single MR is that MR's reading. */
     const observe = (
       batch: Batch,
     ): Effect.Effect<ReadonlyMap<string, Reading<ObservedMergeRequest>>, SourceFailure> => {
       if (batch.refs.length === 0) return Effect.succeed(new Map())
-      const { read, ...body } = dialects[batch.tool].batch(batch.refs)
-      return send(batch, { endpoint: "graphql", body, read: (json) => Either.map(readAnswer(batch, json), read) })
+      const { read, nudges, ...body } = dialects[batch.tool].batch(batch.refs)
+      return send(batch, { endpoint: "graphql", body, read: (json) => readAnswer(batch, json) }).pipe(
+        // A nudge that fails spoils no reading, and the next batch repeats it.
+        Effect.tap((answer) => Effect.ignore(Effect.forEach(nudges?.(answer) ?? [], (call) => send(batch, call)))),
+        Effect.map(read),
+      )
     }
 
-    /**
-     * One REST call, which servers of any age answer. It rarely tells the approval, and never GitHub's pipeline.
-     * On GitLab it also schedules the merge check, which a batch never does.
-     */
+    /** One REST call, which servers of any age answer. It rarely tells the approval, and never GitHub's pipeline. */
     const get = (ref: MergeRequestRef): Effect.Effect<ObservedMergeRequest, SourceFailure> =>
       Effect.map(send(ref, dialects[ref.tool].get(ref)), ({ observed }) => observed)
 

@@ -13,6 +13,7 @@ import { projectsOf } from "./batches.ts"
 import {
   type BatchAnswer,
   type BatchQuery,
+  type Call,
   type Dialect,
   decoding,
   describeErrors,
@@ -65,6 +66,13 @@ const Resource = Schema.Struct({
 
 const hasNodes = Schema.is(Schema.Struct({ mergeRequests: Schema.Struct({ nodes: Schema.Array(Schema.Unknown) }) }))
 const hasIid = Schema.is(Schema.Struct({ iid: Schema.String }))
+const awaitsCheck = Schema.is(
+  Schema.Struct({
+    iid: Schema.String,
+    state: Schema.Literal("opened"),
+    detailedMergeStatus: Schema.Literal("UNCHECKED"),
+  }),
+)
 
 /** Every other status is a pipeline that has yet to run. */
 const pipelines: Readonly<Record<string, Pipeline>> = {
@@ -138,13 +146,25 @@ const whyAbsent = ({ errors }: BatchAnswer, alias: string, ref: MergeRequestRef)
     : failure("nao_encontrado", `glab: ${ref.path}!${ref.number} não existe em ${ref.host}, ou o token não a enxerga`)
 }
 
+const nodesOf = ({ data }: BatchAnswer, alias: string): ReadonlyArray<unknown> => {
+  const project = data[alias]
+  return hasNodes(project) ? project.mergeRequests.nodes : []
+}
+
 const readRef = (answer: BatchAnswer, alias: string, ref: MergeRequestRef): Reading<ObservedMergeRequest> => {
-  const project = answer.data[alias]
-  const nodes = hasNodes(project) ? project.mergeRequests.nodes : []
-  const found = nodes.find((node) => hasIid(node) && node.iid === String(ref.number))
+  const found = nodesOf(answer, alias).find((node) => hasIid(node) && node.iid === String(ref.number))
   return found === undefined
     ? Either.left(whyAbsent(answer, alias, ref))
     : decoding(Node, (node) => fromNode(node, ref.url))(found)
+}
+
+const mergeRequestsOf = (path: string): string => `projects/${encodeURIComponent(path)}/merge_requests`
+
+/** A push to either branch voids an MR's merge check, and reading it through GraphQL never starts another. */
+const recheck = (path: string, nodes: ReadonlyArray<unknown>): ReadonlyArray<Call<unknown>> => {
+  const iids = nodes.filter(awaitsCheck).map(({ iid }) => `iids[]=${encodeURIComponent(iid)}`)
+  const endpoint = `${mergeRequestsOf(path)}?with_merge_status_recheck=true&per_page=100&${iids.join("&")}`
+  return iids.length === 0 ? [] : [{ endpoint, read: Either.right }]
 }
 
 const batch = (refs: ReadonlyArray<MergeRequestRef>): BatchQuery => {
@@ -162,13 +182,12 @@ const batch = (refs: ReadonlyArray<MergeRequestRef>): BatchQuery => {
     query: `query(${parameters}) { ${selections.join(" ")} } ${fragment}`,
     variables: Object.fromEntries(variables),
     read: (answer) => new Map(refs.map((ref) => [ref.url, readRef(answer, `p${projects.indexOf(ref.path)}`, ref)])),
+    nudges: (answer) => projects.flatMap((path, i) => recheck(path, nodesOf(answer, `p${i}`))),
   }
 }
 
 /** GitLab runs a line such as `/merge` as a command. Markdown shows the escaped slash as a plain one. */
 const withoutQuickActions = (text: string): string => text.replace(/^([ \t]*)\//gm, "$1\\/")
-
-const mergeRequestsOf = (path: string): string => `projects/${encodeURIComponent(path)}/merge_requests`
 
 export const gitlab: Dialect = {
   urlSegment: "-/merge_requests",
