@@ -28,8 +28,12 @@ export const localFailure = (verb: string, result: ProcessResult): SourceFailure
     ? sharedFailure(verb, result)
     : failure("proibido", complaint(verb, result))
 
-export const run = (directory: string, args: ReadonlyArray<string>, options?: RunOptions): Call<ProcessResult> =>
-  Effect.flatMap(Git, (git) => git.run(directory, args, { timeout: patience, ...options }))
+/** `directory` is the root of a clone or a worktree: from a plain folder, git would climb to whatever encloses it. */
+export const run = (directory: string, args: ReadonlyArray<string>, options?: RunOptions): Call<ProcessResult> => {
+  // Git resolves the `..` itself, after any link.
+  const env = { ...options?.env, GIT_CEILING_DIRECTORIES: `${directory}/..` }
+  return Effect.flatMap(Git, (git) => git.run(directory, args, { timeout: patience, ...options, env }))
+}
 
 /** What the command printed. Its failure is the story's. */
 export const local = (directory: string, args: ReadonlyArray<string>, options?: RunOptions): Call<string> =>

@@ -4,8 +4,7 @@ import { describeExit } from "../../system/process.ts"
 import type { RunOptions } from "../../system/tools.ts"
 import { Git } from "./git.ts"
 
-/** An inherited askpass program would open a dialog that nobody is there to answer. */
-const overNetwork: RunOptions = { timeout: "2 minutes", env: { SSH_ASKPASS: undefined } }
+const overNetwork: RunOptions = { timeout: "2 minutes" }
 
 /** It touches no ref that it is not given, however git is configured. */
 const fetch = [

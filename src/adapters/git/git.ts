@@ -6,6 +6,8 @@ import { type RunOptions, Tools } from "../../system/tools.ts"
 /** No prompts, stable messages, and nothing inherited from a hook that would aim git at another repository. */
 const neutral = {
   GIT_TERMINAL_PROMPT: "0",
+  // Its dialog would open even so, with nobody there to answer.
+  SSH_ASKPASS: undefined,
   LC_ALL: "C",
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
