@@ -9,6 +9,7 @@ import * as TestClock from "effect/TestClock"
 import * as TestContext from "effect/TestContext"
 import { expect, it, onTestFinished } from "vitest"
 import { Taiga } from "../../src/adapters/taiga.ts"
+import { taigaTracker } from "../../src/adapters/trackers/taiga.ts"
 import type { FailureClass, FailureCode } from "../../src/domain/failure.ts"
 import { Environment } from "../../src/system/settings.ts"
 import { type Fault, startTaiga, THROTTLED_SECONDS } from "../support/taiga/index.ts"
@@ -138,4 +139,16 @@ it("gives the CLI's code for a write that lost a race or may have been saved", a
     class: "indisponivel",
     reason: "story_update_unconfirmed",
   })
+})
+
+it("tells an account that cannot be assigned from a story that is gone", async () => {
+  const { server, run } = await start()
+  server.put("loja", 1)
+  server.fail("outsider")
+  const [outsider, gone] = await run((taiga) => {
+    const { ticket, take } = taigaTracker(taiga, { slug: "loja", states: {} })
+    return Effect.flatMap(ticket(1), (read) => Effect.forEach([1, 2], (ref) => Effect.flip(take({ ...read, ref }))))
+  })
+  expect(outsider).toMatchObject({ class: "indisponivel", message: expect.stringContaining("membro do projeto loja") })
+  expect(gone).toMatchObject({ class: "nao_encontrado" })
 })

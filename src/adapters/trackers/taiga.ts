@@ -58,6 +58,21 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
         : Effect.succeed(status ? ["--status", String(status.id)] : [])
     })
 
+  const storyAt = (ref: number): Call<typeof Detailed.Type> => call(["story", "get", String(ref)], Detailed)
+
+  /** The CLI's "not found" is the same for a story and for a member, and the second would strike every story. */
+  const take: Tracker["take"] = (ticket) =>
+    Effect.flatMap(statusFlags("working"), (flags) => update(ticket, ["--owner-assignee", "me", ...flags])).pipe(
+      Effect.catchIf(
+        (cause) => cause.class === "nao_encontrado",
+        ({ message }) =>
+          Effect.zipRight(
+            storyAt(ticket.ref),
+            failure("indisponivel", `${message} (a conta é membro do projeto ${slug}?)`),
+          ),
+      ),
+    )
+
   return {
     stories: (refs) => taiga.stories(slug, refs),
 
@@ -79,7 +94,7 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
       Effect.gen(function* () {
         // Comments first: a claim assigns before it signs, so no signature is seen without its assignment.
         const comments = yield* call(["story", "comments", String(ref)], Comments)
-        const story = yield* call(["story", "get", String(ref)], Detailed)
+        const story = yield* storyAt(ref)
         const assignees = assigneesOf(story)
         const me = assignees.length > 0 ? yield* taiga.call(["api", "GET", "users/me"], User) : undefined
         return {
@@ -97,8 +112,7 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
         }
       }),
 
-    take: (ticket) =>
-      Effect.flatMap(statusFlags("working"), (flags) => update(ticket, ["--owner-assignee", "me", ...flags])),
+    take,
 
     putBack: (ticket, { stateId, assigned }) =>
       update(ticket, ["--status", stateId, ...(assigned ? [] : ["--clear-owner-assignee", "--remove-assignee", "me"])]),

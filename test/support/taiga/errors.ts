@@ -32,5 +32,8 @@ export const faultErrors = {
   "server-error": new TaigaError(7, "server_error", "<html><h1>502 Bad Gateway</h1></html>"),
 }
 
-/** `html` prints a page and exits 0; `crash` prints no envelope; `unconfirmed` runs the command and then doubts it. */
-export type Fault = keyof typeof faultErrors | "hang" | "html" | "crash" | "unconfirmed"
+/**
+ * `html` prints a page and exits 0; `crash` prints no envelope; `unconfirmed` runs the command and then doubts it;
+ * `outsider` may read the project, but is no member who could be assigned.
+ */
+export type Fault = keyof typeof faultErrors | "hang" | "html" | "crash" | "unconfirmed" | "outsider"

@@ -5,7 +5,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { runCommand } from "./commands.ts"
-import { type Fault, faultErrors, TaigaError } from "./errors.ts"
+import { type Fault, faultErrors, notFound, TaigaError } from "./errors.ts"
 import { blankStory, change, type Fields, type Story } from "./model.ts"
 
 export { type Fault, THROTTLED_SECONDS } from "./errors.ts"
@@ -26,9 +26,10 @@ const respond = (stories: Story[], { args, stdin }: Call, fault: Exclude<Fault, 
   if (fault === "html") return { exitCode: 0, stdout: "<html><h1>Sign in to continue</h1></html>", stderr: "" }
   if (fault === "crash") return { exitCode: 2, stdout: "", stderr: "panic: runtime error: index out of range\n" }
   try {
-    if (fault && fault !== "unconfirmed") throw faultErrors[fault]
+    if (fault === "outsider" && args.includes("--owner-assignee")) throw notFound('member "me" not found')
+    if (fault && fault !== "unconfirmed" && fault !== "outsider") throw faultErrors[fault]
     const result = runCommand(stories, args, stdin)
-    if (!fault) return { exitCode: 0, stdout: indented(result), stderr: "" }
+    if (fault !== "unconfirmed") return { exitCode: 0, stdout: indented(result), stderr: "" }
     throw new TaigaError(1, args.includes("comment") ? "comment_unconfirmed" : "story_update_unconfirmed", "EOF")
   } catch (error) {
     if (!(error instanceof TaigaError)) throw error
