@@ -1,4 +1,4 @@
-import { appendFileSync, utimesSync } from "node:fs"
+import { appendFileSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { type Orq, root } from "../support/orq.ts"
@@ -74,6 +74,26 @@ test("compares the running daemon's settings with the shell's", async () => {
     "raiz ORQ_LIMPEZA_AUTOMATICA": { estado: "aviso", detalhe: "daemon: desligada (processo); shell: ligada (padrão)" },
     raízes: { estado: "aviso" },
     "orq.env e daemon": { estado: "aviso" },
+  })
+})
+
+test("a tool reached through a link is the same tool", async () => {
+  const orq = machine()
+  const link = join(orq.home, "herdr")
+  symlinkSync(join(orq.bin, "herdr"), link)
+  await orq.json("daemon --detach")
+  const { items } = await doctor(orq.with({ ORQ_HERDR_BIN: link }))
+  expect(items["daemon e shell"].detalhe).toBe("nenhum dos dois acha glab, gh, taiga, docker")
+})
+
+test("warns of a database that it can only read", async () => {
+  const orq = machine()
+  await orq.json("coord list")
+  orq.sql("PRAGMA user_version = 13")
+  orq.sql("UPDATE banco_meta SET valor = 9 WHERE chave = 'escritor_minimo'")
+  expect((await doctor(orq)).items).toMatchObject({
+    banco: { estado: "aviso", detalhe: expect.stringContaining("só pode lê-lo") },
+    "fonte mr": { estado: "aviso" },
   })
 })
 

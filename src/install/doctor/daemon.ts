@@ -6,6 +6,7 @@ import { short } from "../../domain/upgrade.ts"
 import { isSameCommit } from "../../domain/version-report.ts"
 import { build } from "../../system/build.ts"
 import { findDaemon, foreignDaemon } from "../../system/daemon-lock.ts"
+import { resolveLinks } from "../../system/links.ts"
 import type { Holder, Stranger } from "../../system/pid-lock.ts"
 import { environmentOf, startedAt } from "../../system/procfs.ts"
 import { type HostSettings, type SettingName, Settings, settingsFrom, type Variables } from "../../system/settings.ts"
@@ -57,7 +58,8 @@ const toolsItem = (shell: HostSettings, { settings, confirmed }: DaemonSide): It
     here: Either.getOrUndefined(lookUp(shell, tool))?.path,
     there: Either.getOrUndefined(lookUp(settings, tool, node))?.path,
   }))
-  const differing = paths.filter(({ here, there }) => here !== there)
+  // Herdr hands its plugins the file behind the link that Homebrew or Nix put on the shell's path.
+  const differing = paths.filter(({ here, there }) => (here && resolveLinks(here)) !== (there && resolveLinks(there)))
   const missing = paths.filter(({ here, there }) => !here && !there).map(({ tool }) => tool)
   const findings = [
     ...(confirmed

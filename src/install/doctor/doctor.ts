@@ -95,14 +95,17 @@ const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth): Ite
 }
 
 const databaseItems: Items = Effect.gen(function* () {
-  const { path, read } = yield* Database
+  const { path, read, ensureWritable } = yield* Database
   const [{ central, ext }, { sources }] = yield* read(
     Effect.all([readVersions, readSnapshot({ includeClosed: false })]),
   )
-  return [
-    fine("banco", `${path} (schema ${central.version}, ext ${ext.version})`),
-    ...SourceName.literals.map((source) => sourceItem(source, sources[source])),
-  ]
+  const detail = `${path} (schema ${central.version}, ext ${ext.version})`
+  const database = yield* Effect.match(ensureWritable, {
+    onSuccess: () => fine("banco", detail),
+    onFailure: ({ message, recovery = "resolva a causa e repita" }) =>
+      warning("banco", `${detail}: ${message}`, recovery),
+  })
+  return [database, ...SourceName.literals.map((source) => sourceItem(source, sources[source]))]
 }).pipe(Effect.provide(Database.Default), Effect.catchAll(asFault("banco")))
 
 /** Every check, in the order of the report. None can fail the others. */
