@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { invalid, messageOf, type Parsed, problem } from "./errors.ts"
 import { parseMergeRequestUrl } from "./merge-request.ts"
 import { type StoryRef, storyKey } from "./refs.ts"
-import { key, optionalKey } from "./schema.ts"
+import { key, maybe } from "./schema.ts"
 import { excerpt, isSafe, quoted } from "./text.ts"
 
 const text = (pattern: RegExp, expected: string, also: (value: string) => boolean = () => true) =>
@@ -26,11 +26,15 @@ export const AbsolutePath = text(/^\//, "um caminho absoluto", isSafe)
 export const Sha = text(/^[0-9a-f]{7,64}$/, "um SHA de 7 a 64 dígitos hexadecimais minúsculos")
 const MergeRequestUrl = text(/^https?:\/\//, "uma URL de MR", (url) => Either.isRight(parseMergeRequestUrl(url)))
 
+/** Scripts write null for what they lack, and the Go orq takes that for absence. */
+const nullableKey = <const Name extends string, A, I>(name: Name, schema: Schema.Schema<A, I>) =>
+  maybe(schema).pipe(Schema.fromKey(name))
+
 export const Checkout = Schema.Struct({
   repo: AbsolutePath,
   worktree: AbsolutePath,
   branch: BranchName,
-  remote: optionalKey("remoto", RemoteName),
+  remote: nullableKey("remoto", RemoteName),
 })
 export type Checkout = typeof Checkout.Type
 
@@ -45,14 +49,14 @@ export const Resources = Schema.Struct({
   checkouts: listOf(Checkout).pipe(Schema.fromKey("repos")),
   /** Agent names, which outlive pane ids. */
   panes: listOf(AgentName),
-  workFolder: optionalKey("trabalho", Schema.String),
-  tmpFolder: optionalKey("tmp", Schema.String),
-  generation: optionalKey("geracao", Schema.NonNegativeInt),
+  workFolder: nullableKey("trabalho", Schema.String),
+  tmpFolder: nullableKey("tmp", Schema.String),
+  generation: nullableKey("geracao", Schema.NonNegativeInt),
   /** MRs of earlier generations, which have already been through the gate. */
-  pastMergeRequests: optionalKey("mrs_encerradas", Schema.Array(MergeRequestUrl)),
+  pastMergeRequests: nullableKey("mrs_encerradas", Schema.Array(MergeRequestUrl)),
   /** The same for branch deliveries, as `<branch>@<head>`. */
-  pastBranches: optionalKey("entregas_encerradas", Schema.Array(Schema.String)),
-  approved: optionalKey("aprovados", Schema.Record({ key: Schema.String, value: Sha })),
+  pastBranches: nullableKey("entregas_encerradas", Schema.Array(Schema.String)),
+  approved: nullableKey("aprovados", Schema.Record({ key: Schema.String, value: Sha })),
 }).annotations({ title: "recursos.json" })
 export type Resources = typeof Resources.Type
 

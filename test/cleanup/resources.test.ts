@@ -77,7 +77,13 @@ describe("a file edited by hand", () => {
   test("reads the same with a BOM, CRLF and a URL pasted from the browser", async () => {
     const { orq, file, resources, head, left } = await story()
     const before = await orq.json("recursos ver 1")
-    const edited = { ...resources, panes: null, aprovados: { [`${url}/files#diff`]: head } }
+    const edited = {
+      ...resources,
+      panes: null,
+      geracao: null,
+      mrs_encerradas: null,
+      aprovados: { [`${url}/files#diff`]: head },
+    }
     writeFileSync(file, `\ufeff${JSON.stringify(edited, null, "\t").replaceAll("\n", "\r\n")}\r\n`)
     expect(await orq.json("recursos ver 1")).toEqual(before)
     await clean(orq)
