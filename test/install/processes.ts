@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { copyFileSync, mkdirSync, writeFileSync } from "node:fs"
+import { copyFileSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs"
 import { createRequire } from "node:module"
 import { join } from "node:path"
 import { expect, onTestFinished } from "vitest"
@@ -48,6 +48,8 @@ export const goVersion = { versao: "0.3.1-0.20261011140340-0123456789ab", schema
 export function goDaemon({ home, stateDir, env }: { home: string; stateDir: string; env: Env }, ...flags: string[]) {
   mkdirSync(join(home, "old"))
   copyFileSync(process.execPath, join(home, "old/orq"))
+  // Some builds of Node keep their libraries there.
+  symlinkSync(join(process.execPath, "../../lib"), join(home, "lib"))
   writeFileSync(join(home, "daemon"), lockingScript(stateDir))
   writeFileSync(join(home, "version"), `console.log(${JSON.stringify(JSON.stringify(goVersion))})`)
   return background(join(home, "old/orq"), ["daemon", ...flags], { env, cwd: home })
