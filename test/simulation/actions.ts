@@ -52,6 +52,9 @@ export function actionsIn(world: World, checker: Checker) {
       const pull = forge.latestOf(story)
       if (pull) record(story, { aprovado: `${pull.url}=${pull.head}` })
     },
+    dispatchTogether(story: string) {
+      for (const _caller of [1, 2]) start(`us despachar ${story}`)
+    },
     /** Any other command. The checker holds it to every rule but that of exact events. */
     run: (line: string) => void start(line),
 

@@ -54,7 +54,12 @@ function motorPlot({ chance, pick, between }: Dice, story: string): Action[] {
     chance(0.8) ? ["merge", story, pick(["merge", "squash"])] : ["review", story, "fechada"]
   const death = (): Action =>
     chance(0.5) ? ["kill", "motor", between(1, 130)] : ["killAt", "motor", pick(unrecordedActs)]
+  const contested: Action[] = [
+    ["createWave", "motor", [story], pick(limits)],
+    ["dispatchTogether", story],
+  ]
   return [
+    ...(chance(0.15) ? contested : []),
     ["run", "motor ligar"],
     ["agents", pick(["quick", "quick", "slow"])],
     ["start", "motor"],
