@@ -1,11 +1,11 @@
 import * as Clock from "effect/Clock"
-import type * as Duration from "effect/Duration"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { OrqError } from "../domain/errors.ts"
 import { isSystemic, type SourceFailure } from "../domain/failure.ts"
 import { type CallScope, suspendedReason } from "../domain/suspension.ts"
-import { isWithin } from "../domain/time.ts"
+import { isWithin, timestamp } from "../domain/time.ts"
 import { type Controller, type ReconcileError, settled, skipped } from "../reconcile/controller.ts"
 import type { Cache, Cached } from "../store/cache.ts"
 import { Database } from "../store/db/database.ts"
@@ -31,7 +31,7 @@ export interface Watched {
 /** What differs between the things that orq observes. */
 export interface Source<A> {
   readonly ttl: Duration.DurationInput
-  readonly cache: Pick<Cache<unknown>, "read" | "fail" | "observing">
+  readonly cache: Pick<Cache<unknown>, "read" | "withoutRecent" | "fail" | "observing">
   /** The cache keys worth knowing about, under the controller's key for each. */
   readonly watched: Effect.Effect<ReadonlyMap<string, ReadonlyArray<Watched>>, ReconcileError>
   readonly calls: (group: string, keys: ReadonlyArray<string>) => ReadonlyArray<Call<A>>
@@ -102,18 +102,27 @@ export const observing = <A>(
         return [...keysByFailure.keys()].filter((failure) => isSystemic(failure.class))
       })
 
+    /** From the latest pass, which every wake-up brings. */
+    let groups: Effect.Effect.Success<typeof source.watched> | undefined
+    const targets = Effect.map(source.watched, (watched) => {
+      groups = watched
+      return Array.from(watched.keys(), (key) => ({ key }))
+    })
+
     const reconcile: Controller["reconcile"] = (group) =>
       Effect.gen(function* () {
         const tally = manual?.tally ?? emptyTally()
-        const watched = (yield* source.watched).get(group) ?? []
+        const watched = (groups ?? (yield* source.watched)).get(group) ?? []
         const open = watched.filter(({ final }) => !final).map(({ key }) => key)
-        const cached = yield* database.read(source.cache.read(open))
         const now = yield* Clock.currentTimeMillis
+        const since = timestamp(now - (manual?.force ? 0 : Duration.toMillis(source.ttl)))
+        const doubtful = yield* database.read(source.cache.withoutRecent(open, since))
+        const cached = yield* database.read(source.cache.read(doubtful))
         const isFresh = (entry: Cached<unknown> | undefined): boolean =>
           entry !== undefined &&
           isWithin(source.ttl, entry.queriedAt, now) &&
           (manual ? !manual.force : !isTransient(entry))
-        const due = open.filter((key) => !isFresh(cached.get(key)))
+        const due = doubtful.filter((key) => !isFresh(cached.get(key)))
         tally.fresh += watched.length - due.length
         if (due.length === 0) {
           return [...cached.values()].some(({ error }) => error && isSystemic(error.class)) ? skipped : settled
@@ -124,5 +133,5 @@ export const observing = <A>(
         return failure ? yield* failure : settled
       })
 
-    return { targets: Effect.map(source.watched, (groups) => Array.from(groups.keys(), (key) => ({ key }))), reconcile }
+    return { targets, reconcile }
   })

@@ -18,6 +18,8 @@ export interface Cached<A> {
 
 export interface Cache<A> {
   readonly read: (keys: ReadonlyArray<string>) => Query<ReadonlyMap<string, Cached<A>>>
+  /** These keys, less those that were answered well after `since`. Most are, and this reads none of their values. */
+  readonly withoutRecent: (keys: ReadonlyArray<string>, since: string) => Query<ReadonlyArray<string>>
   readonly put: (key: string, value: A) => Query<void>
   /** Keeps the last good value beside the failure. */
   readonly fail: (keys: ReadonlyArray<string>, failure: SourceFailure) => Query<void>
@@ -44,6 +46,7 @@ const Row = Schema.Struct({
   class: orNull(FailureClass),
 })
 
+const Key = Schema.Struct({ value: Schema.String })
 const Substance = Schema.Struct({ rows: Schema.String, lastEvent: NullableInt })
 
 const errorOf = (row: typeof Row.Type): SourceError | null => {
@@ -116,6 +119,15 @@ export const cacheOf = <A, I>(source: SourceName, schema: Schema.Schema<A, I>): 
             }),
           ),
       ),
+
+    withoutRecent: (keys, since) =>
+      Effect.gen(function* () {
+        const rows = yield* select(Key)`
+          SELECT value FROM ${listOf(keys)} WHERE NOT EXISTS (
+            SELECT 1 FROM cache WHERE fonte = ${source} AND chave = value AND erro_codigo IS NULL
+              AND consultado_em > ${since} AND consultado_em <= ${yield* now})`
+        return rows.map(({ value }) => value)
+      }),
 
     put: (key, value) =>
       Effect.flatMap(

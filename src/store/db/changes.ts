@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import * as SubscriptionRef from "effect/SubscriptionRef"
 import { Database } from "./database.ts"
-import { readDataVersion } from "./tracks.ts"
 
 /** The kernel reports a write to the WAL just before its commit becomes visible, so we look more than once. */
 const recheckMillis = [10, 60, 250, 1000]
@@ -41,7 +40,7 @@ export class Changes extends Effect.Service<Changes>()("Changes", {
     yield* Effect.ignore(Effect.acquireRelease(watching, (stop) => Effect.sync(stop)))
 
     // A failure counts as a change: whoever listens should meet it too.
-    const dataVersion = Effect.orElseSucceed(database.read(readDataVersion), () => undefined)
+    const dataVersion = Effect.orElseSucceed(database.dataVersion, () => undefined)
     let seen = yield* dataVersion
     const look = Effect.gen(function* () {
       yield* Effect.zipRight(touched.await, touched.close)

@@ -152,6 +152,8 @@ const open = Effect.gen(function* () {
     write,
     writeQuietly,
     writeObserved,
+    /** Changes when another process commits. It takes no transaction, since it is asked so often. */
+    dataVersion: session(readDataVersion),
     /** To be asked before acting on the outside world, since the act would have to be recorded. */
     ensureWritable: read(Effect.flatMap(readVersions, (versions) => checkAccess(versions, "write"))),
     /** Runs `listener` after each `write` of this process, until the scope closes. */
