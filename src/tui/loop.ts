@@ -35,15 +35,6 @@ const noticeMillis = { info: 3000, error: 15_000 }
 const storyInDetail = ({ overlay }: View): string | undefined =>
   overlay?._tag === "Detail" ? overlay.story : undefined
 
-/** Ages are shown in minutes, so the passing of time alone is seldom worth a frame. */
-const clockMillis = 20_000
-
-const looksSame = (drawn: Scene, { facts, view, now }: Scene): boolean =>
-  facts?.snapshot === drawn.facts?.snapshot &&
-  facts?.daemonRunning === drawn.facts?.daemonRunning &&
-  view.notice === drawn.view.notice &&
-  Math.abs(now - drawn.now) < clockMillis
-
 /** Draws, and redraws after each burst of events, until the person leaves. */
 export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =>
   Effect.gen(function* () {
@@ -76,11 +67,7 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
       colour: theme.depth === "colour",
     }))
 
-    let drawn: Scene | undefined
-    const draw = Effect.map(scene, (current) => {
-      drawn = current
-      terminal.show(frameOf(current).lines.map((line) => paint(line, theme)))
-    })
+    const draw = Effect.map(scene, (current) => terminal.show(frameOf(current).lines.map((line) => paint(line, theme))))
 
     const later = (change: (view: View) => View): Effect.Effect<unknown> => events.offer({ _tag: "Outcome", change })
 
@@ -149,8 +136,6 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
       yield* Effect.forEach(burst, handle)
       if (burst.some(({ _tag }) => _tag === "Stale") || storyInDetail(view) !== storyInDetail(before)) yield* load
       if (view.notice && view.notice !== before.notice) yield* Effect.forkScoped(expire(view.notice))
-      const isIdle =
-        burst.every(({ _tag }) => _tag === "Stale") && drawn !== undefined && looksSame(drawn, yield* scene)
-      if (!isIdle) yield* draw
+      yield* draw
     }
   })

@@ -15,7 +15,7 @@ import { getStory } from "../../../store/stories.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { Settings } from "../../../system/settings.ts"
 import { type Host, runScreen } from "../../../tui/loop.ts"
-import { loadFacts } from "./facts.ts"
+import { loadFacts, watchFacts } from "./facts.ts"
 
 /** Loaded on first use, so that the first frame does not wait for it. */
 const focus: Host["focus"] = (paneId) =>
@@ -48,11 +48,12 @@ export const runLive = (
       Stream.provideLayer(Changes.DefaultWithoutDependencies),
       Stream.provideService(Database, database),
     )
+    const haveChanged = watchFacts(database)
     yield* runScreen({
       ...screen,
       isPopup: (yield* Settings).env.HERDR_PLUGIN_ENTRYPOINT_ID === "todos",
       load: (story) => Effect.provideService(loadFacts(story), Database, database),
-      wakeups: Stream.merge(changes, Stream.tick(interval)),
+      wakeups: Stream.filterEffect(Stream.merge(changes, Stream.tick(interval)), () => haveChanged),
       focus,
       answer: (question, text) => database.write(resolve(question, text)),
     })

@@ -1,0 +1,37 @@
+import { it } from "@effect/vitest"
+import * as Effect from "effect/Effect"
+import * as TestClock from "effect/TestClock"
+import { expect } from "vitest"
+import { watchFacts } from "../../src/cli/commands/screen/facts.ts"
+import { Database } from "../../src/store/db/database.ts"
+import { servicesFor } from "../support/in-process.ts"
+import { withWave } from "../support/orq.ts"
+
+it.effect("the screen is loaded again for any write but the daemon's bare heartbeat, and as time passes", () =>
+  Effect.gen(function* () {
+    const orq = yield* Effect.promise(() => withWave("1"))
+    let second = 10
+    const beat = (panes = {}) =>
+      orq.sql(
+        "INSERT OR REPLACE INTO cache (fonte, chave, valor, consultado_em) VALUES ('herdr', '', ?, ?)",
+        JSON.stringify({ panes }),
+        `2026-01-01T00:00:${second++}Z`,
+      )
+    yield* Effect.gen(function* () {
+      const haveChanged = watchFacts(yield* Database)
+      const after = (write: () => unknown) =>
+        Effect.zipRight(
+          Effect.promise(async () => write()),
+          haveChanged,
+        )
+
+      expect(yield* after(beat)).toBe(true)
+      expect([yield* haveChanged, yield* after(beat)]).toEqual([false, false])
+      expect(yield* after(() => orq.sql("UPDATE us SET rodada = 2"))).toBe(true)
+      expect(yield* after(() => orq.json("us status 1 exec").then(() => beat()))).toBe(true)
+      expect(yield* after(() => beat({ "w1:p1": { status: "blocked" } }))).toBe(true)
+      yield* TestClock.adjust("20 seconds")
+      expect([yield* haveChanged, yield* haveChanged]).toEqual([true, false])
+    }).pipe(Effect.provide(servicesFor(orq.env)))
+  }),
+)
