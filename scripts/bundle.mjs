@@ -40,6 +40,14 @@ const withoutProbes = {
   },
 }
 
+/** The SQL client imports these for streaming queries, which no frequent command makes. */
+const withoutStreams = {
+  name: "without-streams",
+  setup(bundler) {
+    bundler.onLoad({ filter: /effect\/dist\/esm\/(Stream|Mailbox)\.js$/ }, () => ({ contents: "" }))
+  },
+}
+
 const bundle = async (entry, options) => {
   const { outputFiles } = await build({
     entryPoints: [entry],
@@ -67,7 +75,11 @@ export const bundles = async (stamp) => {
     define: { ORQ_BUILD: JSON.stringify(stamp) },
   }
   const main = await bundle("src/cli/main.ts", options)
-  const frequent = await bundle("src/cli/frequent.ts", options)
+  const frequent = await bundle("src/cli/frequent.ts", {
+    ...options,
+    plugins: [...options.plugins, withoutStreams],
+    logOverride: { "import-is-undefined": "silent" },
+  })
   const hash = createHash("sha256").update(main).update(frequent).digest("hex").slice(0, 16)
   const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash) }
   return {

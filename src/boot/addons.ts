@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
-import { codeOf } from "../system/files.ts"
 
 // The bundle holds both native packages' JavaScript, and this file stands in for the way each finds its addon.
 // Going through `require` would start Node's whole module resolver, which nothing else in a short command needs.
+// It imports nothing of orq: CommonJS code loads it, and esbuild would wrap all that it reaches in slower lazy modules.
 
 const open = (file: string): unknown => {
   const path = require.resolve
@@ -20,7 +20,8 @@ const explained = (name: string, load: () => unknown): unknown => {
     return load()
   } catch (thrown) {
     const repair = join(__dirname, "../plugin/build.sh")
-    throw new Error(`o addon do ${name} falta ou é de outro Node (${codeOf(thrown)}); refaça-o com: sh ${repair}`)
+    const code = thrown instanceof Error && "code" in thrown ? thrown.code : ""
+    throw new Error(`o addon do ${name} falta ou é de outro Node (${code}); refaça-o com: sh ${repair}`)
   }
 }
 

@@ -14,6 +14,7 @@ const rehearsal = [
   "pend add 1 --tipo duvida a",
   "onda ver --output text",
   "tui --once",
+  "tui",
   "pend resolver 1#P1",
   "us status 1 done",
   "onda proxima",

@@ -91,12 +91,12 @@ const PrerequisiteRow = Schema.Struct({
   deliveries: Schema.parseJson(Schema.Array(Schema.Struct({ state: orNull(MergeState) }))),
 })
 
-/** Only a waiting story's prerequisites matter, and of their deliveries only the states. */
+/** The unfinished stories. Only a waiting one's prerequisites matter, and of their deliveries only the states. */
 const queueOf = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
   Effect.gen(function* () {
     const stories = yield* select(QueueRow)`
       SELECT projeto || '/' || ref AS key, ref, status FROM us LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref)
-      WHERE onda_id = ${id} AND cancelada_em IS NULL ORDER BY posicao`
+      WHERE onda_id = ${id} AND status <> 'done' AND cancelada_em IS NULL ORDER BY posicao`
     const edges = yield* select(PrerequisiteRow)`
       SELECT us.projeto || '/' || us.ref AS of, dep_projeto || '/' || dep_ref AS key, other.status,
         (SELECT json_group_array(json_object('state', estado)) FROM (
@@ -122,6 +122,6 @@ export const nextStoryOf = (wave: WaveHeader): Query<NextStory> =>
       instruction: limitInstruction[wave.limit],
       order: wave.order,
       story: next === undefined ? null : yield* getStory(storyOfKey(next)),
-      closing: queue.every(({ status }) => status === "done") ? closingOf(yield* getWave(wave.id)) : null,
+      closing: queue.length === 0 ? closingOf(yield* getWave(wave.id)) : null,
     }
   })

@@ -1,6 +1,3 @@
-import cliTruncate from "cli-truncate"
-import stringWidth from "string-width"
-import wrapAnsi from "wrap-ansi"
 import { quoted } from "../domain/text.ts"
 import type { Ink, Tint } from "./theme.ts"
 
@@ -41,9 +38,17 @@ const memoised = <A>(compute: (text: string, width: number) => A): ((text: strin
 /** The time to wrap a word grows with the square of its length, so an endless one is given places to break. */
 const breakable = (text: string, width: number): string => text.replace(new RegExp(`\\S{${width * 8}}`, "gu"), "$& ")
 
-const measured = memoised((text) => stringWidth(text))
-const truncated = memoised((text, width) => cliTruncate(text, width))
-const wrapped = memoised((text, width) => wrapAnsi(breakable(text, width), width, { hard: true }).split("\n"))
+// Loading their Unicode tables takes a fifth of the time to the first frame, and most screens never need them.
+const stringWidth = (): typeof import("string-width") => require("string-width")
+const cliTruncate = (): typeof import("cli-truncate") => require("cli-truncate")
+const wrapAnsi = (): typeof import("wrap-ansi") => require("wrap-ansi")
+
+const measured = memoised((text) => stringWidth().default(text))
+const truncated = memoised((text, width) => cliTruncate().default(text, width))
+const wrapped = memoised((text, width): ReadonlyArray<string> => {
+  if (isNarrow(text)) return text.match(new RegExp(`\\S.{0,${width - 1}}(?<! )(?= |$)|\\S{${width}}`, "g")) ?? [""]
+  return wrapAnsi().default(breakable(text, width), width, { hard: true }).split("\n")
+})
 
 /** Joiners and tags are spared, because emoji and some scripts are spelt with them. */
 const obeyed = /(?!\u200c|\u200d|[\u{e0020}-\u{e007f}])[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}]/gu

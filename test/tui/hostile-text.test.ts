@@ -15,7 +15,7 @@ import {
 } from "../../scripts/picture/sample.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint } from "../../src/tui/paint.ts"
-import { clip, isNarrow, span, widthOf } from "../../src/tui/text.ts"
+import { clip, isNarrow, span, widthOf, wrap } from "../../src/tui/text.ts"
 import { darkTheme } from "../../src/tui/theme.ts"
 import { screenOf } from "./screen.ts"
 
@@ -183,4 +183,17 @@ test("any snapshot at any size from 20×5 fills the screen exactly, with nothing
     },
   )
   fc.assert(property, { seed: 4, numRuns: 400 })
+})
+
+test("wrapping keeps every letter, within the width, and splits only a word that is too long", () => {
+  const words = fc.array(fc.stringMatching(/^[a-cçã—]{0,12}$/), { maxLength: 20 })
+  const holds = (typed: string[], width: number) => {
+    const lines = wrap(typed.join(" "), width).map(([{ text }]) => text)
+    expect(lines.join("").replaceAll(" ", "")).toBe(typed.join(""))
+    expect(lines.filter((line) => line.length > width)).toEqual([])
+    expect(lines.flatMap((line) => line.split(" "))).toEqual(
+      expect.arrayContaining(typed.filter(({ length }) => length > 0 && length <= width)),
+    )
+  }
+  fc.assert(fc.property(words, fc.integer({ min: 2, max: 30 }), holds), { seed: 1 })
 })

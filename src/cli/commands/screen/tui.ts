@@ -67,9 +67,9 @@ export const tui = command({
         })
         return yield* printRaw(lines.map((line) => `${paint(line, theme)}\n`).join(""))
       }
+      const { runLive } = yield* Effect.promise(() => import("./live.ts"))
       if (theme.depth === "plain" || !process.stdin.isTTY)
         return yield* problem("tui_falhou", "o TUI precisa de um terminal")
-      const { runLive } = yield* Effect.promise(() => import("./live.ts"))
       yield* runLive({ coordinator, theme }, interval)
     }),
 })
