@@ -94,14 +94,18 @@ test("from a change to its token, with --tick 1h", async () => {
   report("a pane's change to its token, Herdr's delivery included, p95", await latencies(event), " ms", 200)
 })
 
-test("an idle daemon, 200 stories", async () => {
+test.each([
+  ["no open MR", "mesclada"],
+  ["polling 200 open MRs", "aberta"],
+])("an idle daemon, 200 stories, %s", async (what, state) => {
   const { orq, token } = await liveCentral()
+  orq.sql("UPDATE mr SET estado = ?", state)
   const { child } = await orq.daemon()
   await expect.poll(token).toBeDefined()
   await sleep(70_000)
   const { percentOfCore, mebibytes } = await idleCost(child.pid, 120)
-  report("idle daemon, polling 200 open MRs: CPU", percentOfCore, "%", 1)
-  report("idle daemon, polling 200 open MRs: memory", mebibytes, " MiB", 90)
+  report(`idle daemon, ${what}: CPU`, percentOfCore, "%", 1)
+  report(`idle daemon, ${what}: memory`, mebibytes, " MiB", 90)
 })
 
 test("an idle daemon spawns nothing for Herdr", async () => {

@@ -30,7 +30,7 @@ it.effect("the screen is loaded again for any write but the daemon's bare heartb
       expect(yield* after(() => orq.sql("UPDATE us SET rodada = 2"))).toBe(true)
       expect(yield* after(() => orq.json("us status 1 exec").then(() => beat()))).toBe(true)
       expect(yield* after(() => beat({ "w1:p1": { status: "blocked" } }))).toBe(true)
-      yield* TestClock.adjust("20 seconds")
+      yield* TestClock.adjust("30 seconds")
       expect([yield* haveChanged, yield* haveChanged]).toEqual([true, false])
     }).pipe(Effect.provide(servicesFor(orq.env)))
   }),

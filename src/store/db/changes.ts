@@ -6,7 +6,7 @@ import * as SubscriptionRef from "effect/SubscriptionRef"
 import { Database } from "./database.ts"
 
 /** The kernel reports a write to the WAL just before its commit becomes visible, so we look more than once. */
-const recheckMillis = [10, 60, 250, 1000]
+const recheckMillis = [20, 150, 1000]
 
 /** Gives the function that stops watching. */
 const watchWal = (path: string, look: () => void): (() => void) => {

@@ -13,7 +13,7 @@ import { holdLock, patiently } from "../../system/flock.ts"
 import { Settings } from "../../system/settings.ts"
 import { databaseProblem } from "./failures.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
-import { execute, executeScript, type Query, selectOne, Transaction } from "./query.ts"
+import { execute, executeScript, type Query, remembered, selectOne, Transaction } from "./query.ts"
 import { readDataVersion, readVersions, type Versions } from "./tracks.ts"
 
 const patience = Duration.seconds(15)
@@ -155,7 +155,7 @@ const open = Effect.gen(function* () {
     /** Changes when another process commits. It takes no transaction, since it is asked so often. */
     dataVersion: session(readDataVersion),
     /** To be asked before acting on the outside world, since the act would have to be recorded. */
-    ensureWritable: read(Effect.flatMap(readVersions, (versions) => checkAccess(versions, "write"))),
+    ensureWritable: read(Effect.flatMap(remembered(readVersions), (versions) => checkAccess(versions, "write"))),
     /** Runs `listener` after each `write` of this process, until the scope closes. */
     onWrite: (listener: Effect.Effect<void>): Effect.Effect<void, never, Scope.Scope> =>
       Effect.acquireRelease(

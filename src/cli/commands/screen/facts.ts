@@ -27,7 +27,7 @@ export const loadFacts = (story?: string): Effect.Effect<Facts, OrqError, Databa
   })
 
 /** Ages are shown in minutes, so the passing of time alone is seldom worth a frame. */
-const clockMillis = 20_000
+const clockMillis = 30_000
 
 /** Gives a check of whether loading the facts again would change the screen. It costs far less than loading them. */
 export const watchFacts = (database: Database): Effect.Effect<boolean> => {
