@@ -8,7 +8,7 @@ import { type StoryRef, storyKey } from "../domain/refs.ts"
 import { NullableString } from "../domain/schema.ts"
 import type { Story } from "../domain/story.ts"
 import { readClaims } from "./claims.ts"
-import { execute, Flag, type Query, select, selectFirst } from "./db/query.ts"
+import { execute, Flag, type Query, remembered, select, selectFirst } from "./db/query.ts"
 import { record } from "./journal.ts"
 import { askQuestion, resolveQuestion } from "./questions.ts"
 import { dependenciesElsewhere } from "./stories.ts"
@@ -35,6 +35,16 @@ export const saveMode = (mode: Mode): Query<void> => execute`UPDATE ext_motor SE
 
 export const findWork = ({ project, ref }: StoryRef): Query<Work | undefined> =>
   selectFirst(Work)`SELECT * FROM ext_trabalho WHERE projeto = ${project} AND ref = ${ref}`
+
+/** The keys of the stories that the motor has delivered and left in `rev`. */
+export const deliveredInReview: Query<ReadonlySet<string>> = remembered(
+  Effect.map(
+    select(Schema.Struct({ key: Schema.String }))`
+      SELECT projeto || '/' || ref AS key FROM ext_trabalho JOIN us USING (projeto, ref)
+      WHERE etapa = 'fim' AND status = 'rev'`,
+    (rows) => new Set(rows.map(({ key }) => key)),
+  ),
+)
 
 export const saveWork = ({ project, ref }: StoryRef, work: Work): Query<Work> =>
   Effect.as(

@@ -17,7 +17,7 @@ import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { followedStories } from "../../store/followed-stories.ts"
-import { findWork } from "../../store/motor.ts"
+import { deliveredInReview, findWork } from "../../store/motor.ts"
 import { getStory } from "../../store/stories.ts"
 import { changeStatus } from "../../store/story-status.ts"
 import { Settings } from "../../system/settings.ts"
@@ -114,15 +114,19 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
         })
       })
 
+    const targets = Effect.gen(function* () {
+      const stories = yield* followedStories(database, Either.getOrUndefined(workRoot))
+      const left = yield* database.read(deliveredInReview)
+      return stories
+        .filter((story) => openBranches(story).length > 0 || (left.has(story.key) && isMergedInReview(story)))
+        .map(({ key }) => ({ key }))
+    })
+
     return {
       name: deliveryConditions,
       every: pace.remote,
       wakeups: (yield* Changes).any,
-      targets: Effect.map(followedStories(database, Either.getOrUndefined(workRoot)), (stories) =>
-        stories
-          .filter((story) => openBranches(story).length > 0 || isMergedInReview(story))
-          .map(({ key }) => ({ key })),
-      ),
+      targets,
       reconcile,
     }
   })
