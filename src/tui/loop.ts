@@ -93,7 +93,10 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
       }
     }
 
-    /** Waited for, so that a second Enter cannot send it again and no exit can lose it. A failure keeps the draft. */
+    /**
+     * Waited for, so that a second Enter cannot send it again and no exit can lose it. A failure keeps the draft.
+     * The facts are loaded here, since the next key may arrive before the news of this write.
+     */
     const answer = (question: Question, text: string): Effect.Effect<void> =>
       Effect.match(host.answer(question, text), {
         onSuccess: () => {
@@ -102,7 +105,7 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
         onFailure: ({ message }) => {
           view = { ...view, notice: { kind: "error", text: `a resposta não foi gravada: ${message}` } }
         },
-      })
+      }).pipe(Effect.zipRight(load))
 
     const handle = (event: Event): Effect.Effect<void, never, Scope.Scope> =>
       Effect.gen(function* () {

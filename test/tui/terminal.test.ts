@@ -60,6 +60,17 @@ describe.skipIf(skipWithoutTmux)("in a real terminal (needs tmux)", () => {
     expect((await orq.json("pend list")).map(({ resposta }) => resposta)).toEqual(["só às 18h; $(não) 👍", "antes"])
   })
 
+  test("a key that follows an answer at once already finds that question gone", async () => {
+    const orq = await withWave()
+    for (const text of ["Primeira?", "Segunda?"]) await orq.json("pend add 215 --tipo duvida", text)
+    const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
+    await shows("Precisa de você")
+    await keys("a")
+    await shows("Esc cancela")
+    await type("sim\ra")
+    await shows(/TG-215#P2.*Esc cancela/)
+  })
+
   test("Enter and a click focus a pane, a failure goes to the status line, and the popup closes on focusing", async () => {
     const herdr = await started(startHerdr())
     const { workspaceId } = await herdr.createWorkspace("trabalho")
