@@ -25,7 +25,7 @@ const resubscribePause = Duration.millis(20)
 /** Only panes that Herdr has shown: one unknown pane makes it refuse the whole subscription. */
 const panesToFollow = (snapshot: Snapshot): ReadonlyArray<string> => {
   const present = [...snapshot.coordinators, ...openStories(snapshot)].flatMap(({ paneId, pane }) =>
-    paneId && pane?.status && pane.status !== "ausente" ? [paneId] : [],
+    paneId && pane?.status && pane.status !== "ausente" ? [pane.movedTo ?? paneId] : [],
   )
   return [...new Set(present)].sort()
 }

@@ -17,9 +17,9 @@ import {
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
 import { type Query, remembered } from "../store/db/query.ts"
-import { noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr-cache.ts"
+import { movesUpTo, noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr-cache.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
-import { forgetToken, readTokenClaims, recordIntent, recordPublished } from "../store/tokens.ts"
+import { forgetToken, moveTokenClaims, readTokenClaims, recordIntent, recordPublished } from "../store/tokens.ts"
 import { holdLock } from "../system/flock.ts"
 import type { Pace } from "./pace.ts"
 
@@ -100,6 +100,13 @@ export const sidebar = (
         }
       })
 
+    const freshHolders: Effect.Effect<TokenHolders, ReconcileError> = Effect.gen(function* () {
+      const session = yield* herdr.session
+      const moves = yield* database.read(movesUpTo(session))
+      if (moves.size > 0) yield* database.writeQuietly(moveTokenClaims(moves))
+      return { ...session, moves }
+    })
+
     /** Ownership is judged from a read made under the lock, and so after the last publish of any process. */
     const withFreshPlan = <A>(
       options: { readonly leaving: boolean },
@@ -110,8 +117,8 @@ export const sidebar = (
         onBusy: () => problem("herdr_falhou", "outro processo está publicando os tokens há mais de 30 s"),
       }).pipe(
         Effect.zipRight(database.ensureWritable),
-        Effect.zipRight(herdr.session),
-        Effect.flatMap((session) => database.read(planFor(session, options))),
+        Effect.zipRight(freshHolders),
+        Effect.flatMap((holders) => database.read(planFor(holders, options))),
         Effect.flatMap(act),
         Effect.scoped,
       )

@@ -1,9 +1,12 @@
 import type { AgentStatus } from "./observation.ts"
+import type { PaneMoves } from "./pane-moves.ts"
 
 export type Tokens = Readonly<Record<string, string>>
 
 export interface HerdrPane {
   readonly id: string
+  /** Unlike the id, it stays the same when the pane moves. A restart of the server changes it. */
+  readonly terminalId: string | undefined
   readonly workspaceId: string
   readonly tabId: string | undefined
   readonly label: string | undefined
@@ -33,4 +36,5 @@ export interface HerdrSession {
 export interface TokenHolders {
   readonly panes: ReadonlyMap<string, Pick<HerdrPane, "workspaceId" | "status" | "tokens">>
   readonly workspaces: ReadonlyMap<string, Pick<HerdrWorkspace, "tokens">>
+  readonly moves: PaneMoves
 }

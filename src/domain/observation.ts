@@ -49,6 +49,8 @@ export const PaneView = Schema.Struct({
   ...freshness,
   /** When orq first saw this status. */
   since: key("desde", NullableTimestamp),
+  /** The pane's present id, if it was moved to another workspace. */
+  movedTo: key("movido_para", NullableString),
 }).annotations({ identifier: "Herdr" })
 export type PaneView = typeof PaneView.Type
 

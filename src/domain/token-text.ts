@@ -1,6 +1,7 @@
 import * as Arr from "effect/Array"
 import type { TokenHolders } from "./herdr.ts"
 import { mergeRequestLabel } from "./merge-request.ts"
+import { presentId } from "./pane-moves.ts"
 import type { CoordinatorView } from "./snapshot.ts"
 import { openQuestions, Status, type Story, statusLabel } from "./story.ts"
 import { withoutUnsafe } from "./text.ts"
@@ -41,12 +42,12 @@ export const readyText = (all: ReadonlyArray<string>): string => {
 /** The tokens that the sidebar should show, by slot. Only panes and workspaces that exist get one. */
 export const wantedTokens = (
   coordinators: ReadonlyArray<CoordinatorView>,
-  { panes, workspaces }: TokenHolders,
+  { panes, workspaces, moves }: TokenHolders,
 ): ReadonlyMap<string, Token> => {
-  const isBlocked = ({ paneId }: Story): boolean => panes.get(paneId ?? "")?.status === "blocked"
+  const isBlocked = ({ paneId }: Story): boolean => panes.get(presentId(moves, paneId))?.status === "blocked"
   const leads = coordinators.map(({ paneId, workspaceId, waves }) => ({
-    paneId: paneId ?? "",
-    workspaceId: workspaceId || (panes.get(paneId ?? "")?.workspaceId ?? ""),
+    paneId: presentId(moves, paneId),
+    workspaceId: workspaceId || (panes.get(presentId(moves, paneId))?.workspaceId ?? ""),
     stories: waves.filter(isOpen).flatMap(activeStories),
   }))
 

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { HerdrSession, TokenHolders, Tokens } from "../domain/herdr.ts"
+import type { HerdrSession, TokenHolders } from "../domain/herdr.ts"
 import { AgentStatus, type PaneView } from "../domain/observation.ts"
+import { movesBetween, type PaneMoves } from "../domain/pane-moves.ts"
 import { optionalKey, orNull } from "../domain/schema.ts"
 import type { Slot } from "../domain/token-ownership.ts"
 import { type Cached, cacheOf } from "./cache.ts"
@@ -21,9 +22,11 @@ const StoredSession = Schema.Struct({
       workspaceId: optionalKey("workspace_id", Schema.String),
       tokens,
       since: optionalKey("desde", Schema.String),
+      terminalId: optionalKey("terminal_id", Schema.String),
     }),
   ),
   workspaces: Schema.optional(Schema.NullOr(byId(Schema.Struct({ tokens })))),
+  moves: optionalKey("movidos", byId(Schema.String)),
 })
 type StoredSession = typeof StoredSession.Type
 
@@ -38,12 +41,21 @@ export const readHerdrCache: Query<CachedHerdr> = Effect.map(remembered(herdrCac
   rows.get(sessionKey),
 )
 
-const paneIn = (session: StoredSession | undefined, id: string): StoredSession["panes"][string] | undefined =>
-  session && Object.hasOwn(session.panes, id) ? session.panes[id] : undefined
+const own = <A>(record: Readonly<Record<string, A>> | undefined, id: string): A | undefined =>
+  record && Object.hasOwn(record, id) ? record[id] : undefined
+
+const storedMoves = (stored: StoredSession | undefined): PaneMoves => new Map(Object.entries(stored?.moves ?? {}))
+
+/** Every move up to this session, which may be newer than the cache. */
+export const movesUpTo = ({ panes }: HerdrSession): Query<PaneMoves> =>
+  Effect.map(readHerdrCache, (cached) =>
+    movesBetween(new Map(Object.entries(cached?.value?.panes ?? {})), storedMoves(cached?.value), panes),
+  )
 
 export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView | null => {
   if (!paneId) return null
-  const pane = paneIn(cached?.value, paneId)
+  const movedTo = own(cached?.value?.moves, paneId) ?? null
+  const pane = own(cached?.value?.panes, movedTo ?? paneId)
   return {
     status: pane ? (pane.status ?? "unknown") : cached?.value ? "ausente" : null,
     agent: pane?.agent ?? null,
@@ -52,17 +64,19 @@ export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView |
     updatedAt: cached?.updatedAt ?? null,
     error: cached?.error ?? null,
     since: pane?.since ?? null,
+    movedTo,
   }
 }
 
-export const tokenHolders = ({ panes, workspaces }: StoredSession): TokenHolders => ({
+export const tokenHolders = (stored: StoredSession): TokenHolders => ({
   panes: new Map(
-    Object.entries(panes).map(([id, pane]) => [
+    Object.entries(stored.panes).map(([id, pane]) => [
       id,
       { workspaceId: pane.workspaceId ?? "", status: pane.status ?? "unknown", tokens: pane.tokens ?? {} },
     ]),
   ),
-  workspaces: new Map(Object.entries(workspaces ?? {}).map(([id, holder]) => [id, { tokens: holder.tokens ?? {} }])),
+  workspaces: new Map(Object.entries(stored.workspaces ?? {}).map(([id, { tokens = {} }]) => [id, { tokens }])),
+  moves: storedMoves(stored),
 })
 
 /** Brings one token of the cached session up to date, so that its later loss shows as a change. */
@@ -73,20 +87,27 @@ export const noteShownToken = ({ kind, id, name }: Slot, shown: string | undefin
     WHERE fonte = 'herdr' AND json_valid(valor) AND ${id} IN (SELECT key FROM json_each(valor, ${`$.${kind}s`}))`
 }
 
-const unlessEmpty = (held: Tokens): Tokens | undefined => (Object.keys(held).length > 0 ? held : undefined)
+const unlessEmpty = <A extends object>(record: A): A | undefined =>
+  Object.keys(record).length > 0 ? record : undefined
 
 export const storeHerdrSession = (session: HerdrSession): Query<void> =>
   Effect.gen(function* () {
     const previous = (yield* readHerdrCache)?.value
     const at = yield* now
-    const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens }) => {
-      const before = paneIn(previous, id)
+    const moves = yield* movesUpTo(session)
+    const previousIds = new Map(Array.from(moves, ([former, id]) => [id, former]))
+    const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens, terminalId }) => {
+      const before = own(previous?.panes, id) ?? own(previous?.panes, previousIds.get(id) ?? id)
       const since = (before?.status === status && before.since) || at
-      return [id, { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since }] as const
+      return [id, { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since, terminalId }] as const
     })
     const workspaces = Array.from(
       session.workspaces.values(),
       ({ id, tokens }) => [id, { tokens: unlessEmpty(tokens) }] as const,
     )
-    yield* herdrCache.put(sessionKey, { panes: Object.fromEntries(panes), workspaces: Object.fromEntries(workspaces) })
+    yield* herdrCache.put(sessionKey, {
+      panes: Object.fromEntries(panes),
+      workspaces: Object.fromEntries(workspaces),
+      moves: unlessEmpty(Object.fromEntries(moves)),
+    })
   })

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import type { PaneMoves } from "../domain/pane-moves.ts"
 import { NullableString } from "../domain/schema.ts"
 import { HolderKind, type Slot, slotKey, type TokenClaim } from "../domain/token-ownership.ts"
 import { execute, now, type Query, select } from "./db/query.ts"
@@ -39,6 +40,18 @@ export const recordIntent = (slot: Slot, value: string, shown: string | undefine
       INSERT OR REPLACE INTO ext_token_intencao (alvo, alvo_id, nome, valor)
       VALUES (${slot.kind}, ${slot.id}, ${slot.name}, ${value})`
   })
+
+/** A token goes along with a moved pane, and so must our claim to it. */
+export const moveTokenClaims = (moves: PaneMoves): Query<void> =>
+  Effect.forEach(
+    moves,
+    ([former, id]) =>
+      Effect.zipRight(
+        execute`UPDATE OR REPLACE token_publicado SET alvo_id = ${id} WHERE alvo = 'pane' AND alvo_id = ${former}`,
+        execute`UPDATE OR REPLACE ext_token_intencao SET alvo_id = ${id} WHERE alvo = 'pane' AND alvo_id = ${former}`,
+      ),
+    { discard: true },
+  )
 
 export const forgetToken = (slot: Slot): Query<void> =>
   Effect.zipRight(

@@ -283,6 +283,12 @@ describe("panes", () => {
     "running the command": async ({ agent, orq }) => orq.with({ HERDR_PANE_ID: await agent("tg-1_executor", "idle") }),
     "that is a coordinator": async ({ agent, orq }) =>
       void orq.sql("UPDATE coordenador SET pane_id = ?", await agent("tg-1_executor", "idle")),
+    "that is a coordinator, moved to another workspace": async ({ agent, orq, herdr }) => {
+      const id = await agent("tg-1_executor", "idle")
+      orq.sql("UPDATE coordenador SET pane_id = ?", id)
+      await orq.json("atualizar --fonte herdr")
+      await herdr.moveToNewWorkspace(id)
+    },
     "in a Herdr that is down": async ({ agent, herdr }) =>
       void (await agent("tg-1_executor", "idle").then(herdr.pause)),
     "that starts to work after the plan": async ({ agent, herdr }) => {

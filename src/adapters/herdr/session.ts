@@ -8,6 +8,7 @@ const tokens = maybe(Schema.Record({ key: Schema.String, value: Schema.String })
 
 const PaneRecord = Schema.Struct({
   pane_id: Schema.String,
+  terminal_id: text,
   workspace_id: text,
   tab_id: text,
   label: text,
@@ -31,6 +32,7 @@ export const SnapshotResult = Schema.Struct({
 /** Labels exist only among the panes, and names only among the agents. */
 const joined = (pane: PaneRecord, agent: PaneRecord | undefined): HerdrPane => ({
   id: pane.pane_id,
+  terminalId: pane.terminal_id,
   workspaceId: pane.workspace_id ?? "",
   tabId: pane.tab_id,
   label: pane.label,

@@ -17,11 +17,13 @@ import type { Handover } from "../../domain/cleanup/gate.ts"
 import { regenerableNames } from "../../domain/cleanup/rescue.ts"
 import type { FolderRemoval } from "../../domain/cleanup/step.ts"
 import { isFinished } from "../../domain/delivery.ts"
+import { presentId } from "../../domain/pane-moves.ts"
 import type { Resources } from "../../domain/resources.ts"
 import { openStories } from "../../domain/snapshot.ts"
 import { Caller } from "../../store/caller.ts"
 import { listCoordinators } from "../../store/coordinators.ts"
 import { Database, read } from "../../store/db/database.ts"
+import { movesUpTo } from "../../store/herdr-cache.ts"
 import { storyPaths } from "../../store/resources.ts"
 import { currentSnapshot } from "../../store/snapshot.ts"
 import { stateOf, surveyTree } from "../../system/file-tree.ts"
@@ -50,9 +52,10 @@ export const sceneOf = (resources: Resources, handovers: ReadonlyArray<Handover>
   })
 
 export const observePanes: Cleaning<ReadonlyArray<PaneFacts>> = Effect.gen(function* () {
-  const { panes } = yield* (yield* Herdr).session
-  const reserved = [yield* Caller, ...(yield* read(listCoordinators))].map(({ paneId }) => paneId)
-  return Array.from(panes.values(), ({ id, name, status, cwd, foregroundCwd }) => {
+  const session = yield* (yield* Herdr).session
+  const moves = yield* read(movesUpTo(session))
+  const reserved = [yield* Caller, ...(yield* read(listCoordinators))].map(({ paneId }) => presentId(moves, paneId))
+  return Array.from(session.panes.values(), ({ id, name, status, cwd, foregroundCwd }) => {
     // The kernel's mark on a directory that was removed from under a process.
     const directory = (foregroundCwd ?? cwd)?.replace(/ \(deleted\)$/, "")
     return { id, name, status, directory: directory && resolveLinks(directory), reserved: reserved.includes(id) }

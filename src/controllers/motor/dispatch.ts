@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { agentPane, launchAgent } from "../../adapters/herdr/launch.ts"
-import type { Coordinator } from "../../domain/coordinator.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { HerdrSession } from "../../domain/herdr.ts"
 import { briefOf, dispatchRules } from "../../domain/motor/texts.ts"
 import { limitInstruction } from "../../domain/next-story.ts"
+import { presentId } from "../../domain/pane-moves.ts"
 import { type StoryQuery, storyKey } from "../../domain/refs.ts"
 import { key } from "../../domain/schema.ts"
 import { isInProgress, Story } from "../../domain/story.ts"
@@ -16,6 +16,7 @@ import { findCoordinator } from "../../store/caller.ts"
 import { dropClaim, findClaim, isClaimAlive, isHolderAlive, readClaims, takeClaim } from "../../store/claims.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
+import { movesUpTo } from "../../store/herdr-cache.ts"
 import { record } from "../../store/journal.ts"
 import { findWork } from "../../store/motor.ts"
 import { Projects } from "../../store/projects.ts"
@@ -94,8 +95,12 @@ const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
 const agentName = ({ ref, project }: Story): string => `tg-${ref}_${project}`.slice(0, 32)
 
 /** Where the coordinator's pane is now, or else where it registered. The active workspace may well be the Central. */
-const workspaceOf = (coordinator: Coordinator | undefined, { panes }: HerdrSession): string | undefined =>
-  panes.get(coordinator?.paneId ?? "")?.workspaceId ?? coordinator?.workspaceId ?? undefined
+const workspaceOf = (name: string, session: HerdrSession): Query<string | undefined> =>
+  Effect.gen(function* () {
+    const coordinator = yield* findCoordinator(name)
+    const pane = session.panes.get(presentId(yield* movesUpTo(session), coordinator?.paneId))
+    return pane?.workspaceId ?? coordinator?.workspaceId ?? undefined
+  })
 
 const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
   Effect.gen(function* () {
@@ -116,7 +121,7 @@ const start = (site: Site, kind: string | undefined): Task<Dispatch> =>
         name: agent,
         kind: kind ?? (project.agent.kind === "comando" ? "claude" : project.agent.kind),
         label: story.key,
-        workspaceId: workspaceOf(yield* read(findCoordinator(wave.coordinator)), session),
+        workspaceId: yield* read(workspaceOf(wave.coordinator, session)),
         cwd: bench.worktree,
         env: { TMPDIR: paths.tmpFolder, ORQ_US: story.key },
         prompt: `Leia ${brief} e siga as instruções.`,

@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { isIdle } from "../../domain/finding.ts"
 import { answerLifetimeMillis, answerPrompt } from "../../domain/notice.ts"
+import { presentId } from "../../domain/pane-moves.ts"
 import { type Question, questionKey } from "../../domain/question.ts"
 import { storyOfKey } from "../../domain/refs.ts"
 import { timestamp } from "../../domain/time.ts"
@@ -11,6 +12,7 @@ import { type Controller, type ReconcileError, settled, waiting } from "../../re
 import { findCoordinator } from "../../store/caller.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
+import { movesUpTo } from "../../store/herdr-cache.ts"
 import { record } from "../../store/journal.ts"
 import { forgetOldAnswers, putNotice, untoldAnswers } from "../../store/notices.ts"
 import type { MakeController } from "../services.ts"
@@ -58,9 +60,10 @@ export const answers: MakeController = (pace) =>
         const question = (yield* untold).find((each) => questionKey(each) === key)
         if (question === undefined) return settled
         const coordinator = yield* database.read(findCoordinator(question.coordinator))
-        const { panes } = yield* herdr.session
+        const session = yield* herdr.session
+        const moves = yield* database.read(movesUpTo(session))
         for (const paneId of new Set([question.askedFrom, coordinator?.paneId])) {
-          const pane = panes.get(paneId ?? "")
+          const pane = session.panes.get(presentId(moves, paneId))
           if (pane?.agent === undefined) continue
           if (!isIdle(pane.status)) {
             return waiting({

@@ -97,6 +97,12 @@ export function harness({ send, ...backend }: Backend) {
     createPane: async (workspace_id: string, { cwd }: { cwd?: string } = {}) =>
       (await openShell("tab.create", { workspace_id, cwd })).paneId,
 
+    /** Gives the pane's new id. */
+    async moveToNewWorkspace(pane_id: string) {
+      const params = { pane_id, destination: { type: "new_workspace" } }
+      return (await call<{ move_result: { pane: PaneRecord } }>("pane.move", params)).move_result.pane.pane_id
+    },
+
     /** Starts an agent in the pane if it has none, and resolves once Herdr shows the status. */
     async setAgent(paneId: string, status: AgentStatus, { name }: { name?: string } = {}) {
       const current = await pane(paneId)
