@@ -1,4 +1,15 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs"
+import {
+  closeSync,
+  existsSync,
+  fsyncSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs"
 import { basename, dirname, join, parse } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
@@ -27,8 +38,22 @@ export const fileProblem = (path: string, thrown: unknown, code: ErrorCode = "ar
 export const onFile = <A>(path: string, calls: () => A, code?: ErrorCode): Effect.Effect<A, OrqError> =>
   Effect.try({ try: calls, catch: (thrown) => fileProblem(path, thrown, code) })
 
+const isDirectory = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
+
+/** Node's recursive `mkdir` spins for ever, deaf to signals, where a parent exists and takes no entry, as `/proc` does. */
+const makeDirectory = (path: string): void => {
+  if (isDirectory(path)) return
+  if (!existsSync(dirname(path))) makeDirectory(dirname(path))
+  try {
+    mkdirSync(path, 0o700)
+  } catch (thrown) {
+    // Another process may have made it meanwhile.
+    if (!isDirectory(path)) throw thrown
+  }
+}
+
 export const ensureDirectory = (path: string, code?: ErrorCode): Effect.Effect<void, OrqError> =>
-  onFile(path, () => void mkdirSync(path, { recursive: true, mode: 0o700 }), code)
+  onFile(path, () => makeDirectory(path), code)
 
 export const readBytesIfExists = (path: string): Effect.Effect<Buffer | undefined, OrqError> =>
   onFile(path, () => {

@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
 import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { join, resolve } from "node:path"
 import { it } from "@effect/vitest"
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
@@ -108,8 +108,8 @@ test("a state directory that cannot be used is named", async () => {
   const orq = makeOrq()
   writeFileSync(join(orq.home, "file"), "")
   mkdirSync(join(orq.home, "odd/central.db"), { recursive: true })
-  for (const dir of ["file/state", "odd"]) {
-    const error = await orq.with({ ORQ_STATE_DIR: join(orq.home, dir) }).fails("coord list")
+  for (const dir of ["file/state", "odd", "/proc/orq/state"]) {
+    const error = await orq.with({ ORQ_STATE_DIR: resolve(orq.home, dir) }).fails("coord list")
     expect(error).toMatchObject({ exit: 1, code: "estado_indisponivel", cause: expect.stringContaining(dir) })
   }
   expect(await orq.with({ ORQ_STATE_DIR: undefined, HOME: undefined }).fails("coord list")).toMatchObject({
