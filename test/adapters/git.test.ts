@@ -4,15 +4,15 @@ import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { expect, it, onTestFinished } from "vitest"
+import { describe, expect, it, onTestFinished } from "vitest"
 import type { Call } from "../../src/adapters/git/bench-calls.ts"
 import { fetchBranches } from "../../src/adapters/git/branch-removal.ts"
 import { Git } from "../../src/adapters/git/git.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
 import { pushHead, stageAll } from "../../src/adapters/git/outgoing.ts"
-import { fetchBase } from "../../src/adapters/git/workbench.ts"
+import { ensureWorktree, fetchBase } from "../../src/adapters/git/workbench.ts"
 import { Environment, type Variables } from "../../src/system/settings.ts"
-import { makeRepo } from "../support/git.ts"
+import { makeRepo, writeFiles } from "../support/git.ts"
 import { scratchDir } from "../support/orq.ts"
 
 const run = <A>(call: Call<A>, env: Variables = {}) =>
@@ -66,4 +66,48 @@ it("never takes a plain folder for the repository that encloses it", async () =>
   }
   expect(outer.git("status", "--porcelain")).toBe("?? notes.txt")
   expect(await run(fetchBase(benchAt(toClone)))).toBeUndefined()
+})
+
+describe("beside another git at work in the clone", () => {
+  const record = { "worktrees/other/gitdir": "/nowhere/.git\n", "worktrees/other/commondir": "../..\n" }
+  const beforeItsHead = { ...record, "worktrees/other/HEAD": `${"0".repeat(40)}\n` }
+  const beforeItsLink = { ...beforeItsHead, "worktrees/other/commondir": "" }
+
+  /** The other git has left these files, and is done with them once our first command has ended. */
+  function midway(files: Record<string, string>) {
+    const repo = makeRepo()
+    const tip = repo.elsewhere().commit({ "new.txt": "new" })
+    repo.elsewhere().git("push", "--quiet")
+    writeFiles(join(repo.path, ".git"), files)
+    const git = join(scratchDir(), "git")
+    const finish = `cd ${repo.path}/.git; rm -rf worktrees/other refs/remotes/origin/main.lock`
+    writeFileSync(git, `#!/bin/sh\ngit "$@" || { code=$?; : > "$0.failed"; ${finish}; exit $code; }\n`, { mode: 0o755 })
+    return { repo, tip, env: { ORQ_GIT_BIN: git }, collided: () => existsSync(`${git}.failed`) }
+  }
+
+  it.each([
+    ["a worktree with no head yet", beforeItsHead],
+    ["a worktree with no link yet", beforeItsLink],
+    ["a locked ref", { "refs/remotes/origin/main.lock": "" }],
+  ])("a fetch gets past %s", async (_, files) => {
+    for (const fetch of [(path) => fetchBase(benchAt(path)), (path) => fetchBranches(path, "origin")]) {
+      const { repo, tip, env, collided } = midway(files)
+      expect(await run(fetch(repo.path), env)).toBeUndefined()
+      expect([collided(), repo.tip("origin/main")]).toEqual([true, tip])
+    }
+  })
+
+  it("a worktree is made", async () => {
+    const { repo, env, collided } = midway(beforeItsLink)
+    const worktree = `${repo.path}.TG-1`
+    expect(await run(ensureWorktree({ ...benchAt(repo.path), worktree }), env)).toBe(true)
+    expect([collided(), existsSync(join(worktree, "README.md"))]).toEqual([true, true])
+  })
+
+  it("one that never finishes is reported in git's words", async () => {
+    const { repo } = midway(beforeItsHead)
+    expect(await run(fetchBase(benchAt(repo.path)))).toMatchObject({
+      message: expect.stringContaining("bad object worktrees/other/HEAD"),
+    })
+  })
 })

@@ -16,11 +16,7 @@ const fetch = [
 export const fetchBranches = (repo: string, remote: string): Effect.Effect<void, SourceFailure, Git> =>
   Effect.flatMap(Git, (git) =>
     git.output(repo, [...fetch, "--prune", "--", remote, `+refs/heads/*:refs/remotes/${remote}/*`], overNetwork),
-  ).pipe(
-    // Another fetch moved the same ref just now.
-    Effect.retry({ times: 2, while: ({ message }) => message.includes("cannot lock ref") }),
-    Effect.asVoid,
-  )
+  ).pipe(Effect.asVoid)
 
 /** Forges keep a merged MR's head after its branch is gone. Undefined if neither side has the commit. */
 export const obtainCommit = (

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { failure, type SourceFailure } from "../../domain/failure.ts"
 import { describeExit, type ProcessResult } from "../../system/process.ts"
 import { type RunOptions, Tools } from "../../system/tools.ts"
+import { despiteCollisions } from "./collisions.ts"
 
 /** No prompts, stable messages, and nothing inherited from a hook that would aim git at another repository. */
 const neutral = {
@@ -23,7 +24,10 @@ export class Git extends Effect.Service<Git>()("Git", {
       args: ReadonlyArray<string>,
       options: RunOptions = {},
     ): Effect.Effect<ProcessResult, SourceFailure> =>
-      tools.run("git", ["-C", directory, ...args], { ...options, env: { ...neutral, ...options.env } })
+      despiteCollisions(
+        args,
+        tools.run("git", ["-C", directory, ...args], { ...options, env: { ...neutral, ...options.env } }),
+      )
 
     /** What the command printed, less its final newline. A non-zero exit fails with git's own words. */
     const output = (

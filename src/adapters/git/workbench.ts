@@ -26,9 +26,7 @@ export const fetchBase = (upstream: Upstream): Call<void> =>
   Effect.gen(function* () {
     const { repo, remote, base } = upstream
     const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
-    const fetch = run(repo, ["fetch", ...quiet, remote, `+refs/heads/${base}:${baseRef(upstream)}`])
-    // The daemon fetches the same ref, and whichever comes second finds it moved.
-    const result = yield* Effect.repeat(fetch, { while: ({ stderr }) => stderr.includes("cannot lock ref"), times: 3 })
+    const result = yield* run(repo, ["fetch", ...quiet, remote, `+refs/heads/${base}:${baseRef(upstream)}`])
     if (result.exitCode !== 0) return yield* sharedFailure("fetch", result)
   })
 
