@@ -10,6 +10,11 @@ type Terminals = ReadonlyMap<string, { readonly terminalId?: string | undefined 
 export const presentId = (moves: PaneMoves, paneId: string | null | undefined): string =>
   moves.get(paneId ?? "") ?? paneId ?? ""
 
+export const idsOfPane = (moves: PaneMoves, paneId: string): ReadonlyArray<string> => {
+  const present = presentId(moves, paneId)
+  return [present, ...[...moves.keys()].filter((former) => moves.get(former) === present)]
+}
+
 /** A pane has moved if its id is gone and its terminal is not. Like Herdr's own aliases, a move ends with the terminal. */
 export const movesBetween = (before: Terminals, earlier: PaneMoves, now: Terminals): PaneMoves => {
   const byTerminal = new Map(Array.from(now, ([id, { terminalId }]) => [terminalId, id]))

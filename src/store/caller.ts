@@ -3,7 +3,8 @@ import * as Effect from "effect/Effect"
 import { Coordinator } from "../domain/coordinator.ts"
 import { problem } from "../domain/errors.ts"
 import { quoted } from "../domain/text.ts"
-import { type Fragment, fragment, type Query, select } from "./db/query.ts"
+import { type Fragment, fragment, listOf, type Query, select } from "./db/query.ts"
+import { knownIdsOf } from "./herdr-cache.ts"
 
 export interface CallerIdentity {
   /** From `--coord` or `ORQ_COORD`. */
@@ -21,10 +22,17 @@ export const coordinatorsWhere = (condition: Fragment): Query<ReadonlyArray<Coor
 export const findCoordinator = (name: string): Query<Coordinator | undefined> =>
   Effect.map(coordinatorsWhere(fragment`nome = ${name}`), ([found]) => found)
 
+/** Under any id that the pane has had. The exact one goes first, which spares most commands the Herdr cache. */
+export const coordinatorAt = (paneId: string): Query<Coordinator | undefined> =>
+  Effect.gen(function* () {
+    const [exact] = yield* coordinatorsWhere(fragment`pane_id = ${paneId}`)
+    return exact ?? (yield* coordinatorsWhere(fragment`pane_id IN ${listOf(yield* knownIdsOf(paneId))}`))[0]
+  })
+
 /** A name that is not registered is an error; a pane that is not registered just means nobody. */
 export const currentCoordinator: Query<Coordinator | undefined> = Effect.gen(function* () {
   const { name, paneId } = yield* Caller
-  if (name === undefined) return paneId ? (yield* coordinatorsWhere(fragment`pane_id = ${paneId}`))[0] : undefined
+  if (name === undefined) return paneId ? yield* coordinatorAt(paneId) : undefined
   return (
     (yield* findCoordinator(name)) ??
     (yield* problem("nao_encontrado", `coordenador ${quoted(name)} não registrado`, "veja `orq coord list`"))

@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Coordinator } from "../domain/coordinator.ts"
 import { coordinatorsWhere } from "./caller.ts"
-import { allOf, now, type Query, selectFirst, selectOne } from "./db/query.ts"
+import { allOf, listOf, now, type Query, selectFirst, selectOne } from "./db/query.ts"
+import { knownIdsOf } from "./herdr-cache.ts"
 import { record } from "./journal.ts"
 import { assignTones } from "./tones.ts"
 
@@ -18,8 +19,9 @@ export interface Registration {
 
 export const registerCoordinator = ({ name, paneId, workspaceId, defaultProject }: Registration): Query<Coordinator> =>
   Effect.gen(function* () {
+    const paneIds = paneId ? yield* knownIdsOf(paneId) : []
     const loser = yield* selectFirst(Schema.Struct({ nome: Schema.String }))`
-      UPDATE coordenador SET pane_id = NULL WHERE pane_id = ${paneId || null} AND nome <> ${name} RETURNING nome`
+      UPDATE coordenador SET pane_id = NULL WHERE pane_id IN ${listOf(paneIds)} AND nome <> ${name} RETURNING nome`
     const coordinator = yield* selectOne(Coordinator)`
       INSERT INTO coordenador (nome, pane_id, workspace_id, projeto_padrao, registrado_em)
       VALUES (${name}, ${paneId || null}, ${workspaceId || null}, ${defaultProject || null}, ${yield* now})

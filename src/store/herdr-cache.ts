@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { HerdrSession, TokenHolders } from "../domain/herdr.ts"
 import { AgentStatus, type PaneView } from "../domain/observation.ts"
-import { movesBetween, type PaneMoves } from "../domain/pane-moves.ts"
+import { idsOfPane, movesBetween, type PaneMoves } from "../domain/pane-moves.ts"
 import { optionalKey, orNull } from "../domain/schema.ts"
 import type { Slot } from "../domain/token-ownership.ts"
 import { type Cached, cacheOf } from "./cache.ts"
@@ -29,6 +29,7 @@ const StoredSession = Schema.Struct({
   moves: optionalKey("movidos", byId(Schema.String)),
 })
 type StoredSession = typeof StoredSession.Type
+type StoredPane = StoredSession["panes"][string]
 
 export type CachedHerdr = Cached<StoredSession> | undefined
 
@@ -46,7 +47,11 @@ const own = <A>(record: Readonly<Record<string, A>> | undefined, id: string): A 
 
 const storedMoves = (stored: StoredSession | undefined): PaneMoves => new Map(Object.entries(stored?.moves ?? {}))
 
-/** Every move up to this session, which may be newer than the cache. */
+/** Every id that this pane is known to have had, this one included. */
+export const knownIdsOf = (paneId: string): Query<ReadonlyArray<string>> =>
+  Effect.map(readHerdrCache, (cached) => idsOfPane(storedMoves(cached?.value), paneId))
+
+/** Every move up to this session. One that is older than the cache may show a move backwards, until the next. */
 export const movesUpTo = ({ panes }: HerdrSession): Query<PaneMoves> =>
   Effect.map(readHerdrCache, (cached) =>
     movesBetween(new Map(Object.entries(cached?.value?.panes ?? {})), storedMoves(cached?.value), panes),
@@ -95,9 +100,10 @@ export const storeHerdrSession = (session: HerdrSession): Query<void> =>
     const previous = (yield* readHerdrCache)?.value
     const at = yield* now
     const moves = yield* movesUpTo(session)
-    const previousIds = new Map(Array.from(moves, ([former, id]) => [id, former]))
+    const sameTerminal = (terminalId: string | undefined): StoredPane | undefined =>
+      Object.values(previous?.panes ?? {}).find((pane) => terminalId && pane.terminalId === terminalId)
     const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens, terminalId }) => {
-      const before = own(previous?.panes, id) ?? own(previous?.panes, previousIds.get(id) ?? id)
+      const before = own(previous?.panes, id) ?? sameTerminal(terminalId)
       const since = (before?.status === status && before.since) || at
       return [id, { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since, terminalId }] as const
     })

@@ -19,7 +19,7 @@ import {
 import { waveFileOf } from "../domain/wave-export.ts"
 import { declaredWaves, type WaveFile } from "../domain/wave-file.ts"
 import type { YamlDocument } from "../domain/yaml.ts"
-import { Caller, currentCoordinator, findCoordinator, requireCoordinator } from "./caller.ts"
+import { Caller, coordinatorAt, currentCoordinator, findCoordinator, requireCoordinator } from "./caller.ts"
 import { listCoordinators, type Registration, registerCoordinator } from "./coordinators.ts"
 import { listOf, type Query, select, selectOne } from "./db/query.ts"
 import { readStoryTexts } from "./story-texts.ts"
@@ -40,7 +40,7 @@ export interface FilePlan {
 const registrationOf = (name: string, defaultProject: string | undefined): Query<Registration> =>
   Effect.gen(function* () {
     const { paneId = "" } = yield* Caller
-    const taken = (yield* listCoordinators).some((other) => other.paneId === paneId)
+    const taken = (yield* coordinatorAt(paneId)) !== undefined
     return { name, defaultProject, paneId: taken || !isSafe(paneId) ? undefined : paneId }
   })
 

@@ -14,7 +14,6 @@ export async function withCoordinators(herdr: Herdr, names: string[], env = {}) 
   return orq
 }
 
-/** The wave has no stories, so a daemon would close it at once. */
 export function openWave(orq: Orq, name: string) {
   const at = "2026-01-01T00:00:00Z"
   orq.sql("INSERT OR IGNORE INTO coordenador (nome, registrado_em) VALUES (?, ?)", name, at)

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest"
-import { startHerdr } from "../support/herdr/index.ts"
+import { type Herdr, startHerdr, startSimulator } from "../support/herdr/index.ts"
 import { violations } from "../support/json-schema.ts"
 import { started, withWave } from "../support/orq.ts"
 
-async function scene(env = {}) {
-  const herdr = await started(startHerdr())
+async function scene<H extends Herdr>(starting: Promise<H>, env = {}) {
+  const herdr = await started(starting)
   const { workspaceId } = await herdr.createWorkspace("loja")
   const [lead, worker] = [await herdr.createPane(workspaceId), await herdr.createPane(workspaceId)]
   await herdr.setAgent(worker, "working")
@@ -22,7 +22,7 @@ async function scene(env = {}) {
 }
 
 test("the daemon follows a story's pane from workspace to workspace, until it closes", async () => {
-  const { herdr, orq, lead, worker, story } = await scene()
+  const { herdr, orq, lead, worker, story } = await scene(startHerdr())
   const token = async () => (await herdr.tokens(lead)).orq
   await orq.daemon("--tick 1h")
   await expect.poll(token).toBe("1 Wait·1 Exec")
@@ -43,7 +43,7 @@ test("the daemon follows a story's pane from workspace to workspace, until it cl
 })
 
 test("a move does not restart the time in a status", async () => {
-  const { herdr, orq, worker, refresh, story } = await scene()
+  const { herdr, orq, worker, refresh, story } = await scene(startHerdr())
   const since = "2026-01-01T00:00:00Z"
   await refresh()
   orq.sql("UPDATE cache SET valor = json_set(valor, ?, ?) WHERE fonte = 'herdr'", `$.panes."${worker}".desde`, since)
@@ -52,14 +52,11 @@ test("a move does not restart the time in a status", async () => {
   expect((await story()).herdr).toMatchObject({ status: "working", desde: since })
 })
 
-test("a coordinator's token is still ours on its moved pane, even before the cache has the move", async () => {
-  const { herdr, orq, lead, refresh } = await scene()
+test("a coordinator's token is still ours on its moved pane", async () => {
+  const { herdr, orq, lead, refresh } = await scene(startHerdr())
   await refresh()
   const moved = await herdr.moveToNewWorkspace(lead)
   await orq.json("us status 1 rev")
-  // Within its TTL the cache is not read again, so only the sidebar's own read shows the move.
-  orq.sql("UPDATE cache SET consultado_em = strftime('%Y-%m-%dT%H:%M:%SZ') WHERE fonte = 'herdr'")
-  await orq.json("atualizar --fonte herdr")
   expect((await refresh()).tokens.avisos).toEqual([])
   expect(await herdr.tokens(moved)).toEqual({ orq: "1 Wait·1 Rev" })
 
@@ -68,8 +65,32 @@ test("a coordinator's token is still ours on its moved pane, even before the cac
   expect([await herdr.tokens(moved), orq.sql("SELECT * FROM token_publicado")]).toEqual([{}, []])
 })
 
+test("a daemon that has yet to hear of the move still clears its token on exit", async () => {
+  const { herdr, orq, lead } = await scene(startSimulator())
+  const daemon = await orq.daemon("--tick 1h")
+  await expect.poll(() => herdr.tokens(lead)).toEqual({ orq: "1 Wait·1 Exec" })
+  herdr.muteEvents(true)
+  const moved = await herdr.moveToNewWorkspace(lead)
+  await daemon.stop()
+  expect(await herdr.tokens(moved)).toEqual({})
+})
+
+test("a moved pane has one coordinator, under either id", async () => {
+  const { herdr, orq, lead, refresh } = await scene(startHerdr())
+  await refresh()
+  const moved = await herdr.moveToNewWorkspace(lead)
+  await refresh()
+  const inPane = (id: string) => orq.with({ ORQ_COORD: undefined, HERDR_PANE_ID: id })
+  expect((await inPane(moved).json("onda ver")).coordenador).toBe("loja")
+  await orq.json(`coord registrar loja --pane ${moved}`)
+  expect((await inPane(lead).json("onda ver")).coordenador).toBe("loja")
+
+  await inPane(lead).json("coord registrar outra")
+  expect((await orq.json("coord list")).map(({ pane_id }) => pane_id)).toEqual([null, lead])
+})
+
 test("another producer's token stays theirs on a moved pane", async () => {
-  const { herdr, lead, refresh } = await scene()
+  const { herdr, lead, refresh } = await scene(startHerdr())
   await refresh()
   await herdr.call("pane.report_metadata", { pane_id: lead, source: "other", tokens: { orq: "meu" } })
   const moved = await herdr.moveToNewWorkspace(lead)
@@ -78,7 +99,7 @@ test("another producer's token stays theirs on a moved pane", async () => {
 })
 
 test("an answer reaches the agent that asked, in its moved pane", async () => {
-  const { herdr, orq, worker, refresh } = await scene({ ORQ_AVISOS: "1" })
+  const { herdr, orq, worker, refresh } = await scene(startHerdr(), { ORQ_AVISOS: "1" })
   const { id } = await orq.json(`pend add 1 --tipo duvida qual? --pane ${worker}`)
   await refresh()
   const moved = await herdr.moveToNewWorkspace(worker)
@@ -91,7 +112,7 @@ test("an answer reaches the agent that asked, in its moved pane", async () => {
 })
 
 test("a restart of Herdr ends a move, as it ends the old id", async () => {
-  const { herdr, worker, refresh, story } = await scene()
+  const { herdr, worker, refresh, story } = await scene(startHerdr())
   await refresh()
   const moved = await herdr.moveToNewWorkspace(worker)
   await refresh()

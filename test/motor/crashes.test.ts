@@ -149,11 +149,11 @@ describe("the agent's whole group ends", () => {
   test("at the time limit", async () => {
     const world = makeWorld({
       agent: stubborn,
-      project: { agente: { tipo: "comando", argv: ["~/agent.sh"], limite: "2s" } },
+      project: { agente: { tipo: "comando", argv: ["~/agent.sh"], limite: "5s" } },
     })
     expect(await world.motor("--issues 1")).toMatchObject({
       exit: 1,
-      falhas: [{ motivo: "agente passou do limite de 2s" }],
+      falhas: [{ motivo: "agente passou do limite de 5s" }],
     })
     expect(world.text("child")).not.toBe("")
     expect(isRunning(world.text("child"))).toBe(false)

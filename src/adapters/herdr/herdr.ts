@@ -104,7 +104,7 @@ export class Herdr extends Effect.Service<Herdr>()("Herdr", {
       session,
       setToken,
       events,
-      /** The socket focuses any pane; the binary only one that hosts an agent. */
+      /** The socket focuses any pane; the binary only one that hosts an agent, and by its present id. */
       focus: (paneId: string): Effect.Effect<void, SourceFailure> =>
         command("pane.focus", { pane_id: paneId }, ["agent", "focus", paneId]),
       closePane: (paneId: string): Effect.Effect<void, SourceFailure> =>
