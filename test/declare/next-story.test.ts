@@ -45,7 +45,7 @@ describe("us cancelar", () => {
     expect((await orq.run("onda ver --output text")).stdout).toMatch(/1\/1 done.*loja\/1 +cancelada/s)
     const { coordinators } = await storeOf(orq).read(currentSnapshot)
     const panes = new Map([["w1:p1", { workspaceId: "w1", status: "idle", tokens: {} }]])
-    expect([...wantedTokens(coordinators, { panes, workspaces: new Map() }).values()]).toMatchObject([
+    expect([...wantedTokens(coordinators, { panes, workspaces: new Map(), moves: new Map() }).values()]).toMatchObject([
       { value: "1 Done" },
     ])
   })
