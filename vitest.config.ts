@@ -1,10 +1,21 @@
 import { readFileSync } from "node:fs"
 import { availableParallelism } from "node:os"
 import { configDefaults, defineConfig } from "vitest/config"
+import { BaseSequencer, type TestSpecification } from "vitest/node"
 
 const asText = {
   name: "as-text",
   load: (id: string) => (/\.(sql|md)$/.test(id) ? `export default ${JSON.stringify(readFileSync(id, "utf8"))}` : null),
+}
+
+/** On a fresh clone files start by size, and these short ones would run on alone for a minute at the end. */
+const longRunning = /(cleanup\/(crash|property|docker)|docs\/examples|simulation\/simulation)\.test\.ts$/
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const rank = ({ moduleId }: TestSpecification) => (longRunning.test(moduleId) ? 0 : 1)
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b))
+  }
 }
 
 export default defineConfig({
@@ -15,6 +26,7 @@ export default defineConfig({
     exclude: [...configDefaults.exclude, "test/install/slow/**"],
     // Tests mostly wait for other processes, so a small machine is better used by more workers than cores.
     maxWorkers: Math.max(3, availableParallelism() - 1),
+    sequence: { sequencer: LongestFirst },
     // Most tests start real processes; a generous deadline keeps a loaded machine from failing them.
     testTimeout: 90_000,
     hookTimeout: 90_000,

@@ -10,9 +10,11 @@ import { repository } from "../repository.ts"
 const inRoot = (program: string, ...args: string[]) =>
   execFileSync(program, args, { cwd: root, encoding: "utf8" }).trim()
 
-/** The developer's registry, certificates and cache, so that the temporary HOME downloads nothing twice. */
+const inherited = /_proxy$|^(NODE_EXTRA_CA_CERTS|CC|CXX|CCACHE_DIR)$/i
+
+/** The developer's registry, certificates and caches, so that the temporary HOME downloads and compiles nothing twice. */
 const npmSettings = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => /_proxy$|^NODE_EXTRA_CA_CERTS$/i.test(name))),
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => inherited.test(name))),
   ...Object.fromEntries(
     ["cache", "userconfig", "registry"].map((name) => [`npm_config_${name}`, inRoot("npm", "config", "get", name)]),
   ),
