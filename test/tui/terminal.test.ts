@@ -8,6 +8,17 @@ import { inTmux, skipWithoutTmux } from "./tmux.ts"
 
 const RESTORED = "alt0 cursor1 mouse0 wrap1"
 
+/** A story has two open questions, and the input for the first is open. */
+async function answeringFirstOfTwo() {
+  const orq = await withWave()
+  for (const text of ["Primeira?", "Segunda?"]) await orq.json("pend add 215 --tipo duvida", text)
+  const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
+  await shows("Precisa de você")
+  await keys("a")
+  await shows("Esc cancela")
+  return { orq, shows, keys, type }
+}
+
 describe.skipIf(skipWithoutTmux)("in a real terminal (needs tmux)", () => {
   test("it redraws on a write and on a resize, and shows a story's diary", async () => {
     const orq = await withWave()
@@ -44,12 +55,7 @@ describe.skipIf(skipWithoutTmux)("in a real terminal (needs tmux)", () => {
   })
 
   test("a question is answered in place; if that fails the text is kept", async () => {
-    const orq = await withWave()
-    for (const text of ["Primeira?", "Segunda?"]) await orq.json("pend add 215 --tipo duvida", text)
-    const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
-    await shows("Precisa de você")
-    await keys("a")
-    await shows("Esc cancela")
+    const { orq, shows, keys, type } = await answeringFirstOfTwo()
     await type("só às 18h; $(não) 👍\r")
     await shows("TG-215#P1 respondida")
     await keys("a")
@@ -61,12 +67,7 @@ describe.skipIf(skipWithoutTmux)("in a real terminal (needs tmux)", () => {
   })
 
   test("a key that follows an answer at once already finds that question gone", async () => {
-    const orq = await withWave()
-    for (const text of ["Primeira?", "Segunda?"]) await orq.json("pend add 215 --tipo duvida", text)
-    const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
-    await shows("Precisa de você")
-    await keys("a")
-    await shows("Esc cancela")
+    const { shows, type } = await answeringFirstOfTwo()
     await type("sim\ra")
     await shows(/TG-215#P2.*Esc cancela/)
   })
