@@ -5,8 +5,14 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { messageOf } from "../domain/errors.ts"
-import { type FailureClass, failure, type SourceFailure, timedOut, unreadable } from "../domain/failure.ts"
 import { maybe } from "../domain/schema.ts"
+import {
+  type FailureClass,
+  failure,
+  type SourceFailure,
+  timedOut,
+  unreadable,
+} from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
 import { formatDuration } from "../domain/time.ts"
 import { Settings } from "../system/settings.ts"

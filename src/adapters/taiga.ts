@@ -3,11 +3,17 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { type FailureClass, failure, isSystemic, type SourceFailure, unreadable } from "../domain/failure.ts"
-import { storyKey } from "../domain/refs.ts"
 import { maybe } from "../domain/schema.ts"
+import {
+  type FailureClass,
+  failure,
+  isSystemic,
+  type SourceFailure,
+  unreadable,
+} from "../domain/sources/source-failure.ts"
+import type { TrackedStory } from "../domain/sources/tracker.ts"
 import { excerpt } from "../domain/text.ts"
-import type { TrackedStory } from "../domain/tracker.ts"
+import { storyKey } from "../domain/waves/refs.ts"
 import { describeExit, type ProcessResult } from "../system/process.ts"
 import { Tools } from "../system/tools.ts"
 import { Credentials } from "./secrets.ts"

@@ -3,14 +3,18 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { batchesOf } from "../adapters/forge/batches.ts"
 import { Forge } from "../adapters/forge/forge.ts"
-import type { MergeRequest } from "../domain/delivery.ts"
-import { type MergeRequestRef, type ObservedMergeRequest, parseMergeRequestUrl } from "../domain/merge-request.ts"
+import type { MergeRequest } from "../domain/deliveries/delivery.ts"
+import {
+  type MergeRequestRef,
+  type ObservedMergeRequest,
+  parseMergeRequestUrl,
+} from "../domain/deliveries/merge-request.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
-import { followedStories } from "../store/followed-stories.ts"
-import { mergeRequestCache, storeMergeRequests } from "../store/merge-request-cache.ts"
-import type { Suspensions } from "../store/suspensions.ts"
+import { mergeRequestCache, storeMergeRequests } from "../store/deliveries/merge-request-cache.ts"
+import { followedStories } from "../store/sources/followed-stories.ts"
+import type { Suspensions } from "../store/sources/suspensions.ts"
 import { Settings } from "../system/settings.ts"
 import { type ManualPass, observing, type Source, type Watched } from "./observer.ts"
 import type { Pace } from "./pace.ts"

@@ -3,14 +3,14 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { OrqError } from "../domain/errors.ts"
-import { isSystemic, type SourceFailure } from "../domain/failure.ts"
-import { type CallScope, suspendedReason } from "../domain/suspension.ts"
+import { isSystemic, type SourceFailure } from "../domain/sources/source-failure.ts"
+import { type CallScope, suspendedReason } from "../domain/sources/suspension.ts"
 import { isWithin, timestamp } from "../domain/time.ts"
 import { type Controller, type ReconcileError, settled, skipped } from "../reconcile/controller.ts"
-import type { Cache, Cached } from "../store/cache.ts"
 import { Database } from "../store/db/database.ts"
 import type { Query } from "../store/db/query.ts"
-import { Suspensions } from "../store/suspensions.ts"
+import type { Cache, Cached } from "../store/sources/cache.ts"
+import { Suspensions } from "../store/sources/suspensions.ts"
 
 export type Readings<A> = ReadonlyMap<string, Either.Either<A, SourceFailure>>
 

@@ -2,10 +2,10 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Herdr } from "../adapters/herdr/herdr.ts"
 import { type OrqError, problem } from "../domain/errors.ts"
-import type { TokenHolders } from "../domain/herdr.ts"
+import type { TokenHolders } from "../domain/herdr/session.ts"
+import { decideToken, type Slot, shownIn, type Token, type TokenAction } from "../domain/herdr/token-ownership.ts"
+import { wantedTokens } from "../domain/herdr/token-text.ts"
 import { quoted } from "../domain/text.ts"
-import { decideToken, type Slot, shownIn, type Token, type TokenAction } from "../domain/token-ownership.ts"
-import { wantedTokens } from "../domain/token-text.ts"
 import {
   type Controller,
   type Outcome,
@@ -17,9 +17,9 @@ import {
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
 import { type Query, remembered } from "../store/db/query.ts"
-import { movesUpTo, noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr-cache.ts"
+import { movesUpTo, noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr/session-cache.ts"
+import { forgetToken, moveTokenClaims, readTokenClaims, recordIntent, recordPublished } from "../store/herdr/tokens.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
-import { forgetToken, moveTokenClaims, readTokenClaims, recordIntent, recordPublished } from "../store/tokens.ts"
 import { holdLock } from "../system/flock.ts"
 import type { Pace } from "./pace.ts"
 

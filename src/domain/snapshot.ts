@@ -1,13 +1,13 @@
 import * as Schema from "effect/Schema"
-import { Condition } from "./condition.ts"
-import { coordinatorFields } from "./coordinator.ts"
-import { Notice } from "./notice.ts"
-import { PaneView, SourceHealth, SuspendedSource } from "./observation.ts"
-import { Question } from "./question.ts"
+import { StoredCondition } from "./attention/condition.ts"
+import { Notice } from "./attention/notice.ts"
+import { Question } from "./questions/question.ts"
 import { key } from "./schema.ts"
-import type { Story } from "./story.ts"
+import { PaneView, SourceHealth, SuspendedSource } from "./sources/observation.ts"
 import { Timestamp } from "./time.ts"
-import { isOpen, Wave } from "./wave.ts"
+import { coordinatorFields } from "./waves/coordinator.ts"
+import type { Story } from "./waves/story.ts"
+import { isOpen, Wave } from "./waves/wave.ts"
 
 export const CoordinatorView = Schema.Struct({
   ...coordinatorFields,
@@ -27,7 +27,7 @@ export const Snapshot = Schema.Struct({
   ),
   openQuestions: key("pendencias_abertas", Schema.Array(Question)),
   sources: key("fontes", Schema.Struct({ herdr: SourceHealth, mr: SourceHealth, taiga: SourceHealth })),
-  conditions: key("condicoes", Schema.Array(Condition)),
+  conditions: key("condicoes", Schema.Array(StoredCondition)),
   notices: key("avisos", Schema.Array(Notice)),
   suspensions: key("suspensoes", Schema.Array(SuspendedSource)),
 })

@@ -3,8 +3,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../adapters/herdr/herdr.ts"
 import { readResult } from "../adapters/herdr/reply.ts"
-import type { SourceFailure } from "../domain/failure.ts"
 import { key } from "../domain/schema.ts"
+import type { SourceFailure } from "../domain/sources/source-failure.ts"
 
 const Plugin = Schema.Struct({
   id: key("plugin_id", Schema.String),

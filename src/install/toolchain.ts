@@ -1,7 +1,7 @@
 import { createRequire } from "node:module"
 import { delimiter, dirname, join } from "node:path"
 import * as Either from "effect/Either"
-import { failure, type SourceFailure } from "../domain/failure.ts"
+import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { ownCommand } from "../system/build.ts"
 import type { HostSettings, Variables } from "../system/settings.ts"
 import { type FoundTool, findTool, isExecutable } from "../system/tools.ts"

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
-import type { Condition, ConditionReport } from "../domain/condition.ts"
+import type { Condition, StoredCondition } from "../domain/attention/condition.ts"
 import { messageOf, type OrqError, problem } from "../domain/errors.ts"
 import type { Controller, ReconcileError } from "./controller.ts"
 import { judge, type Verdict } from "./policy.ts"
@@ -12,8 +12,8 @@ export interface ConditionStore {
   readonly set: (
     controller: string,
     key: string,
-    report: ConditionReport | null,
-  ) => Effect.Effect<Condition | undefined, OrqError>
+    report: Condition | null,
+  ) => Effect.Effect<StoredCondition | undefined, OrqError>
   /** Clears the conditions of every key but these. */
   readonly retain: (controller: string, keys: ReadonlySet<string>) => Effect.Effect<void, OrqError>
 }
@@ -27,7 +27,7 @@ export const publish = (
   store: ConditionStore,
   controller: string,
   key: string,
-  report: ConditionReport | null,
+  report: Condition | null,
 ): Effect.Effect<void> =>
   Effect.matchEffect(store.set(controller, key, report), {
     onFailure: ({ code, message }) =>

@@ -1,14 +1,12 @@
 import type * as Duration from "effect/Duration"
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
+import type { Condition } from "../domain/attention/condition.ts"
 import type { OrqError } from "../domain/errors.ts"
-import type { SourceFailure } from "../domain/failure.ts"
+import type { SourceFailure } from "../domain/sources/source-failure.ts"
 
-export interface Wait {
-  /** A stable code. */
-  readonly reason: string
-  readonly message: string
-  readonly recovery?: string | undefined
+interface Waiting extends Condition {
+  readonly _tag: "Waiting"
   /** Until this passes, only a new generation brings another attempt. Without it, any wake-up does. */
   readonly after?: Duration.DurationInput | undefined
 }
@@ -16,7 +14,7 @@ export interface Wait {
 export type Outcome =
   | { readonly _tag: "Settled" }
   | { readonly _tag: "Again"; readonly after: Duration.DurationInput }
-  | ({ readonly _tag: "Waiting" } & Wait)
+  | Waiting
   | { readonly _tag: "Skipped" }
 
 /** The key is as it should be. Its condition, if it had one, is cleared. */
@@ -26,7 +24,7 @@ export const settled: Outcome = { _tag: "Settled" }
 export const again = (after: Duration.DurationInput): Outcome => ({ _tag: "Again", after })
 
 /** The key cannot be settled yet. The reason is recorded as its condition. */
-export const waiting = (wait: Wait): Outcome => ({ _tag: "Waiting", ...wait })
+export const waiting = (condition: Omit<Waiting, "_tag">): Outcome => ({ ...condition, _tag: "Waiting" })
 
 /** Nothing was learnt, so the key's condition stays as it is. */
 export const skipped: Outcome = { _tag: "Skipped" }

@@ -1,14 +1,14 @@
 import * as Duration from "effect/Duration"
 import type * as Either from "effect/Either"
-import type { ConditionReport } from "../domain/condition.ts"
-import type { FailureClass } from "../domain/failure.ts"
+import type { Condition } from "../domain/attention/condition.ts"
+import type { FailureClass } from "../domain/sources/source-failure.ts"
 import { timestamp } from "../domain/time.ts"
 import type { Controller, Outcome, ReconcileError } from "./controller.ts"
 
 /** What follows one attempt at a key. */
 export interface Verdict {
   /** Null clears the key's condition; undefined leaves it alone. */
-  readonly condition: ConditionReport | null | undefined
+  readonly condition: Condition | null | undefined
   /** Milliseconds until the next attempt; undefined leaves it to the next pass. */
   readonly delay: number | undefined
   /** Whether passes and wake-ups must respect the delay. */

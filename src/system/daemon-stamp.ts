@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { OrqError } from "../domain/errors.ts"
-import { VersionReport } from "../domain/version-report.ts"
+import { VersionReport } from "../domain/plugin/version-report.ts"
 import { readTextIfExists, writeAtomically } from "./files.ts"
 import { type ProcessInfo, processInfo } from "./procfs.ts"
 

@@ -3,7 +3,7 @@ import { userInfo } from "node:os"
 import { isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { failure, type SourceFailure } from "../domain/failure.ts"
+import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { type ProcessOptions, type ProcessResult, runProcess } from "./process.ts"
 import { type HostSettings, type SettingName, Settings } from "./settings.ts"
 

@@ -1,12 +1,12 @@
-import type { Condition } from "../domain/condition.ts"
-import { type Delivery, deliveriesOf } from "../domain/delivery.ts"
-import type { JournalEvent } from "../domain/journal.ts"
-import { type Question, questionKey } from "../domain/question.ts"
-import { waveKey } from "../domain/refs.ts"
+import type { StoredCondition } from "../domain/attention/condition.ts"
+import { type Delivery, deliveriesOf } from "../domain/deliveries/delivery.ts"
+import { type Question, questionKey } from "../domain/questions/question.ts"
 import { openStories } from "../domain/snapshot.ts"
-import type { Story } from "../domain/story.ts"
 import { shellWord } from "../domain/text.ts"
 import { age } from "../domain/time.ts"
+import type { JournalEvent } from "../domain/waves/journal.ts"
+import { waveKey } from "../domain/waves/refs.ts"
+import type { Story } from "../domain/waves/story.ts"
 import { bandLine, projectInk } from "./band.ts"
 import {
   agentMark,
@@ -75,7 +75,7 @@ const questionLines = (canvas: Canvas, question: Question): ReadonlyArray<Line> 
 
 const conditionLines = (
   canvas: Canvas,
-  { controller, reason, message, recovery, since }: Condition,
+  { controller, reason, message, recovery, since }: StoredCondition,
 ): ReadonlyArray<Line> => [
   joined(dot, [[span(reason, { ink: "yellow" })], [muted(controller)], [muted(age(since, canvas.now))]]),
   ...paragraph(canvas, message),

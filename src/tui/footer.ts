@@ -1,5 +1,5 @@
-import { SourceName } from "../domain/observation.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
+import { SourceName } from "../domain/sources/observation.ts"
 import { age } from "../domain/time.ts"
 import { draftLine } from "./draft.ts"
 import { agentMarks, explained, kindLabel } from "./marks.ts"

@@ -1,4 +1,4 @@
-import { MergeState } from "../domain/merge-request.ts"
+import { MergeState } from "../domain/deliveries/merge-request.ts"
 import { bandLine } from "./band.ts"
 import { agentMarks, deliveryLegend, explained, stateStyles } from "./marks.ts"
 import type { Row } from "./model.ts"

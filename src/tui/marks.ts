@@ -1,8 +1,8 @@
-import { type Delivery, isFinished } from "../domain/delivery.ts"
-import type { Approval, MergeState, Pipeline } from "../domain/merge-request.ts"
-import type { PaneView } from "../domain/observation.ts"
-import { paneLink } from "../domain/pane-link.ts"
-import { type Status, type Story, statusLabel } from "../domain/story.ts"
+import { type Delivery, isFinished } from "../domain/deliveries/delivery.ts"
+import type { Approval, MergeState, Pipeline } from "../domain/deliveries/merge-request.ts"
+import { paneLink } from "../domain/herdr/pane-link.ts"
+import type { PaneView } from "../domain/sources/observation.ts"
+import { type Status, type Story, statusLabel } from "../domain/waves/story.ts"
 import { clip, gap, joined, type Line, muted, type Span, type Style, span } from "./text.ts"
 import type { Ink } from "./theme.ts"
 

@@ -1,6 +1,6 @@
-import type { JournalEvent } from "../domain/journal.ts"
-import type { Question } from "../domain/question.ts"
+import type { Question } from "../domain/questions/question.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
+import type { JournalEvent } from "../domain/waves/journal.ts"
 import type { Draft } from "./draft.ts"
 import type { Line } from "./text.ts"
 

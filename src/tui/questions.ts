@@ -1,4 +1,4 @@
-import { type Question, questionKey } from "../domain/question.ts"
+import { type Question, questionKey } from "../domain/questions/question.ts"
 import { age } from "../domain/time.ts"
 import { kindLabel, paneArrow } from "./marks.ts"
 import type { Canvas, Row } from "./model.ts"

@@ -1,6 +1,6 @@
-import { deliveriesOf } from "../domain/delivery.ts"
-import { openQuestions, type Story } from "../domain/story.ts"
+import { deliveriesOf } from "../domain/deliveries/delivery.ts"
 import { age } from "../domain/time.ts"
+import { openQuestions, type Story } from "../domain/waves/story.ts"
 import { agentMark, deliveryLine, staleMark, statusLine } from "./marks.ts"
 import type { Canvas, Row } from "./model.ts"
 import { columnWidth, shrunk, type Table, tableRows, tableWidth } from "./table.ts"

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
-import { parsePaneTarget } from "../domain/pane-link.ts"
-import type { Question } from "../domain/question.ts"
+import { parsePaneTarget } from "../domain/herdr/pane-link.ts"
+import type { Question } from "../domain/questions/question.ts"
 import { openStories } from "../domain/snapshot.ts"
 import { edited, emptyDraft, inserted, textOf } from "./draft.ts"
 import type { Frame, Placed } from "./frame.ts"

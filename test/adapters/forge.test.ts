@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { batchesOf } from "../../src/adapters/forge/batches.ts"
 import type { Forge } from "../../src/adapters/forge/forge.ts"
-import type { ObservedMergeRequest } from "../../src/domain/merge-request.ts"
+import type { ObservedMergeRequest } from "../../src/domain/deliveries/merge-request.ts"
 import { refOf, startAdapter, withEachClient } from "../support/forge/adapter.ts"
 import type { Facts } from "../support/forge/index.ts"
 

@@ -10,7 +10,7 @@ import * as TestContext from "effect/TestContext"
 import { expect, it, onTestFinished } from "vitest"
 import { Taiga } from "../../src/adapters/taiga.ts"
 import { taigaTracker } from "../../src/adapters/trackers/taiga.ts"
-import type { FailureClass, FailureCode } from "../../src/domain/failure.ts"
+import type { FailureClass, FailureCode } from "../../src/domain/sources/source-failure.ts"
 import { Environment } from "../../src/system/settings.ts"
 import { type Fault, startTaiga, THROTTLED_SECONDS } from "../support/taiga/index.ts"
 

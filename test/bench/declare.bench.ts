@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises"
 import { expect, test } from "vitest"
-import { changeStatus } from "../../src/store/story-status.ts"
+import { changeStatus } from "../../src/store/waves/story-status.ts"
 import { file, storeOf, waves } from "../declare/support.ts"
 import { makeOrq, withWave } from "../support/orq.ts"
 import { interleaved, median, percentile, report, timed } from "./measure.ts"

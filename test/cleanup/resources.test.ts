@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { parseResources } from "../../src/domain/resources.ts"
+import { parseResources } from "../../src/domain/cleanup/resources.ts"
 import { violations } from "../support/json-schema.ts"
 import { clean, conditions, events, everything, installation, story, url } from "./world.ts"
 

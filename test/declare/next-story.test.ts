@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest"
-import { wantedTokens } from "../../src/domain/token-text.ts"
+import { wantedTokens } from "../../src/domain/herdr/token-text.ts"
 import { currentSnapshot } from "../../src/store/snapshot.ts"
 import { withWave } from "../support/orq.ts"
 import { eventTypes, pull, storeOf } from "./support.ts"

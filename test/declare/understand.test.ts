@@ -1,10 +1,10 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { attentionList } from "../../src/domain/attention.ts"
-import { putCondition } from "../../src/store/conditions.ts"
+import { attentionList } from "../../src/domain/attention/attention.ts"
+import { putCondition } from "../../src/store/attention/conditions.ts"
 import { currentSnapshot } from "../../src/store/snapshot.ts"
-import { changeStatus } from "../../src/store/story-status.ts"
+import { changeStatus } from "../../src/store/waves/story-status.ts"
 import { makeOrq, root, withWave } from "../support/orq.ts"
 import { pull, storeOf } from "./support.ts"
 

@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync } from "node:fs"
 import * as Either from "effect/Either"
 import { describe, expect, onTestFinished, test, vi } from "vitest"
-import { parseMoment } from "../../src/domain/moment.ts"
+import { parseMoment } from "../../src/domain/parsing/time-argument.ts"
 import { type Orq, withWave } from "../support/orq.ts"
 import { pull, storeOf } from "./support.ts"
 

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, test } from "vitest"
-import { declaredWaves, readWaveFile } from "../../src/domain/wave-file.ts"
+import { declaredWaves, readWaveFile } from "../../src/domain/waves/file.ts"
 import { waves } from "./support.ts"
 
 const declare = (text: string) =>

@@ -2,12 +2,12 @@ import * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { parseMergeRequestUrl } from "../../src/domain/merge-request.ts"
-import { parseStoryQuery } from "../../src/domain/refs.ts"
+import { parseMergeRequestUrl } from "../../src/domain/deliveries/merge-request.ts"
+import { readyText } from "../../src/domain/herdr/token-text.ts"
 import { parseText } from "../../src/domain/text.ts"
 import { formatDuration, parseDuration } from "../../src/domain/time.ts"
-import { readyText } from "../../src/domain/token-text.ts"
-import { storedMessage } from "../../src/store/cache.ts"
+import { parseStoryQuery } from "../../src/domain/waves/refs.ts"
+import { storedMessage } from "../../src/store/sources/cache.ts"
 
 test.each([
   ["007", undefined, 7],

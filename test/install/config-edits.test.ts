@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
 import * as fc from "effect/FastCheck"
 import { describe, expect, test } from "vitest"
-import { configure, unconfigure } from "../../src/domain/config/configure.ts"
-import { parseToml } from "../../src/domain/config/toml.ts"
+import { configure, unconfigure } from "../../src/domain/plugin/configure.ts"
+import { parseToml } from "../../src/domain/plugin/toml.ts"
 
 const defaults = `
 # [ui.sidebar.agents]

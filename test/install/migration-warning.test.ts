@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import Sqlite from "better-sqlite3"
 import { expect, test } from "vitest"
-import { accessOf } from "../../src/domain/upgrade.ts"
+import { accessOf } from "../../src/domain/plugin/upgrade.ts"
 import { root } from "../support/orq.ts"
 import { machine, writeScript } from "./machine.ts"
 

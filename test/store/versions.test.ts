@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import Sqlite from "better-sqlite3"
 import { describe, expect, test } from "vitest"
-import { parseMigration } from "../../src/domain/migration.ts"
+import { parseMigration } from "../../src/domain/db/migration.ts"
 import { extTrack } from "../../src/store/db/tracks.ts"
 import { makeOrq, type Orq, root, withWave } from "../support/orq.ts"
 

@@ -1,7 +1,7 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { type FailureClass, failure } from "../../domain/failure.ts"
 import { maybe } from "../../domain/schema.ts"
+import { type FailureClass, failure } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"
 import { type AgentDialect, unless } from "./dialect.ts"
 

@@ -1,4 +1,4 @@
-import type { SourceFailure } from "../../domain/failure.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 
 /** What one line of an agent's stdout tells. */
 export interface Remark {

@@ -1,5 +1,5 @@
 import * as Arr from "effect/Array"
-import type { ForgeTool, MergeRequestRef } from "../../domain/merge-request.ts"
+import type { ForgeTool, MergeRequestRef } from "../../domain/deliveries/merge-request.ts"
 
 /** MRs of one host that fit in one call. */
 export interface Batch {

@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import { type SourceFailure, unreadable } from "../../domain/failure.ts"
-import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/merge-request.ts"
+import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
+import { type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"
 import type { GraphqlError } from "./reply.ts"
 

@@ -1,4 +1,4 @@
-import type { ForgeProject, ForgeTool } from "../../domain/merge-request.ts"
+import type { ForgeProject, ForgeTool } from "../../domain/deliveries/merge-request.ts"
 import type { HostSettings, Variables } from "../../system/settings.ts"
 
 export type ForgeHost = Pick<ForgeProject, "tool" | "host">

@@ -3,15 +3,15 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { identity } from "effect/Function"
 import * as Schema from "effect/Schema"
-import { failure, type SourceFailure, unreadable } from "../../domain/failure.ts"
 import {
   type ForgeProject,
   type ForgeTool,
   type MergeRequestRef,
   type ObservedMergeRequest,
   parseMergeRequestUrl,
-} from "../../domain/merge-request.ts"
+} from "../../domain/deliveries/merge-request.ts"
 import { maybe } from "../../domain/schema.ts"
+import { failure, type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"

@@ -1,14 +1,14 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
 import type {
   Approval,
   MergeRequestRef,
   MergeState,
   ObservedMergeRequest,
   Pipeline,
-} from "../../domain/merge-request.ts"
+} from "../../domain/deliveries/merge-request.ts"
 import { maybe } from "../../domain/schema.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { projectsOf } from "./batches.ts"
 import {
   type BatchAnswer,

@@ -1,6 +1,6 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"
 import type { ProcessResult } from "../../system/process.ts"
 import type { RunOptions } from "../../system/tools.ts"

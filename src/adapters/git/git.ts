@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { describeExit, type ProcessResult } from "../../system/process.ts"
 import { type RunOptions, Tools } from "../../system/tools.ts"
 import { despiteCollisions } from "./collisions.ts"

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { failure } from "../../domain/failure.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
 import type { ProcessResult } from "../../system/process.ts"
 import type { Variables } from "../../system/settings.ts"
 import { type Call, local, localFailure, run, sharedFailure } from "./bench-calls.ts"

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { describeExit } from "../../system/process.ts"
 import { Git } from "./git.ts"
 

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
-import { failure } from "../../domain/failure.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
 import { ownUserProcesses } from "../../system/procfs.ts"
 import { type Call, local, localFailure, patience, run, sharedFailure } from "./bench-calls.ts"
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ListedWorktree } from "../../domain/cleanup/facts.ts"
-import { type SourceFailure, unreadable } from "../../domain/failure.ts"
+import { type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { Git } from "./git.ts"
 
 type Asking<A> = Effect.Effect<A, SourceFailure, Git>

@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import type { SourceFailure } from "../../domain/failure.ts"
-import type { HerdrSession } from "../../domain/herdr.ts"
+import type { HerdrSession } from "../../domain/herdr/session.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { Herdr } from "./herdr.ts"
 
 export interface Launch {

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Foreground } from "../../domain/central.ts"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
-import type { Direction, Layout, Resize } from "../../domain/grid.ts"
+import type { Foreground } from "../../domain/herdr/central.ts"
+import type { Direction, Layout, Resize } from "../../domain/herdr/grid.ts"
 import { key, maybe } from "../../domain/schema.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { Herdr, type Params } from "./herdr.ts"
 
 type Call<A> = Effect.Effect<A, SourceFailure, Herdr>

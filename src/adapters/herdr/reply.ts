@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { failure, type SourceFailure, unreadable } from "../../domain/failure.ts"
+import { failure, type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"
 
 const Envelope = Schema.Struct({

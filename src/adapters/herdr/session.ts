@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
-import type { HerdrPane, HerdrSession } from "../../domain/herdr.ts"
-import { AgentStatus } from "../../domain/observation.ts"
+import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
 import { maybe, orNull } from "../../domain/schema.ts"
+import { AgentStatus } from "../../domain/sources/observation.ts"
 
 const text = maybe(Schema.String)
 const tokens = maybe(Schema.Record({ key: Schema.String, value: Schema.String }))

@@ -5,7 +5,7 @@ import * as NodeStream from "@effect/platform-node/NodeStream"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { messageOf } from "../../domain/errors.ts"
-import { failure, type SourceFailure, unreadable } from "../../domain/failure.ts"
+import { failure, type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { type HostSettings, Settings } from "../../system/settings.ts"
 
 const maxLineBytes = 64 * 1024 * 1024

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { failure } from "../../domain/failure.ts"
-import type { Project } from "../../domain/projects.ts"
+import type { Project } from "../../domain/projects/projects.ts"
 import { maybe } from "../../domain/schema.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
+import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/sources/tracker.ts"
 import { quoted } from "../../domain/text.ts"
-import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/tracker.ts"
 import type { Taiga } from "../taiga.ts"
 import type { Call, Tracker } from "./tracker.ts"
 

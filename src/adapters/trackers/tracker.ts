@@ -1,8 +1,8 @@
 import type * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
-import type { SourceFailure } from "../../domain/failure.ts"
 import type { TicketBefore } from "../../domain/motor/claim.ts"
-import type { Ticket, TrackedStory } from "../../domain/tracker.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import type { Ticket, TrackedStory } from "../../domain/sources/tracker.ts"
 
 export type Call<A> = Effect.Effect<A, SourceFailure>
 

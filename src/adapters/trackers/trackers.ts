@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { isWithheldFromAgents } from "../../domain/motor/redaction.ts"
-import type { Project } from "../../domain/projects.ts"
+import type { Project } from "../../domain/projects/projects.ts"
 import { Linear } from "../linear.ts"
 import { Credentials, Secrets } from "../secrets.ts"
 import { Taiga } from "../taiga.ts"

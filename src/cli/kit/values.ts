@@ -1,16 +1,16 @@
 import type * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
+import { type MergeRequestRef, parseMergeRequestUrl } from "../../domain/deliveries/merge-request.ts"
 import { invalid, type Parsed } from "../../domain/errors.ts"
-import { type MergeRequestRef, parseMergeRequestUrl } from "../../domain/merge-request.ts"
+import { nearest, parseLabel, parseNonBlank, parsePositive, parseSafe, parseText, quoted } from "../../domain/text.ts"
+import { parseDuration } from "../../domain/time.ts"
 import {
   parseProject,
   parseQuestionQuery,
   parseStoryQuery,
   type QuestionQuery,
   type StoryQuery,
-} from "../../domain/refs.ts"
-import { nearest, parseLabel, parseNonBlank, parsePositive, parseSafe, parseText, quoted } from "../../domain/text.ts"
-import { parseDuration } from "../../domain/time.ts"
+} from "../../domain/waves/refs.ts"
 
 /** A kind of value on the command line. */
 export interface Value<A> {

@@ -2,10 +2,10 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { listPanes, parkPane, placePane, readTab, resize, unzoom } from "../../adapters/herdr/layout.ts"
-import { coordinatorOfLabel, creationOrder } from "../../domain/central.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
-import { asProblem, type SourceFailure } from "../../domain/failure.ts"
-import { planMoves, planResizes } from "../../domain/grid.ts"
+import { coordinatorOfLabel, creationOrder } from "../../domain/herdr/central.ts"
+import { planMoves, planResizes } from "../../domain/herdr/grid.ts"
+import { asProblem, type SourceFailure } from "../../domain/sources/source-failure.ts"
 
 export interface Arrangement {
   /** The grid's tab; undefined if the workspace has no pane of ours. */

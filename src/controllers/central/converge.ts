@@ -5,6 +5,7 @@ import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import * as Layout from "../../adapters/herdr/layout.ts"
+import { type OrqError, type Parsed, problem } from "../../domain/errors.ts"
 import {
   type CentralPane,
   type CentralReport,
@@ -16,12 +17,11 @@ import {
   ownLabel,
   type PaneReport,
   planPanes,
-} from "../../domain/central.ts"
-import { type OrqError, type Parsed, problem } from "../../domain/errors.ts"
-import { asProblem, type SourceFailure } from "../../domain/failure.ts"
+} from "../../domain/herdr/central.ts"
+import { asProblem, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { parseLabel } from "../../domain/text.ts"
 import { formatDuration } from "../../domain/time.ts"
-import { isOpen } from "../../domain/wave.ts"
+import { isOpen } from "../../domain/waves/wave.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { currentSnapshot } from "../../store/snapshot.ts"

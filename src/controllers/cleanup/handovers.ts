@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
 import { Forge } from "../../adapters/forge/forge.ts"
 import { type Handover, handoversOf } from "../../domain/cleanup/gate.ts"
+import type { Resources } from "../../domain/cleanup/resources.ts"
+import {
+  type MergeRequestRef,
+  type ObservedMergeRequest,
+  parseMergeRequestUrl,
+} from "../../domain/deliveries/merge-request.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { type MergeRequestRef, type ObservedMergeRequest, parseMergeRequestUrl } from "../../domain/merge-request.ts"
-import type { Resources } from "../../domain/resources.ts"
-import type { Story } from "../../domain/story.ts"
-import { Suspensions } from "../../store/suspensions.ts"
+import type { Story } from "../../domain/waves/story.ts"
+import { Suspensions } from "../../store/sources/suspensions.ts"
 import type { Cleaning, Trigger } from "./services.ts"
 
 /** A person who has just logged in need not wait for a suspension to end. */

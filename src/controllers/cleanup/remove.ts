@@ -8,6 +8,7 @@ import { checkedOutIn, judgeWorktree, pushRefused } from "../../domain/cleanup/c
 import { judgeDocker, type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
 import type { DockerObject, Scene } from "../../domain/cleanup/facts.ts"
 import { folderObstacle, judgePane } from "../../domain/cleanup/plan.ts"
+import { remoteOf } from "../../domain/cleanup/resources.ts"
 import {
   absent,
   type BranchRemoval,
@@ -20,7 +21,6 @@ import {
   type Verdict,
   type WorktreeRemoval,
 } from "../../domain/cleanup/step.ts"
-import { remoteOf } from "../../domain/resources.ts"
 import { removeTree, unlockTree } from "../../system/file-tree.ts"
 import { observeFolder, observePanes } from "./observe.ts"
 import { observeWorktree } from "./observe-checkout.ts"

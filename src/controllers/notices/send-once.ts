@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
-import type { SourceFailure } from "../../domain/failure.ts"
-import type { Notice } from "../../domain/notice.ts"
+import type { Notice } from "../../domain/attention/notice.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { ReconcileError } from "../../reconcile/controller.ts"
+import { dropNotices, putNotice } from "../../store/attention/notices.ts"
 import { Database } from "../../store/db/database.ts"
-import { dropNotices, putNotice } from "../../store/notices.ts"
 
 type SendOnce = <A>(
   notice: Pick<Notice, "kind" | "key" | "paneId">,

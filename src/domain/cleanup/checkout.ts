@@ -1,8 +1,7 @@
 import * as Either from "effect/Either"
-import { isFinished } from "../delivery.ts"
-import { storyKey } from "../refs.ts"
-import { type Checkout, remoteOf } from "../resources.ts"
+import { isFinished } from "../deliveries/delivery.ts"
 import { excerpt, shellWord } from "../text.ts"
+import { storyKey } from "../waves/refs.ts"
 import {
   type CheckoutFacts,
   isInside,
@@ -15,6 +14,7 @@ import {
 } from "./facts.ts"
 import { handoversFrom, isMerged } from "./gate.ts"
 import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
+import { type Checkout, remoteOf } from "./resources.ts"
 import {
   absent,
   type Fate,

@@ -1,5 +1,5 @@
 import * as Either from "effect/Either"
-import { type StoryRef, storyKey } from "../refs.ts"
+import { type StoryRef, storyKey } from "../waves/refs.ts"
 import type { DockerFacts, DockerKind, DockerObject } from "./facts.ts"
 import { absent, keep, type Step, type Verdict } from "./step.ts"
 

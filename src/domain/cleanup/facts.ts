@@ -1,8 +1,8 @@
 import type * as Either from "effect/Either"
-import type { MergeRequest } from "../delivery.ts"
-import type { AgentStatus } from "../observation.ts"
-import type { Checkout, Resources } from "../resources.ts"
+import type { MergeRequest } from "../deliveries/delivery.ts"
+import type { AgentStatus } from "../sources/observation.ts"
 import type { Handover } from "./gate.ts"
+import type { Checkout, Resources } from "./resources.ts"
 
 /** What was found, or why it could not be looked at. */
 export type Seen<A> = Either.Either<A, string>

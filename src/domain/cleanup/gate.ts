@@ -1,9 +1,9 @@
-import { type Delivery, deliveriesOf, isFinished } from "../delivery.ts"
-import { isSystemic, type SourceFailure } from "../failure.ts"
-import type { Checkout, Resources } from "../resources.ts"
-import type { Story } from "../story.ts"
+import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 import { shellWord } from "../text.ts"
+import type { Story } from "../waves/story.ts"
 import type { Holdup } from "./report.ts"
+import type { Checkout, Resources } from "./resources.ts"
 
 /** A delivery as the gate sees it. */
 export interface Handover extends Pick<Delivery, "kind" | "id" | "state" | "head" | "sourceBranch" | "targetBranch"> {

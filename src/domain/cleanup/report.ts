@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import type { ConditionReport } from "../condition.ts"
+import type { Condition } from "../attention/condition.ts"
 import { key, optionalKey } from "../schema.ts"
 
 export const ItemKind = Schema.Literal(
@@ -41,7 +41,7 @@ export const Report = Schema.Struct({
 export type Report = typeof Report.Type
 
 /** Why a cleanup does not start, or is not over. */
-export interface Holdup extends Pick<ConditionReport, "message"> {
+export interface Holdup extends Pick<Condition, "message"> {
   /** The first three need a person; the others pass by themselves. */
   readonly reason:
     | "limpeza_recusada"

@@ -1,13 +1,13 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { invalid, type Parsed } from "../errors.ts"
-import { type StoryRef, shortId } from "../refs.ts"
-import { Checkout, remoteOf } from "../resources.ts"
 import { key, NullableString, optionalKey, Strings } from "../schema.ts"
 import { quoted } from "../text.ts"
 import { timestamp } from "../time.ts"
+import { type StoryRef, shortId } from "../waves/refs.ts"
 import { isInside, type SizedEntry } from "./facts.ts"
 import { ItemKind } from "./report.ts"
+import { Checkout, remoteOf } from "./resources.ts"
 
 export const maxEntryBytes = 10 * 1024 * 1024
 export const maxPieceBytes = 1024 * 1024 * 1024

@@ -1,7 +1,7 @@
-import type { Checkout } from "../resources.ts"
 import { shellWord } from "../text.ts"
 import type { DockerObject } from "./facts.ts"
 import { type Item, type ItemKind, stays } from "./report.ts"
+import type { Checkout } from "./resources.ts"
 
 export interface WorktreeRemoval {
   readonly kind: "worktree"

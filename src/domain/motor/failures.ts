@@ -1,7 +1,7 @@
 import * as Data from "effect/Data"
 import * as Duration from "effect/Duration"
 import type { ErrorCode, OrqError } from "../errors.ts"
-import { isSystemic, type SourceFailure } from "../failure.ts"
+import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 
 export type StoryFailureKind =
   | "bloqueada"

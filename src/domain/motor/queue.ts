@@ -1,7 +1,7 @@
-import { areMerged, deliveriesOf } from "../delivery.ts"
-import { dependenciesIn } from "../next-story.ts"
-import type { Story } from "../story.ts"
-import { activeStories, type Wave } from "../wave.ts"
+import { areMerged, deliveriesOf } from "../deliveries/delivery.ts"
+import { dependenciesIn } from "../waves/next-story.ts"
+import type { Story } from "../waves/story.ts"
+import { activeStories, type Wave } from "../waves/wave.ts"
 import { maxAttempts } from "./failures.ts"
 
 /** The coordinator whose waves the motor works through on its own. */

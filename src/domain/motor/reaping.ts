@@ -1,7 +1,7 @@
 import * as Duration from "effect/Duration"
 import * as Order from "effect/Order"
-import { deliveriesOf, isFinished } from "../delivery.ts"
-import type { Story } from "../story.ts"
+import { deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import type { Story } from "../waves/story.ts"
 import type { Claim } from "./claim.ts"
 
 export const silenceLimit = Duration.hours(2)

@@ -1,4 +1,4 @@
-import type { ForgeProject, ForgeTool } from "../merge-request.ts"
+import type { ForgeProject, ForgeTool } from "../deliveries/merge-request.ts"
 
 const withScheme = /^(https?|ssh|git):\/\/(?:[^/]*@)?([\w.-]+)(:\d+)?\/(.+)$/i
 const scpLike = /^(?:[^@/]+@)?([\w.-]+):(?!\/\/)\/?(.+)$/

@@ -1,6 +1,6 @@
-import type { Project } from "../projects.ts"
-import type { Story } from "../story.ts"
+import type { Project } from "../projects/projects.ts"
 import { excerpt, withoutUnsafe } from "../text.ts"
+import type { Story } from "../waves/story.ts"
 
 /** What a story asks for, from its wave file or its tracker. */
 export interface StoryText {

@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
-import { type Delivery, deliveriesOf, isFinished } from "../delivery.ts"
-import { type StoryRef, shortId } from "../refs.ts"
+import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { key, NullableString } from "../schema.ts"
-import type { Story } from "../story.ts"
+import { type StoryRef, shortId } from "../waves/refs.ts"
+import type { Story } from "../waves/story.ts"
 
 /** The last thing achieved that is not worth repeating: the agent's turn, its commit, the MR or branch, all of it. */
 const Stage = Schema.Literal("inicio", "agente", "commit", "entrega", "fim")

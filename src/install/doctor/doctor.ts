@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Herdr } from "../../adapters/herdr/herdr.ts"
+import { type OrqError, problem } from "../../domain/errors.ts"
 import {
   type Action,
   agentsHidingToken,
@@ -9,11 +10,10 @@ import {
   type Panel,
   showsToken,
   spacesPanel,
-} from "../../domain/config/herdr-config.ts"
-import { type OrqError, problem } from "../../domain/errors.ts"
-import { type SourceHealth, SourceName } from "../../domain/observation.ts"
+} from "../../domain/plugin/herdr-config.ts"
+import { isGo } from "../../domain/plugin/upgrade.ts"
+import { type SourceHealth, SourceName } from "../../domain/sources/observation.ts"
 import { shellWord } from "../../domain/text.ts"
-import { isGo } from "../../domain/upgrade.ts"
 import { Database } from "../../store/db/database.ts"
 import { readVersions } from "../../store/db/tracks.ts"
 import { readSnapshot } from "../../store/snapshot.ts"

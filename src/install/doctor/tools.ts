@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { SourceFailure } from "../../domain/failure.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { runProcess } from "../../system/process.ts"
 import { type HostSettings, Settings } from "../../system/settings.ts"
 import { type FoundTool, findTool, toolVariable } from "../../system/tools.ts"

@@ -3,10 +3,17 @@ import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { failure, type SourceFailure } from "../../domain/failure.ts"
+import {
+  done,
+  githubRepository,
+  type Outcome,
+  short,
+  skipped,
+  withoutCredentials,
+} from "../../domain/plugin/upgrade.ts"
+import { isSameCommit } from "../../domain/plugin/version-report.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { shellWord } from "../../domain/text.ts"
-import { done, githubRepository, type Outcome, short, skipped, withoutCredentials } from "../../domain/upgrade.ts"
-import { isSameCommit } from "../../domain/version-report.ts"
 import { onFile } from "../../system/files.ts"
 import { runProcess } from "../../system/process.ts"
 import { Settings } from "../../system/settings.ts"

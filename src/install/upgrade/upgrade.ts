@@ -5,7 +5,6 @@ import * as Either from "effect/Either"
 import type { Git } from "../../adapters/git/git.ts"
 import type { Herdr } from "../../adapters/herdr/herdr.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import type { SourceFailure } from "../../domain/failure.ts"
 import {
   type Copy,
   failed,
@@ -17,8 +16,9 @@ import {
   skipped,
   type UpgradeReport,
   withoutCredentials,
-} from "../../domain/upgrade.ts"
-import { isSameCommit } from "../../domain/version-report.ts"
+} from "../../domain/plugin/upgrade.ts"
+import { isSameCommit } from "../../domain/plugin/version-report.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { connect, databaseFile } from "../../store/db/database.ts"
 import { readVersions, type Versions } from "../../store/db/tracks.ts"
 import { findDaemon } from "../../system/daemon-lock.ts"

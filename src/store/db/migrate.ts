@@ -1,8 +1,8 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { accessTo, afterMigrating, type Migration, parseMigration, type TrackState } from "../../domain/db/migration.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
-import { accessTo, afterMigrating, type Migration, parseMigration, type TrackState } from "../../domain/migration.ts"
 import { executeScript, type Query } from "./query.ts"
 import { readVersions, type Track, type TrackName, tracks, type Versions, writeVersion } from "./tracks.ts"
 

@@ -9,7 +9,7 @@ import declarations from "../../../migrations/ext/0002_ondas.sql"
 import cleanup from "../../../migrations/ext/0003_limpeza.sql"
 import notices from "../../../migrations/ext/0004_avisos.sql"
 import motor from "../../../migrations/ext/0005_motor.sql"
-import type { TrackState } from "../../domain/migration.ts"
+import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
 export type TrackName = "central" | "ext"

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { failure } from "../../../src/domain/failure.ts"
+import { failure } from "../../../src/domain/sources/source-failure.ts"
 import type { Job } from "../../../src/system/supervised.ts"
 import { Kernel } from "../kernel.ts"
 import type { Repository } from "./repository.ts"

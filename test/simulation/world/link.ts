@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { failure, type SourceFailure, timedOut } from "../../../src/domain/failure.ts"
+import { failure, type SourceFailure, timedOut } from "../../../src/domain/sources/source-failure.ts"
 import { THROTTLED_SECONDS } from "../../support/taiga/errors.ts"
 import { Kernel, type Process } from "../kernel.ts"
 

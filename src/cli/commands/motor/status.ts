@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Condition } from "../../../domain/condition.ts"
+import { StoredCondition } from "../../../domain/attention/condition.ts"
 import { maxAttempts } from "../../../domain/motor/failures.ts"
 import { Mode } from "../../../domain/motor/report.ts"
-import { storyKey } from "../../../domain/refs.ts"
 import { key, NullableInt, NullableString } from "../../../domain/schema.ts"
-import { isClaimAlive, readClaims } from "../../../store/claims.ts"
-import { readConditions } from "../../../store/conditions.ts"
+import { storyKey } from "../../../domain/waves/refs.ts"
+import { readConditions } from "../../../store/attention/conditions.ts"
 import { Database } from "../../../store/db/database.ts"
-import { readAttempts, readMotorState } from "../../../store/motor.ts"
+import { isClaimAlive, readClaims } from "../../../store/motor/claims.ts"
+import { readAttempts, readMotorState } from "../../../store/motor/motor.ts"
 import { motorLockFile, motorLogFile } from "../../../system/motor-files.ts"
 import { lockHolder } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
@@ -38,7 +38,7 @@ const Status = Schema.Struct({
     ),
   ),
   attempts: key("tentativas", Schema.Array(Schema.Struct({ story, failures: key("falhas", Schema.Int) }))),
-  conditions: key("condicoes", Schema.Array(Condition)),
+  conditions: key("condicoes", Schema.Array(StoredCondition)),
 })
 
 const view = ({ enabled, running, pid, mode, claims, attempts, conditions }: typeof Status.Type): Doc => [

@@ -1,0 +1,108 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { AttentionItem, attentionList } from "../../../domain/attention/attention.ts"
+import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/attention/explain.ts"
+import type { Finding } from "../../../domain/attention/finding.ts"
+import type { OrqError } from "../../../domain/errors.ts"
+import { age } from "../../../domain/time.ts"
+import { readConditions } from "../../../store/attention/conditions.ts"
+import { Database, read } from "../../../store/db/database.ts"
+import { currentSnapshot, readSuspendedSources } from "../../../store/snapshot.ts"
+import { readCancellations } from "../../../store/waves/cancellations.ts"
+import { dependenciesElsewhere } from "../../../store/waves/stories.ts"
+import { daemonLockFile } from "../../../system/daemon-lock.ts"
+import { lockHolder } from "../../../system/pid-lock.ts"
+import { command } from "../../kit/command.ts"
+import { type Doc, type Inline, separated, toned } from "../../kit/doc.ts"
+import { optionalArgument } from "../../kit/parameters.ts"
+import * as Value from "../../kit/values.ts"
+import { findSubject, waveFlag } from "./subject.ts"
+
+/** Without it, "nothing needs you" could be a day old. */
+const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(function* () {
+  const daemon = yield* lockHolder(daemonLockFile((yield* Database).stateDir))
+  return (
+    daemon === undefined && toned("yellow", "o daemon está parado; panes e MRs podem ter mudado: orq daemon --detach")
+  )
+})
+
+const nextStep = ({ command }: Finding): Inline => command !== null && toned("cyan", "    → ", command)
+
+const findingsView = (findings: ReadonlyArray<Finding>, now: number): Doc =>
+  findings.flatMap((finding) => [
+    ["  ", finding.message, toned("dim", ` (${age(finding.since, now)})`)],
+    nextStep(finding),
+  ])
+
+const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
+  separated(" · ", [toned("bold", story), status, title]),
+  ...(reasons.length > 0 ? findingsView(reasons, now) : [toned("dim", "  concluída; nada a segura")]),
+]
+
+const waveView = ({ waveId, title, reasons, stories }: WaveExplanation, now: number): Doc => [
+  toned("bold", `onda ${waveId}: `, title),
+  ...findingsView(reasons, now),
+  ...stories.flatMap((story) => storyView(story, now)),
+]
+
+export const explain = command({
+  summary: "Diz por que uma US ou uma onda não anda, desde quando, e o próximo comando.",
+  details: "Lê o que o daemon ou `orq atualizar` gravou; não consulta nada fora.",
+  example: "orq explicar TG-216",
+  input: { ref: optionalArgument("ref", Value.storyRef, "a US"), waveId: waveFlag },
+  services: Database.Default,
+  run: ({ ref, waveId }, { print }) =>
+    Effect.gen(function* () {
+      const now = yield* Clock.currentTimeMillis
+      const { story, ...circumstances } = yield* read(
+        Effect.gen(function* () {
+          const subject = yield* findSubject(ref, waveId)
+          return {
+            ...subject,
+            elsewhere: yield* dependenciesElsewhere(subject.wave.stories),
+            cancellations: yield* readCancellations(subject.wave.id),
+            conditions: yield* readConditions,
+            suspensions: yield* readSuspendedSources,
+          }
+        }),
+      )
+      const note = yield* stalenessNote
+      yield* story
+        ? print(StoryExplanation, storyExplainer(circumstances)(story), (explained) => [
+            ...storyView(explained, now),
+            note,
+          ])
+        : print(WaveExplanation, explainWave(circumstances), (explained) => [...waveView(explained, now), note])
+    }),
+})
+
+const attentionView = (items: ReadonlyArray<AttentionItem>, now: number): Doc => [
+  items.length === 0 && toned("dim", "nada precisa de você agora"),
+  ...items.flatMap((item) => [
+    separated(" · ", [
+      toned("yellow", age(item.since, now)),
+      item.coordinator,
+      item.story && toned("bold", item.story),
+      item.message,
+    ]),
+    nextStep(item),
+  ]),
+]
+
+export const attention = command({
+  summary: "Lista o que precisa de uma pessoa, do mais antigo ao mais novo.",
+  details: "Aqui, --coord deixa de fora o que é dos outros coordenadores.",
+  example: "orq atencao",
+  input: {},
+  services: Database.Default,
+  run: (_, { print, coordinatorFlag: only }) =>
+    Effect.gen(function* () {
+      const now = yield* Clock.currentTimeMillis
+      const items = attentionList(yield* read(currentSnapshot), now).filter(
+        ({ coordinator }) => only === undefined || coordinator === null || coordinator === only,
+      )
+      const note = yield* stalenessNote
+      yield* print(Schema.Array(AttentionItem), items, () => [...attentionView(items, now), note])
+    }),
+})

@@ -1,0 +1,60 @@
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import type { OrqError } from "../../../domain/errors.ts"
+import type { Question } from "../../../domain/questions/question.ts"
+import { asProblem } from "../../../domain/sources/source-failure.ts"
+import { parseText } from "../../../domain/text.ts"
+import { storyOfKey } from "../../../domain/waves/refs.ts"
+import { Changes } from "../../../store/db/changes.ts"
+import { Database } from "../../../store/db/database.ts"
+import type { Query } from "../../../store/db/query.ts"
+import { resolveQuestion } from "../../../store/questions/questions.ts"
+import { Caller } from "../../../store/waves/caller.ts"
+import { getStory } from "../../../store/waves/stories.ts"
+import { stayLight } from "../../../system/footprint.ts"
+import { Settings } from "../../../system/settings.ts"
+import { type Host, runScreen } from "../../../tui/loop.ts"
+import { loadFacts, watchFacts } from "./facts.ts"
+
+/** Loaded on first use, so that the first frame does not wait for it. */
+const focus: Host["focus"] = (paneId) =>
+  Effect.gen(function* () {
+    const { Herdr } = yield* Effect.promise(() => import("../../../adapters/herdr/herdr.ts"))
+    yield* Effect.provide(
+      Effect.flatMap(Herdr, (herdr) => herdr.focus(paneId)),
+      Herdr.Default,
+    )
+  }).pipe(Effect.mapError(asProblem("foco_falhou")))
+
+/** Signed by the wave's owner: the pane that shows a question need not be the one it belongs to. */
+const resolve = ({ story, number }: Question, typed: string): Query<Question> =>
+  Effect.gen(function* () {
+    return yield* resolveQuestion(yield* getStory(storyOfKey(story)), number, yield* parseText(typed))
+  }).pipe(Effect.provideService(Caller, {}))
+
+/** Writes come in bursts, and one read after a moment serves them all. */
+const burstMillis = 25
+
+export const runLive = (
+  screen: Pick<Host, "coordinator" | "theme">,
+  interval: Duration.Duration,
+): Effect.Effect<void, OrqError, Database | Settings> =>
+  Effect.gen(function* () {
+    yield* stayLight
+    const database = yield* Database
+    const changes = Stream.unwrap(Effect.map(Changes, ({ any }) => any)).pipe(
+      Stream.tap(() => Effect.sleep(burstMillis)),
+      Stream.provideLayer(Changes.DefaultWithoutDependencies),
+      Stream.provideService(Database, database),
+    )
+    const haveChanged = watchFacts(database)
+    yield* runScreen({
+      ...screen,
+      isPopup: (yield* Settings).env.HERDR_PLUGIN_ENTRYPOINT_ID === "todos",
+      load: (story) => Effect.provideService(loadFacts(story), Database, database),
+      wakeups: Stream.filterEffect(Stream.merge(changes, Stream.tick(interval)), () => haveChanged),
+      focus,
+      answer: (question, text) => database.write(resolve(question, text)),
+    })
+  }).pipe(Effect.scoped)

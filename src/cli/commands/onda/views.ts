@@ -1,0 +1,74 @@
+import * as Effect from "effect/Effect"
+import { type Delivery, deliveriesOf } from "../../../domain/deliveries/delivery.ts"
+import type { MergeState } from "../../../domain/deliveries/merge-request.ts"
+import type { Question } from "../../../domain/questions/question.ts"
+import { cancelledProblem, openQuestions, type Status, type Story } from "../../../domain/waves/story.ts"
+import { activeStories, limitLabel, type Wave } from "../../../domain/waves/wave.ts"
+import { type Doc, type Inline, separated, type Tone, table, toned } from "../../kit/doc.ts"
+import type { Output } from "../../kit/output.ts"
+
+const statusTones: Record<Status, Tone> = { wait: "dim", plan: "magenta", exec: "yellow", rev: "blue", done: "green" }
+
+const stateTones: Record<MergeState, Tone> = {
+  draft: "red",
+  aberta: "cyan",
+  pronta: "green",
+  mesclada: "dim",
+  fechada: "magenta",
+}
+
+export const statusView = ({ status, round, cancelled }: Story): Inline =>
+  cancelled ? toned("dim", `cancelada (${status})`) : toned(statusTones[status], status, round !== null && ` r${round}`)
+
+/** Writes to a cancelled story are kept, since they tell what really happened, but never pass in silence. */
+export const warnIfCancelled = ({ note }: Output, story: Story): Effect.Effect<void> => {
+  if (!story.cancelled) return Effect.void
+  const { message, recovery } = cancelledProblem(story)
+  return note([[toned("yellow", "aviso"), `: ${message}; ${recovery}`]])
+}
+
+const deliveryView = ({ label, state, infrastructure }: Delivery): Inline => [
+  label,
+  state && [" ", toned(stateTones[state], state)],
+  infrastructure && toned("yellow", " [IaC]"),
+]
+
+export const progressView = (wave: Wave): string => {
+  const stories = activeStories(wave)
+  return `${stories.filter(({ status }) => status === "done").length}/${stories.length}`
+}
+
+export const questionRow = ({ id, kind, open, text, answer }: Question): ReadonlyArray<Inline> => [
+  id,
+  kind,
+  open ? toned("yellow", "aberta") : toned("dim", "resolvida"),
+  [text, answer !== null && toned("dim", " → ", answer)],
+]
+
+const storyRow = (story: Story): ReadonlyArray<Inline> => [
+  story.key,
+  statusView(story),
+  separated(" ", [story.paneId, story.pane?.status && toned("dim", story.pane.status)]),
+  story.dependsOn.join(", "),
+  separated(", ", deliveriesOf(story).map(deliveryView)),
+  story.title,
+]
+
+export const waveView = (wave: Wave): Doc => {
+  const questions = wave.stories.flatMap(openQuestions)
+  return [
+    toned("bold", `onda ${wave.id}`, wave.name && [" (", wave.name, ")"], ": ", wave.title),
+    separated(" · ", [
+      wave.coordinator,
+      limitLabel[wave.limit],
+      `ordem ${wave.order}`,
+      wave.maxParallel !== null && `até ${wave.maxParallel} em paralelo`,
+      wave.waitForMerge && "dependências esperam o merge",
+      `${progressView(wave)} done`,
+      wave.closedAt !== null && `encerrada em ${wave.closedAt}`,
+    ]),
+    "",
+    table(["US", "status", "pane", "depende de", "MRs", "título"], wave.stories.map(storyRow)),
+    ...(questions.length > 0 ? ["", table(["pendência", "tipo", "estado", "texto"], questions.map(questionRow))] : []),
+  ]
+}

@@ -1,0 +1,86 @@
+import * as Schema from "effect/Schema"
+import { key, NullableInt, NullableString } from "../schema.ts"
+import { openStories, openWaves, type Snapshot } from "../snapshot.ts"
+import { waveKey } from "../waves/refs.ts"
+import type { Story } from "../waves/story.ts"
+import { activeStories } from "../waves/wave.ts"
+import type { StoredCondition } from "./condition.ts"
+import {
+  blockedPane,
+  conditionFinding,
+  deliveryFindings,
+  Finding,
+  idleAgent,
+  idleLimitMillis,
+  missingAgent,
+  openQuestion,
+  suspendedSource,
+} from "./finding.ts"
+
+/** Something that only a person can move. */
+export const AttentionItem = Schema.Struct({
+  /** The same for as long as the item stands. */
+  id: Schema.String,
+  ...Finding.fields,
+  coordinator: key("coordenador", NullableString),
+  waveId: key("onda_id", NullableInt),
+  story: key("us", NullableString),
+})
+export type AttentionItem = typeof AttentionItem.Type
+
+type Owner = Partial<Pick<AttentionItem, "coordinator" | "waveId" | "story">>
+
+const ownedBy =
+  ({ coordinator = null, waveId = null, story = null }: Owner) =>
+  (finding: Finding): AttentionItem => ({
+    id: `${finding.reason} ${finding.subject}`,
+    ...finding,
+    coordinator,
+    waveId,
+    story,
+  })
+
+const deliveryReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito"])
+const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpeza_falhou", "merge_nao_provado"])
+
+const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
+  ...blockedPane(story, story.statusSince),
+  ...[...idleAgent(story), ...missingAgent(story)].filter(
+    ({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis,
+  ),
+  ...deliveryFindings(story).filter(({ reason }) => deliveryReasons.has(reason)),
+]
+
+/** A story may still be cleaned after its wave has closed, and then has no owner to show. */
+const ownerOf = (snapshot: Snapshot, { key }: StoredCondition): Owner => {
+  const wave = openWaves(snapshot).find(
+    ({ id, stories }) => key === waveKey(id) || stories.some((story) => story.key === key),
+  )
+  return { coordinator: wave?.coordinator, waveId: wave?.id, story: key.includes("/") ? key : null }
+}
+
+/** What needs the person, oldest first. A pane or an MR that several stories share appears once. */
+export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<AttentionItem> => {
+  const cancelled = new Set(openStories(snapshot).flatMap((story) => (story.cancelled ? [story.key] : [])))
+  const items = [
+    ...snapshot.openQuestions
+      .filter(({ story }) => !cancelled.has(story))
+      .map((question) => ownedBy(question)(openQuestion(question))),
+    ...openWaves(snapshot).flatMap((wave) =>
+      activeStories(wave).flatMap((story) =>
+        inStory(story, now).map(ownedBy({ coordinator: wave.coordinator, waveId: wave.id, story: story.key })),
+      ),
+    ),
+    ...snapshot.coordinators.flatMap((coordinator) =>
+      blockedPane(coordinator, coordinator.registeredAt).map(ownedBy({ coordinator: coordinator.name })),
+    ),
+    ...snapshot.conditions
+      .filter(({ reason }) => conditionReasons.has(reason))
+      .map((condition) => ownedBy(ownerOf(snapshot, condition))(conditionFinding(condition))),
+    ...snapshot.suspensions.map(suspendedSource).map(ownedBy({})),
+  ]
+  const seen = new Set<string>()
+  return items
+    .filter(({ id }) => !seen.has(id) && seen.add(id))
+    .sort((a, b) => Date.parse(a.since) - Date.parse(b.since))
+}

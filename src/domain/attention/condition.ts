@@ -1,0 +1,26 @@
+import * as Schema from "effect/Schema"
+import { key, NullableString } from "../schema.ts"
+import { NullableTimestamp, Timestamp } from "../time.ts"
+
+/** Why something waits, is refused or has failed. */
+export interface Condition<Reason extends string = string> {
+  /** A stable code. */
+  readonly reason: Reason
+  readonly message: string
+  /** What a person can run, or do, about it. */
+  readonly recovery?: string | null | undefined
+  readonly nextAttempt?: string | null | undefined
+}
+
+/** A controller's condition for one key. A key that is settled has none. */
+export const StoredCondition = Schema.Struct({
+  controller: key("controlador", Schema.String),
+  /** A story's full key, `onda <id>`, or whatever else the controller names its work by. */
+  key: key("chave", Schema.String),
+  reason: key("motivo", Schema.String),
+  message: key("mensagem", Schema.String),
+  recovery: key("recuperacao", NullableString),
+  since: key("desde", Timestamp),
+  nextAttempt: key("proxima_tentativa", NullableTimestamp),
+}).annotations({ identifier: "Condicao" })
+export type StoredCondition = typeof StoredCondition.Type

@@ -1,0 +1,181 @@
+import * as Arr from "effect/Array"
+import * as Schema from "effect/Schema"
+import { isFinished } from "../deliveries/delivery.ts"
+import { parseMergeRequestUrl } from "../deliveries/merge-request.ts"
+import { key, NullableString } from "../schema.ts"
+import type { Snapshot } from "../snapshot.ts"
+import type { SuspendedSource } from "../sources/observation.ts"
+import { excerpt } from "../text.ts"
+import { closingOf } from "../waves/closing.ts"
+import { dependenciesIn } from "../waves/next-story.ts"
+import { waveKey } from "../waves/refs.ts"
+import { isInProgress, openQuestions, Status, type Story } from "../waves/story.ts"
+import { activeStories, isOpen, type Wave } from "../waves/wave.ts"
+import {
+  blockedPane,
+  conditionFinding,
+  deliveryFindings,
+  Finding,
+  idleAgent,
+  missingAgent,
+  openQuestion,
+  suspendedSource,
+} from "./finding.ts"
+
+const reasons = key("motivos", Schema.Array(Finding))
+
+export const StoryExplanation = Schema.Struct({
+  story: key("us", Schema.String),
+  title: key("titulo", NullableString),
+  waveId: key("onda_id", Schema.Int),
+  status: Status,
+  cancelled: key("cancelada", Schema.Boolean),
+  reasons,
+})
+export type StoryExplanation = typeof StoryExplanation.Type
+
+export const WaveExplanation = Schema.Struct({
+  waveId: key("onda_id", Schema.Int),
+  title: key("titulo", Schema.String),
+  reasons,
+  /** Those that have something to explain. */
+  stories: key("us", Schema.Array(StoryExplanation)),
+})
+export type WaveExplanation = typeof WaveExplanation.Type
+
+export interface Circumstances extends Pick<Snapshot, "conditions" | "suspensions"> {
+  readonly wave: Wave
+  /** Dependencies that have moved to another wave. */
+  readonly elsewhere: ReadonlyArray<Story>
+  /** By story key. */
+  readonly cancellations: ReadonlyMap<string, { readonly reason: string | null; readonly at: string }>
+}
+
+const latest = (times: ReadonlyArray<string>): string => times.toSorted().at(-1) ?? ""
+
+const about = (story: Story, reason: string, message: string, command: string | null, since?: string): Finding => ({
+  reason,
+  subject: story.key,
+  message,
+  since: since ?? story.statusSince,
+  command,
+})
+
+/** The rules of `onda proxima`, told for each story in `wait`. */
+const queueRules = ({ wave, elsewhere }: Circumstances): ((story: Story) => ReadonlyArray<Finding>) => {
+  const dependencies = dependenciesIn(wave, elsewhere)
+  const active = activeStories(wave)
+  const first = wave.order === "estrita" ? active.find(({ status }) => status !== "done") : undefined
+  const running = active.filter(isInProgress)
+  const fullSince =
+    wave.maxParallel !== null && running.length >= wave.maxParallel && latest(running.map((each) => each.statusSince))
+
+  return (story) => {
+    const behind = (other: Story, reason: string, message: string): Finding => ({
+      ...about(story, reason, message, `orq explicar ${other.key}`),
+      subject: other.key,
+    })
+    const unmet = dependencies.unmet(story)
+    const findings = unmet.map((other) =>
+      other.status === "done"
+        ? behind(other, "dependencia_sem_merge", `depende de ${other.key}, que está em done e ainda sem merge`)
+        : behind(other, "dependencia", `depende de ${other.key}, que está em ${other.status}`),
+    )
+    if (first && first.key !== story.key && !unmet.includes(first)) {
+      findings.push(behind(first, "ordem_estrita", `na ordem estrita, a vez é de ${first.key} (${first.status})`))
+    }
+    if (fullSince) {
+      const message = `a onda já tem ${running.length} US em andamento, e max_paralelo é ${wave.maxParallel}`
+      const command = `orq esperar --onda ${wave.id} --por proxima`
+      findings.push(about(story, "max_paralelo", message, command, latest([fullSince, story.statusSince])))
+    }
+    if (findings.length > 0) return findings
+    const since = latest([story, ...dependencies.of(story)].map(({ statusSince }) => statusSince))
+    const message = `falta despachá-la, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
+    return [about(story, "liberada", message, `orq us despachar ${story.key}`, since)]
+  }
+}
+
+const agentFindings = (story: Story): ReadonlyArray<Finding> => {
+  const { paneId, pane } = story
+  if (!paneId) return []
+  if (!pane?.status || pane.error) {
+    const cause = pane?.error ? excerpt(pane.error.message) : "o Herdr ainda não foi consultado"
+    const message = `sem notícia de ${paneId}: ${cause}`
+    return [
+      { ...about(story, "pane_sem_estado", message, "orq atualizar --fonte herdr", pane?.error?.at), subject: paneId },
+    ]
+  }
+  const missing = missingAgent(story)
+  return missing.length > 0 ? missing : [...blockedPane(story, story.statusSince), ...idleAgent(story)]
+}
+
+/** Whether the story is waiting for news that this source would bring. */
+const isHeldBy = (story: Story, { source, tool, host }: SuspendedSource): boolean =>
+  source === "taiga"
+    ? story.status !== "done" && story.title === null
+    : Arr.getRights(
+        story.mergeRequests.filter((mr) => !isFinished(mr)).map(({ url }) => parseMergeRequestUrl(url)),
+      ).some((mr) => mr.tool === tool && (host === null || mr.host === host))
+
+const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
+  const message = `a onda ${id} foi encerrada`
+  return closedAt ? [{ reason: "onda_encerrada", subject: waveKey(id), message, since: closedAt, command: null }] : []
+}
+
+/** Why each story of the wave is not moving. One that is finished has no reasons. */
+export const storyExplainer = (circumstances: Circumstances): ((story: Story) => StoryExplanation) => {
+  const { wave, conditions, suspensions, cancellations } = circumstances
+  const inQueue = queueRules(circumstances)
+
+  const reasonsFor = (story: Story): ReadonlyArray<Finding> => {
+    const reported = conditions
+      .filter(({ key }) => key === story.key || key.startsWith(`${story.key}#`))
+      .map(conditionFinding)
+    const cancellation = cancellations.get(story.key)
+    if (cancellation) {
+      const message = `foi cancelada${cancellation.reason ? `: ${excerpt(cancellation.reason)}` : ""}`
+      const command = isOpen(wave) ? `orq us cancelar ${story.key} --desfazer` : null
+      return [about(story, "cancelada", message, command, cancellation.at), ...reported]
+    }
+    const moving = isOpen(wave) && isInProgress(story)
+    const findings = [
+      ...(story.status === "done" ? [] : closedFinding(wave)),
+      ...(isOpen(wave) && story.status === "wait" ? inQueue(story) : []),
+      ...openQuestions(story).map(openQuestion),
+      ...(moving ? agentFindings(story) : []),
+      ...deliveryFindings(story),
+      ...reported,
+      ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
+    ]
+    if (!moving || findings.length > 0) return findings
+    const message = story.paneId
+      ? `o agente em ${story.paneId} está com ela`
+      : `está em ${story.status}, sem pane ligado`
+    return [about(story, "em_andamento", message, `orq esperar ${story.key} --por status=done`)]
+  }
+
+  return (story) => ({ ...story, story: story.key, reasons: reasonsFor(story) })
+}
+
+export const explainWave = (circumstances: Circumstances): WaveExplanation => {
+  const { wave, conditions } = circumstances
+  const closing = closingOf(wave)
+  const ending = closing && {
+    reason: closing.ready ? "pronta_para_encerrar" : "falta_concluir",
+    subject: waveKey(wave.id),
+    message: closing.ready ? "todas as US chegaram ao limite" : "todas as US estão em done, mas falta o que vai abaixo",
+    since: latest([wave.createdAt, ...wave.stories.map(({ statusSince }) => statusSince)]),
+    command: closing.command ?? `orq esperar --onda ${wave.id} --por pronta`,
+  }
+  return {
+    waveId: wave.id,
+    title: wave.title,
+    reasons: [
+      ...closedFinding(wave),
+      ...(ending ? [ending] : []),
+      ...conditions.filter(({ key }) => key === waveKey(wave.id)).map(conditionFinding),
+    ],
+    stories: wave.stories.map(storyExplainer(circumstances)).filter((story) => story.reasons.length > 0),
+  }
+}

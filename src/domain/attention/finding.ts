@@ -1,0 +1,126 @@
+import * as Schema from "effect/Schema"
+import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { type Question, questionKey } from "../questions/question.ts"
+import { key, NullableString } from "../schema.ts"
+import type { PaneView, SuspendedSource } from "../sources/observation.ts"
+import { excerpt, shellWord } from "../text.ts"
+import { Timestamp } from "../time.ts"
+import type { Story } from "../waves/story.ts"
+import type { StoredCondition } from "./condition.ts"
+
+/** One thing that holds work up. `orq atencao` and `orq explicar` are both made of these. */
+export const Finding = Schema.Struct({
+  /** A stable code. */
+  reason: key("motivo", Schema.String),
+  /** What it is about: a question's key, a pane, an MR's URL, a source. */
+  subject: key("alvo", Schema.String),
+  /** One line, which may hold people's text. */
+  message: key("mensagem", Schema.String),
+  since: key("desde", Timestamp),
+  /** What to run, or to do, next. */
+  command: key("comando", NullableString),
+})
+export type Finding = typeof Finding.Type
+
+export const idleLimitMillis = 15 * 60_000
+
+const focusCommand = (paneId: string): string => `orq focar ${shellWord(paneId)}`
+
+export const openQuestion = (question: Question): Finding => ({
+  reason: "pendencia",
+  subject: questionKey(question),
+  message: `${question.id} (${question.kind}): ${excerpt(question.text, 200)}`,
+  since: question.openedAt,
+  command: `orq pend resolver ${shellWord(questionKey(question))} --resposta '…'`,
+})
+
+interface PaneHolder {
+  readonly paneId: string | null
+  readonly pane: PaneView | null
+}
+
+export const blockedPane = ({ paneId, pane }: PaneHolder, fallbackSince: string): ReadonlyArray<Finding> => {
+  if (!paneId || pane?.status !== "blocked") return []
+  const message = `o agente em ${paneId} está bloqueado, à espera de alguém`
+  const since = pane.since ?? fallbackSince
+  return [{ reason: "pane_bloqueado", subject: paneId, message, since, command: focusCommand(paneId) }]
+}
+
+/** Herdr says `done` of an agent that went idle while nobody was looking. */
+export const isIdle = (status: PaneView["status"] | undefined): boolean => status === "idle" || status === "done"
+
+/** What a pane did before the story entered its status does not count. */
+const sinceBoth = (pane: PaneView | null, statusSince: string): string =>
+  pane?.since && pane.since > statusSince ? pane.since : statusSince
+
+export const idleAgent = ({ paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
+  if (!paneId || !isIdle(pane?.status)) return []
+  const since = sinceBoth(pane, statusSince)
+  const message = `o agente em ${paneId} está parado, com a US em ${status}`
+  return [{ reason: "agente_parado", subject: paneId, message, since, command: focusCommand(paneId) }]
+}
+
+/** The pane has closed, or its agent has exited to the shell, as all do when Herdr restarts. */
+export const missingAgent = ({ key, paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
+  if (!paneId || !pane?.status || pane.error) return []
+  const finding = (reason: string, message: string, command: string): ReadonlyArray<Finding> => [
+    { reason, subject: paneId, message, since: sinceBoth(pane, statusSince), command },
+  ]
+  if (pane.status === "ausente") {
+    return finding("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
+  }
+  return pane.agent === null ? finding("pane_sem_agente", `não há agente em ${paneId}`, focusCommand(paneId)) : []
+}
+
+const reviewCommand = ({ url, id, targetBranch }: Delivery): string => {
+  if (url === null) return `git diff ${shellWord(`${targetBranch}...${id}`)}`
+  const [project = "", number] = url.split("/-/merge_requests/")
+  return number ? `glab mr view ${number} --repo ${shellWord(project)} --web` : `gh pr view ${shellWord(url)} --web`
+}
+
+const reworkCommand = ({ key, status, paneId }: Story): string =>
+  status === "exec" && paneId
+    ? focusCommand(paneId)
+    : `orq us status ${key} exec${status === "done" ? " --forcar" : ""}`
+
+/** What each unfinished MR or branch is waiting for; at least one finding for each. */
+export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
+  deliveriesOf(story)
+    .filter((delivery) => !isFinished(delivery))
+    .flatMap((delivery) => {
+      const { kind, id, label, state, pipeline, approval, conflict, since, error } = delivery
+      const finding = (reason: string, says: string, command: string): Finding => ({
+        reason,
+        subject: id,
+        message: `${kind} ${label} ${says}`,
+        since,
+        command,
+      })
+      const review = reviewCommand(delivery)
+      const running = pipeline === "rodando" || pipeline === "pendente"
+      const findings = [
+        state === "pronta" && finding("mr_pronta", "está pronta para revisão e merge", review),
+        pipeline === "falhou" && finding("pipeline_falhou", "teve falha na pipeline", reworkCommand(story)),
+        conflict === true && finding("conflito", "tem conflito com a base", reworkCommand(story)),
+        approval === "pendente" && finding("sem_aprovacao", "ainda não foi aprovada", review),
+        state === "draft" && finding("mr_draft", "ainda é draft", review),
+        state === null && finding("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
+        running && finding("pipeline_rodando", "espera a pipeline", `orq esperar ${story.key} --por mr=pronta`),
+        error !== null && finding("consulta_falhou", `não pôde ser lida: ${error.message}`, "orq atualizar --forcar"),
+      ].filter((each) => each !== false)
+      return findings.length > 0 ? findings : [finding("mr_aberta", "espera merge ou fechamento", review)]
+    })
+
+export const suspendedSource = ({ source, tool, host, error }: SuspendedSource): Finding => {
+  const command = error.class === "autenticacao" ? `orq atualizar --fonte ${source} --forcar` : null
+  const message = `${excerpt(error.message)}; ${command ? "refaça o login" : "as consultas voltam sozinhas"}`
+  return { reason: "fonte_suspensa", subject: host ? `${tool} ${host}` : tool, message, since: error.at, command }
+}
+
+export const conditionFinding = ({ controller, key, reason, message, since, recovery }: StoredCondition): Finding => ({
+  reason,
+  subject: key,
+  message: `${controller}: ${excerpt(message, 600)}`,
+  since,
+  command: recovery,
+})

@@ -1,0 +1,32 @@
+import * as Schema from "effect/Schema"
+import { type Question, questionKey } from "../questions/question.ts"
+import { key, NullableString } from "../schema.ts"
+import { shellWord, withoutUnsafe } from "../text.ts"
+import { Timestamp } from "../time.ts"
+import type { AttentionItem } from "./attention.ts"
+
+/** A prompt that told an agent of an answer, or a Herdr notification that told the person of an attention item. */
+export const Notice = Schema.Struct({
+  kind: key("tipo", Schema.Literal("resposta", "atencao")),
+  /** The question's key, or the item's id. */
+  key: key("chave", Schema.String),
+  paneId: key("pane_id", NullableString),
+  /** `incerto` when it was sent and no reply came; `oculto` when Herdr took it and had nowhere to show it. */
+  state: key("estado", Schema.Literal("entregue", "incerto", "oculto")),
+  at: key("em", Timestamp),
+}).annotations({ identifier: "Aviso" })
+export type Notice = typeof Notice.Type
+
+/** An older answer is no longer news, so turning notices on does not replay a wave's history. */
+export const answerLifetimeMillis = 24 * 3600_000
+
+/** Only what orq itself made: a person's words must never be typed into a terminal. */
+export const answerPrompt = (question: Question): string => {
+  const key = questionKey(question)
+  return `[orq] A pendência ${key} foi respondida. Leia a resposta com: orq pend ver ${shellWord(key)}`
+}
+
+export const alertText = ({ reason, story, coordinator, message }: AttentionItem): { title: string; body: string } => ({
+  title: withoutUnsafe(`orq: ${[story ?? coordinator, reason.replaceAll("_", " ")].filter(Boolean).join(" · ")}`),
+  body: withoutUnsafe(message),
+})

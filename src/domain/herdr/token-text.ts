@@ -1,0 +1,72 @@
+import * as Arr from "effect/Array"
+import { mergeRequestLabel } from "../deliveries/merge-request.ts"
+import type { CoordinatorView } from "../snapshot.ts"
+import { withoutUnsafe } from "../text.ts"
+import { openQuestions, Status, type Story, statusLabel } from "../waves/story.ts"
+import { activeStories, isOpen } from "../waves/wave.ts"
+import { presentId } from "./pane-moves.ts"
+import type { TokenHolders } from "./session.ts"
+import { slotKey, type Token } from "./token-ownership.ts"
+
+/** Herdr keeps this many code points and drops the rest silently, so we must cut first to recognise our own text. */
+const maxLength = 80
+
+const fits = (text: string): boolean => Array.from(text).length <= maxLength
+
+const cut = (text: string): string => Array.from(withoutUnsafe(text)).slice(0, maxLength).join("").trim()
+
+/** `⚠ 2 Exec·1 Rev·1 pend`, or empty without stories. */
+const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
+  const counts = [
+    ...Status.literals.map((status) => ({
+      count: stories.filter((story) => story.status === status).length,
+      label: statusLabel[status],
+    })),
+    { count: stories.flatMap(openQuestions).length, label: "pend" },
+  ]
+  const parts = counts.filter(({ count }) => count > 0).map(({ count, label }) => `${count} ${label}`)
+  return cut((anyBlocked ? "⚠ " : "") + parts.join("·"))
+}
+
+/** `!32 skills#29 +3`: as many labels as fit, and how many did not. */
+export const readyText = (all: ReadonlyArray<string>): string => {
+  const labels = [...new Set(all.map(withoutUnsafe))]
+  for (let kept = Math.min(labels.length, maxLength); kept > 0; kept--) {
+    const dropped = labels.length - kept
+    const text = [...labels.slice(0, kept), ...(dropped > 0 ? [`+${dropped}`] : [])].join(" ")
+    if (fits(text)) return text.trim()
+  }
+  return cut(labels[0] ?? "")
+}
+
+/** The tokens that the sidebar should show, by slot. Only panes and workspaces that exist get one. */
+export const wantedTokens = (
+  coordinators: ReadonlyArray<CoordinatorView>,
+  { panes, workspaces, moves }: TokenHolders,
+): ReadonlyMap<string, Token> => {
+  const isBlocked = ({ paneId }: Story): boolean => panes.get(presentId(moves, paneId))?.status === "blocked"
+  const leads = coordinators.map(({ paneId, workspaceId, waves }) => ({
+    paneId: presentId(moves, paneId),
+    workspaceId: workspaceId || (panes.get(presentId(moves, paneId))?.workspaceId ?? ""),
+    stories: waves.filter(isOpen).flatMap(activeStories),
+  }))
+
+  const summaries = leads
+    .filter(({ paneId }) => panes.has(paneId))
+    .map(
+      ({ paneId, stories }): Token => ({
+        kind: "pane",
+        id: paneId,
+        name: "orq",
+        value: summaryText(stories, stories.some(isBlocked)),
+      }),
+    )
+  const ready = Object.entries(Arr.groupBy(leads, ({ workspaceId }) => workspaceId))
+    .filter(([id]) => workspaces.has(id))
+    .map(([id, sharing]): Token => {
+      const mergeRequests = sharing.flatMap(({ stories }) => stories).flatMap((story) => story.mergeRequests)
+      const labels = mergeRequests.filter(({ state }) => state === "pronta").map(mergeRequestLabel)
+      return { kind: "workspace", id, name: "orq_mrs", value: readyText(labels) }
+    })
+  return new Map([...summaries, ...ready].filter(({ value }) => value !== "").map((token) => [slotKey(token), token]))
+}

@@ -1,0 +1,42 @@
+import * as Schema from "effect/Schema"
+import { key, NullableInt } from "../schema.ts"
+import { NullableTimestamp, Timestamp } from "../time.ts"
+import { Story } from "./story.ts"
+
+/** How far a wave's stories may go; `done` means that a story got there. */
+export const Limit = Schema.Literal("plano", "mr-pronta", "merge")
+export type Limit = typeof Limit.Type
+
+export const limitLabel: Record<Limit, string> = {
+  plano: "até o plano",
+  "mr-pronta": "até MR pronta",
+  merge: "até o merge",
+}
+
+export const Order = Schema.Literal("estrita", "livre")
+export type Order = typeof Order.Type
+
+export const Wave = Schema.Struct({
+  id: Schema.Int,
+  coordinator: key("coordenador", Schema.String),
+  title: key("titulo", Schema.String),
+  limit: key("autorizacao_ate", Limit),
+  order: key("ordem", Order),
+  createdAt: key("criada_em", Timestamp),
+  closedAt: key("encerrada_em", NullableTimestamp),
+  stories: key("us", Schema.Array(Story)),
+  /** Its identity among the coordinator's open waves; empty if it has none. */
+  name: key("nome", Schema.String),
+  maxParallel: key("max_paralelo", NullableInt),
+  /** A dependency counts only once its deliveries are merged. */
+  waitForMerge: key("esperar_merge", Schema.Boolean),
+}).annotations({ identifier: "Onda" })
+export type Wave = typeof Wave.Type
+
+export type WaveHeader = Omit<Wave, "stories">
+
+export const isOpen = ({ closedAt }: Pick<Wave, "closedAt">): boolean => closedAt === null
+
+/** The stories that count for order, tokens, progress and closing. */
+export const activeStories = ({ stories }: Pick<Wave, "stories">): ReadonlyArray<Story> =>
+  stories.filter(({ cancelled }) => !cancelled)

@@ -1,0 +1,80 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import type { MergeRequest } from "../../domain/deliveries/delivery.ts"
+import { isInfrastructure, type MergeRequestRef, MergeState } from "../../domain/deliveries/merge-request.ts"
+import { problem } from "../../domain/errors.ts"
+import { orNull } from "../../domain/schema.ts"
+import type { Story } from "../../domain/waves/story.ts"
+import { execute, Flag, type Fragment, fragment, now, type Query, select } from "../db/query.ts"
+import { record } from "../waves/journal.ts"
+import { mergeRequestCache } from "./merge-request-cache.ts"
+
+const Row = Schema.Struct({
+  story: Schema.String,
+  url: Schema.String,
+  path: Schema.String,
+  number: Schema.Number,
+  infrastructure: Flag,
+  state: orNull(MergeState),
+  addedAt: Schema.String,
+})
+
+/** The MRs of the stories that match a condition on `us`, in the order in which they were linked. */
+export const mergeRequestsWhere = (
+  condition: Fragment,
+): Query<ReadonlyArray<MergeRequest & { readonly story: string }>> =>
+  Effect.gen(function* () {
+    const rows = yield* select(Row)`
+      SELECT projeto || '/' || ref AS story, url, projeto_path AS path, iid AS number, iac AS infrastructure,
+        estado AS state, adicionada_em AS addedAt
+      FROM us CROSS JOIN mr USING (projeto, ref) WHERE ${condition} ORDER BY mr.id`
+    if (rows.length === 0) return []
+    const cache = yield* mergeRequestCache.read(rows.map(({ url }) => url))
+    return rows.map((row) => {
+      const { value, updatedAt = null, error = null } = cache.get(row.url) ?? {}
+      return Object.assign(row, {
+        updatedAt,
+        error,
+        title: value?.title ?? null,
+        pipeline: value?.pipeline ?? null,
+        approval: value?.approval ?? null,
+        conflict: value?.conflict ?? null,
+        head: value?.head ?? null,
+        sourceBranch: value?.sourceBranch ?? null,
+        targetBranch: value?.targetBranch ?? null,
+        since: value?.since ?? null,
+      })
+    })
+  })
+
+const findLink = (story: Story, url: string): Query<MergeRequest> =>
+  Effect.flatMap(
+    mergeRequestsWhere(fragment`us.projeto = ${story.project} AND us.ref = ${story.ref} AND url = ${url}`),
+    ([found]) => (found ? Effect.succeed(found) : problem("nao_encontrado", `${story.key} não tem a MR ${url}`)),
+  )
+
+/** Linking the same URL again changes nothing. */
+export const linkMergeRequest = (
+  story: Story,
+  { url, path, number }: MergeRequestRef,
+): Query<{ readonly created: boolean; readonly mergeRequest: MergeRequest }> =>
+  Effect.gen(function* () {
+    const created = !story.mergeRequests.some((linked) => linked.url === url)
+    if (created) {
+      const iac = isInfrastructure(path)
+      yield* execute`
+        INSERT INTO mr (projeto, ref, url, projeto_path, iid, iac, adicionada_em)
+        VALUES (${story.project}, ${story.ref}, ${url}, ${path}, ${number}, ${Number(iac)}, ${yield* now})`
+      yield* record("mr.add", story, { url, projeto_path: path, iid: number, iac })
+    }
+    return { created, mergeRequest: yield* findLink(story, url) }
+  })
+
+/** Gives the MR as it was. */
+export const unlinkMergeRequest = (story: Story, url: string): Query<MergeRequest> =>
+  Effect.gen(function* () {
+    const link = yield* findLink(story, url)
+    yield* execute`DELETE FROM mr WHERE projeto = ${story.project} AND ref = ${story.ref} AND url = ${url}`
+    yield* record("mr.rm", story, { url })
+    return link
+  })

@@ -1,0 +1,43 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Coordinator } from "../../domain/waves/coordinator.ts"
+import { allOf, listOf, now, type Query, selectFirst, selectOne } from "../db/query.ts"
+import { knownIdsOf } from "../herdr/session-cache.ts"
+import { assignTones } from "../herdr/tones.ts"
+import { coordinatorsWhere } from "./caller.ts"
+import { record } from "./journal.ts"
+
+export const listCoordinators: Query<ReadonlyArray<Coordinator>> = coordinatorsWhere(allOf())
+
+/** A field that is missing or empty keeps its stored value. */
+export interface Registration {
+  readonly name: string
+  readonly paneId?: string | undefined
+  readonly workspaceId?: string | undefined
+  readonly defaultProject?: string | undefined
+}
+
+export const registerCoordinator = ({ name, paneId, workspaceId, defaultProject }: Registration): Query<Coordinator> =>
+  Effect.gen(function* () {
+    const paneIds = paneId ? yield* knownIdsOf(paneId) : []
+    const loser = yield* selectFirst(Schema.Struct({ nome: Schema.String }))`
+      UPDATE coordenador SET pane_id = NULL WHERE pane_id IN ${listOf(paneIds)} AND nome <> ${name} RETURNING nome`
+    const coordinator = yield* selectOne(Coordinator)`
+      INSERT INTO coordenador (nome, pane_id, workspace_id, projeto_padrao, registrado_em)
+      VALUES (${name}, ${paneId || null}, ${workspaceId || null}, ${defaultProject || null}, ${yield* now})
+      ON CONFLICT (nome) DO UPDATE SET
+        pane_id = coalesce(excluded.pane_id, pane_id),
+        workspace_id = coalesce(excluded.workspace_id, workspace_id),
+        projeto_padrao = coalesce(excluded.projeto_padrao, projeto_padrao),
+        registrado_em = excluded.registrado_em
+      RETURNING nome, pane_id, workspace_id, projeto_padrao, registrado_em`
+    const detail = {
+      pane_id: coordinator.paneId,
+      workspace_id: coordinator.workspaceId,
+      projeto_padrao: coordinator.defaultProject,
+      pane_liberado_de: loser?.nome,
+    }
+    yield* record("coord.registrar", { signer: name }, detail)
+    yield* assignTones(defaultProject ? [defaultProject] : [], name)
+    return coordinator
+  })
