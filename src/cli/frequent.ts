@@ -6,6 +6,7 @@ import { next } from "./commands/onda/show.ts"
 import { add as addQuestion } from "./commands/pend/questions.ts"
 import { status } from "./commands/us/status.ts"
 import type { Command } from "./kit/command.ts"
+import { processHost } from "./kit/host.ts"
 import { runProgram } from "./kit/run.ts"
 
 const commands: Record<FrequentCommand, Command> = {
@@ -23,6 +24,6 @@ export const main = async (argv: ReadonlyArray<string>): Promise<number | undefi
     return Effect.interrupt
   })
   const topic = { title: "", commands: Record.map(commands, (command) => async () => command) }
-  const code = await runProgram({ topics: [topic], migrationWarnings: () => giveUp }, argv)
+  const code = await runProgram({ topics: [topic], migrationWarnings: () => giveUp }, argv, processHost())
   return gaveUp ? undefined : code
 }

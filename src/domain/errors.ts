@@ -14,6 +14,7 @@ export const errorTable = {
   banco_corrompido: { exit: 1, recovery: "o arquivo não foi alterado; restaure uma cópia ou tire-o do caminho" },
   disco_cheio: { exit: 1, recovery: "libere espaço e repita o comando; nada foi gravado pela metade" },
   arquivo_inacessivel: { exit: 1, recovery: "confira o caminho e as permissões" },
+  saida_falhou: { exit: 1, recovery: "o que o comando gravou continua valendo; confira o destino da saída" },
   sem_home: { exit: 1, recovery: "defina HOME ou ORQ_TRABALHO_DIR" },
   fonte_falhou: { exit: 1, recovery: "`orq plugin doctor` confere as ferramentas" },
   limpeza_falhou: { exit: 1, recovery: "resolva a causa e rode `orq limpar` de novo" },

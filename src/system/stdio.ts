@@ -1,28 +1,54 @@
 import { fstatSync, writeSync } from "node:fs"
+import type { Readable } from "node:stream"
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-
-// Node's own streams load its networking code for a pipe, which is a tenth of a short command's time.
-// So they are touched only for a terminal, and for a write that the descriptor did not take whole.
+import { problem } from "../domain/errors.ts"
 
 export type Channel = "stdout" | "stderr"
 
-const descriptors = { stdout: 1, stderr: 2 }
+export interface StandardStreams {
+  readonly stdin: () => Readable
+  readonly isTerminal: (stream: Channel | "stdin") => boolean
+  /** The width of the terminal on stdout, if there is one. */
+  readonly columns: () => number | undefined
+  /** Calls back once the whole text has been handed over, or could not be. */
+  readonly write: (channel: Channel, text: string, done: (error?: NodeJS.ErrnoException | null) => void) => void
+}
 
-export const isTerminal = (channel: Channel): boolean =>
-  fstatSync(descriptors[channel]).isCharacterDevice() && process[channel].isTTY === true
+const descriptors = { stdin: 0, stdout: 1, stderr: 2 }
 
-/** Waits until the text is handed over, so that no exit cuts it short. A reader that has left interrupts us. */
-export const send = (channel: Channel, text: string): Effect.Effect<void> =>
-  Effect.async((resume) => {
+// Node's own streams load its networking code for a pipe, which is a tenth of a short command's time.
+// So they are touched only for a terminal, and for a write that the descriptor did not take whole.
+export const processStreams: StandardStreams = {
+  stdin: () => process.stdin,
+  isTerminal: (stream) => fstatSync(descriptors[stream]).isCharacterDevice() && process[stream].isTTY === true,
+  columns: () => process.stdout.columns || undefined,
+  write: (channel, text, done) => {
     const bytes = Buffer.from(text)
     const written = Either.getOrElse(
       Either.try(() => writeSync(descriptors[channel], bytes)),
       () => 0,
     )
-    if (written === bytes.length) return resume(Effect.void)
-    const stream = process[channel].once("error", () => undefined)
-    stream.write(bytes.subarray(written), (error) =>
-      resume(error && channel === "stdout" ? Effect.interrupt : Effect.void),
-    )
-  })
+    if (written === bytes.length) done()
+    else process[channel].once("error", () => undefined).write(bytes.subarray(written), done)
+  },
+}
+
+/** The standard streams, as the entry point provides them. */
+export class Stdio extends Context.Reference<Stdio>()("Stdio", {
+  defaultValue: (): StandardStreams => processStreams,
+}) {}
+
+/**
+ * Waits until the text is handed over, so that no exit cuts it short. If stdout's reader has left, that interrupts
+ * us; any other failure on stdout ends the command with an error. A failure on stderr has nowhere to be told.
+ */
+export const send = (streams: StandardStreams, channel: Channel, text: string): Effect.Effect<void> =>
+  Effect.async((resume) =>
+    streams.write(channel, text, (error) => {
+      if (!error || channel === "stderr") resume(Effect.void)
+      else if (error.code === "EPIPE" || error.code === "ECONNRESET") resume(Effect.interrupt)
+      else resume(Effect.die(problem("saida_falhou", `não foi possível escrever a saída: ${error.message}`)))
+    }),
+  )

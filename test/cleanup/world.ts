@@ -159,5 +159,5 @@ moment() {
 }
 moment; "$real" "$@"; status=$?; moment; exit $status`,
       ),
-    orq,
+    orq.with({}, { spawn: true }),
   )

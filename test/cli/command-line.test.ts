@@ -1,4 +1,4 @@
-import { execFileSync } from "node:child_process"
+import { execFileSync, spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
 import * as fc from "effect/FastCheck"
 import stringWidth from "string-width"
@@ -119,6 +119,19 @@ test("a long result reaches a slow reader whole, and a reader that leaves causes
   leaving.child.stdout.destroy()
   expect((await leaving.ended).stderr).toBe("")
 })
+
+test.each(["exportar", "snapshot", "onda ver --output text"])(
+  "`%s` fails when its output cannot be written",
+  async (line) => {
+    const { env } = await withWave()
+    const { status, stderr } = spawnSync("sh", ["-c", `node ${orqScript} ${line} > /dev/full`], {
+      env,
+      encoding: "utf8",
+    })
+    expect(status).toBe(1)
+    expect(stderr).toMatch(/saida_falhou.*ENOSPC/s)
+  },
+)
 
 test("help needs no database, and a group lists its commands", async () => {
   const orq = makeOrq()

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import Sqlite from "better-sqlite3"
 import { expect, onTestFinished } from "vitest"
+import { type Call, isRunningInProcess, runInProcess } from "./bundle.ts"
 
 export const root = fileURLToPath(new URL("../..", import.meta.url))
 export const orqScript = join(root, "dist/orq.cjs")
@@ -48,7 +49,24 @@ export const isolatedEnv = (home: string): Env => ({
   ),
 })
 
-function driver(home: string, env: Env, cwd: string) {
+/** Commands that depend on the process that runs them: its id, its script, its locks or its signals. */
+const aboutTheProcess = /^(daemon|motor (run|vigia|--self-test)|us despachar|central|plugin|upgrade)\b/
+
+/** Variables that Node reads only as it starts. */
+const readAtStart = /^(NODE_|TZ$)/
+
+const needsProcess = (argv: string[], env: Env) =>
+  argv.some((_, index) => aboutTheProcess.test(argv.slice(index, index + 2).join(" "))) ||
+  Object.keys(env).some((name) => readAtStart.test(name))
+
+interface Options extends Omit<Call, "env"> {
+  /** Runs every command as a process of its own, for a test that kills it or looks at it from outside. */
+  readonly spawn?: boolean
+}
+
+function driver(home: string, env: Env, options: Options) {
+  const { cwd } = options
+
   /** The built program as a process of its own. It is killed when the test ends. */
   function start(...words: Words) {
     const child = spawn(process.execPath, [orqScript, ...argvOf(words)], { env, cwd })
@@ -69,9 +87,13 @@ function driver(home: string, env: Env, cwd: string) {
     return { child, output, ended, stop }
   }
 
-  const run = (...words: Words) => {
+  /** In the test's own process, unless the command needs one of its own or overlaps another command. */
+  function run(...words: Words) {
+    const argv = argvOf(words)
+    if (!options.spawn && !needsProcess(argv, env) && !isRunningInProcess())
+      return runInProcess(argv, { env, ...options })
     const { child, ended } = start(...words)
-    child.stdin.end()
+    child.stdin.end(options.stdin)
     return ended
   }
 
@@ -119,15 +141,15 @@ function driver(home: string, env: Env, cwd: string) {
     fails,
     daemon,
     sql,
-    /** The same installation, called with other variables or from another directory. */
-    with: (more: Env, options: { cwd?: string } = {}) => driver(home, { ...env, ...more }, options.cwd ?? cwd),
+    /** The same installation, called with other variables, from another directory or in another way. */
+    with: (more: Env, how: Partial<Options> = {}) => driver(home, { ...env, ...more }, { ...options, ...how }),
   }
 }
 
 /** A fresh installation under a temporary HOME. */
 export function makeOrq(env: Env = {}) {
   const home = scratchDir()
-  return driver(home, { ...isolatedEnv(home), ...env }, home)
+  return driver(home, { ...isolatedEnv(home), ...env }, { cwd: home })
 }
 
 export type Orq = ReturnType<typeof makeOrq>

@@ -6,7 +6,7 @@ import { BeforeMigration } from "../../store/db/migrate.ts"
 import type { TrackName } from "../../store/db/tracks.ts"
 import { Caller } from "../../store/waves/caller.ts"
 import { Environment, Settings } from "../../system/settings.ts"
-import { isTerminal } from "../../system/stdio.ts"
+import { Stdio } from "../../system/stdio.ts"
 import { type Command, catalogOf, type Topic } from "./command.ts"
 import { type CommandLine, locateCommand, readCommandLine } from "./command-line.ts"
 import { helpFor } from "./help.ts"
@@ -15,8 +15,6 @@ import { oneOf } from "./values.ts"
 
 export interface Program {
   readonly topics: ReadonlyArray<Topic>
-  /** Calls back with each signal that asks us to stop. A program that holds nothing may leave them to the kernel. */
-  readonly onSignal?: (stop: (signal: number) => void) => void
   /** What to tell the person before the database is migrated. */
   readonly migrationWarnings: (track: TrackName, next: TrackState) => Effect.Effect<ReadonlyArray<string>>
 }
@@ -85,10 +83,11 @@ export const understand = (program: Program, argv: ReadonlyArray<string>): Effec
     const load = catalog.get(name)
     const command = load && (yield* Effect.promise(load))
     const line = readCommandLine(rest, command?.specs ?? [])
+    const streams = yield* Stdio
     const mode = oneOf<Mode>(["json", "text"]).parse(
-      line.flags.get("output")?.at(-1) || (isTerminal("stdout") ? "text" : "json"),
+      line.flags.get("output")?.at(-1) || (streams.isTerminal("stdout") ? "text" : "json"),
     )
-    const output = makeOutput(mode._tag === "Right" ? mode.right : "text", yield* Environment)
+    const output = makeOutput(mode._tag === "Right" ? mode.right : "text", yield* Environment, streams)
     const help = Effect.suspend(() => Effect.flatMap(helpFor(name, command, program.topics), output.printText))
 
     const run = Effect.gen(function* () {

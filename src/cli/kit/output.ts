@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import type { ErrorEnvelope } from "../../domain/error-envelope.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { Variables } from "../../system/settings.ts"
-import { type Channel, isTerminal, send } from "../../system/stdio.ts"
+import { type Channel, type StandardStreams, send } from "../../system/stdio.ts"
 import { type Doc, toned } from "./doc.ts"
 import { renderDoc } from "./render.ts"
 
@@ -25,13 +25,13 @@ export interface Output {
 
 const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
 
-export const makeOutput = (mode: Mode, env: Variables): Output => {
+export const makeOutput = (mode: Mode, env: Variables, streams: StandardStreams): Output => {
   const sendDoc = (channel: Channel, doc: Doc): Effect.Effect<void> => {
-    const colour = isTerminal(channel) && !env.NO_COLOR && env.TERM !== "dumb"
-    return Effect.flatMap(renderDoc(doc, colour), (text) => send(channel, text))
+    const colour = streams.isTerminal(channel) && !env.NO_COLOR && env.TERM !== "dumb"
+    return Effect.flatMap(renderDoc(doc, colour), (text) => send(streams, channel, text))
   }
   const printJson: Output["printJson"] = (schema, value) =>
-    Effect.suspend(() => send("stdout", asJson(Schema.encodeSync(schema)(value))))
+    Effect.suspend(() => send(streams, "stdout", asJson(Schema.encodeSync(schema)(value))))
   const printText: Output["printText"] = (doc) => sendDoc("stdout", doc)
   const note: Output["note"] = (doc) => sendDoc("stderr", doc)
 
@@ -40,12 +40,12 @@ export const makeOutput = (mode: Mode, env: Variables): Output => {
     print: (schema, value, text) => (mode === "json" ? printJson(schema, value) : printText(text(value))),
     printJson,
     printText,
-    printRaw: (text) => send("stdout", text),
+    printRaw: (text) => send(streams, "stdout", text),
     note,
     printError: ({ code, message, recovery }) => {
       const envelope: ErrorEnvelope = { error: { code, cause: message, recovery } }
       return mode === "json"
-        ? send("stderr", asJson(envelope))
+        ? send(streams, "stderr", asJson(envelope))
         : note([[toned("red", `erro [${code}]`), ": ", message], recovery && ["  como resolver: ", recovery]])
     },
   }

@@ -4,11 +4,14 @@ import * as Fiber from "effect/Fiber"
 import * as FiberRef from "effect/FiberRef"
 import * as HashSet from "effect/HashSet"
 import { messageOf, OrqError, problem } from "../../domain/errors.ts"
+import { Environment } from "../../system/settings.ts"
+import { Stdio } from "../../system/stdio.ts"
 import { type Program, type Request, understand } from "./dispatch.ts"
+import type { Host } from "./host.ts"
 
 const SIGPIPE = 13
 
-const perform = ({ onSignal }: Program, { run, output, runsUntilSignal }: Request): Effect.Effect<number> =>
+const perform = ({ onSignal }: Host, { run, output, runsUntilSignal }: Request): Effect.Effect<number> =>
   Effect.gen(function* () {
     let stoppedBy = 0
     const fiber = yield* Effect.fork(run)
@@ -28,9 +31,11 @@ const perform = ({ onSignal }: Program, { run, output, runsUntilSignal }: Reques
 const withoutLoggers = Effect.locally(FiberRef.currentLoggers, HashSet.empty())
 
 /** Runs one command line to its end, and gives the exit code. */
-export const runProgram = (program: Program, argv: ReadonlyArray<string>): Promise<number> =>
+export const runProgram = (program: Program, argv: ReadonlyArray<string>, host: Host): Promise<number> =>
   understand(program, argv).pipe(
-    Effect.flatMap((request) => perform(program, request)),
+    Effect.flatMap((request) => perform(host, request)),
+    Effect.provideService(Environment, host.env),
+    Effect.provideService(Stdio, host.streams),
     withoutLoggers,
     Effect.runPromise,
   )

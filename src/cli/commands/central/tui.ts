@@ -8,6 +8,7 @@ import { parseDuration } from "../../../domain/time.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { currentCoordinator } from "../../../store/waves/caller.ts"
 import { Settings, type Variables } from "../../../system/settings.ts"
+import { Stdio } from "../../../system/stdio.ts"
 import { frameOf } from "../../../tui/frame.ts"
 import { initialView } from "../../../tui/model.ts"
 import { paint } from "../../../tui/paint.ts"
@@ -33,9 +34,9 @@ const rereadInterval: Value.Value<Duration.Duration> = {
     ),
 }
 
-const themeFor = (env: Variables): Theme => ({
+const themeFor = (env: Variables, isTerminal: boolean): Theme => ({
   ...darkTheme,
-  depth: !process.stdout.isTTY || env.TERM === "dumb" ? "plain" : env.NO_COLOR ? "mono" : "colour",
+  depth: !isTerminal || env.TERM === "dumb" ? "plain" : env.NO_COLOR ? "mono" : "colour",
 })
 
 export const tui = command({
@@ -55,20 +56,21 @@ export const tui = command({
       if (everyone && coordinatorFlag !== undefined) return yield* problem("uso", "use --todos ou --coord, não os dois")
       if (width !== undefined && !once) return yield* problem("uso", "--largura só vale com --once")
       const coordinator = everyone ? undefined : (yield* read(currentCoordinator))?.name
-      const theme = themeFor((yield* Settings).env)
+      const streams = yield* Stdio
+      const theme = themeFor((yield* Settings).env, streams.isTerminal("stdout"))
       if (once) {
         const { lines } = frameOf({
           facts: yield* loadFacts(),
           coordinator,
           view: initialView,
-          size: { columns: width ?? (process.stdout.columns || 100), rows: undefined },
+          size: { columns: width ?? streams.columns() ?? 100, rows: undefined },
           now: yield* Clock.currentTimeMillis,
           colour: theme.depth === "colour",
         })
         return yield* printRaw(lines.map((line) => `${paint(line, theme)}\n`).join(""))
       }
       const { runLive } = yield* Effect.promise(() => import("./live.ts"))
-      if (theme.depth === "plain" || !process.stdin.isTTY)
+      if (theme.depth === "plain" || !streams.isTerminal("stdin"))
         return yield* problem("tui_falhou", "o TUI precisa de um terminal")
       yield* runLive({ coordinator, theme }, interval)
     }),

@@ -12,6 +12,7 @@ import { readWaveFile } from "../../../domain/waves/file.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { applyPlan, exportWaves, planFile } from "../../../store/waves/files.ts"
 import { decodeText, fileProblem } from "../../../system/files.ts"
+import { Stdio } from "../../../system/stdio.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, type Inline, type Tone, toned } from "../../kit/doc.ts"
 import { flag, requiredFlag, toggle } from "../../kit/parameters.ts"
@@ -22,19 +23,21 @@ const byteOrderMark = 3
 
 /** Stops just past the limit, so that an endless input is refused like a large one. */
 const readBounded = (path: string): Effect.Effect<string, OrqError> =>
-  Effect.tryPromise({
-    try: async (signal) => {
-      const chunks: Array<Buffer> = []
-      let size = 0
-      for await (const chunk of addAbortSignal(signal, path === "-" ? process.stdin : createReadStream(path))) {
-        chunks.push(chunk)
-        size += chunk.length
-        if (size > maxYamlBytes + byteOrderMark) break
-      }
-      return decodeText(Buffer.concat(chunks))
-    },
-    catch: (thrown) => fileProblem(path, thrown),
-  })
+  Effect.flatMap(Stdio, ({ stdin }) =>
+    Effect.tryPromise({
+      try: async (signal) => {
+        const chunks: Array<Buffer> = []
+        let size = 0
+        for await (const chunk of addAbortSignal(signal, path === "-" ? stdin() : createReadStream(path))) {
+          chunks.push(chunk)
+          size += chunk.length
+          if (size > maxYamlBytes + byteOrderMark) break
+        }
+        return decodeText(Buffer.concat(chunks))
+      },
+      catch: (thrown) => fileProblem(path, thrown),
+    }),
+  )
 
 const marks: Record<Change["type"], readonly [tone: Tone, mark: string, note?: string]> = {
   "coord.registrar": ["green", "+"],
