@@ -1,7 +1,5 @@
 // What esbuild makes of src/.
 import { createHash } from "node:crypto"
-import { readFileSync } from "node:fs"
-import { basename } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
 
@@ -21,30 +19,6 @@ const addons = {
       contents: addonFinders[path],
       resolveDir: root,
     }))
-  },
-}
-
-/**
- * On loading, Effect probes two globals that Node builds on first use, at a cost of several milliseconds. Both have
- * fallbacks, and serve only what orq never uses: the pretty logger and the clock's fractions of a millisecond.
- */
-const probes = { "logger.js": /process\.stdout/g, "clock.js": /\bperformance\b/g }
-
-const withoutProbes = {
-  name: "without-probes",
-  setup(bundler) {
-    bundler.onLoad({ filter: /effect\/dist\/esm\/internal\/(logger|clock)\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, "utf8").replace(probes[basename(path)], "undefined"),
-      loader: "js",
-    }))
-  },
-}
-
-/** The SQL client imports these for streaming queries, which no frequent command makes. */
-const withoutStreams = {
-  name: "without-streams",
-  setup(bundler) {
-    bundler.onLoad({ filter: /effect\/dist\/esm\/(Stream|Mailbox)\.js$/ }, () => ({ contents: "" }))
   },
 }
 
@@ -69,17 +43,13 @@ const bundle = async (entry, options) => {
 export const bundles = async (stamp) => {
   const options = {
     loader: { ".sql": "text", ".md": "text" },
-    plugins: [addons, withoutProbes],
+    plugins: [addons],
     // A script that V8 compiles from a cache cannot use a native import().
     supported: { "dynamic-import": false },
     define: { ORQ_BUILD: JSON.stringify(stamp) },
   }
   const main = await bundle("src/cli/main.ts", options)
-  const frequent = await bundle("src/cli/frequent.ts", {
-    ...options,
-    plugins: [...options.plugins, withoutStreams],
-    logOverride: { "import-is-undefined": "silent" },
-  })
+  const frequent = await bundle("src/cli/frequent.ts", options)
   const hash = createHash("sha256").update(main).update(frequent).digest("hex").slice(0, 16)
   const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash) }
   return {

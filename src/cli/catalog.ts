@@ -58,7 +58,7 @@ export const topics: ReadonlyArray<Topic> = [
     commands: {
       "recursos gravar": async () => (await import("./commands/recursos/resources.ts")).save,
       "recursos ver": async () => (await import("./commands/recursos/resources.ts")).show,
-      "recursos reabrir": async () => (await import("./commands/mr/approve.ts")).reopen,
+      "recursos reabrir": async () => (await import("./commands/recursos/reopen.ts")).reopen,
       "mr aprovar": async () => (await import("./commands/mr/approve.ts")).approve,
       limpar: async () => (await import("./commands/limpeza/clean.ts")).clean,
       restaurar: async () => (await import("./commands/limpeza/restore.ts")).restore,

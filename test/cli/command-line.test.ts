@@ -1,10 +1,13 @@
 import { execFileSync, spawnSync } from "node:child_process"
 import { existsSync } from "node:fs"
+import * as Effect from "effect/Effect"
 import * as fc from "effect/FastCheck"
+import * as Layer from "effect/Layer"
 import stringWidth from "string-width"
 import { expect, test } from "vitest"
-import { readCommandLine, readInput, specsOf } from "../../src/cli/kit/command-line.ts"
-import { argument, flag, toggle } from "../../src/cli/kit/parameters.ts"
+import { command } from "../../src/cli/kit/command.ts"
+import { readCommandLine } from "../../src/cli/kit/command-line.ts"
+import { argument, argumentList, flag, toggle } from "../../src/cli/kit/parameters.ts"
 import * as Value from "../../src/cli/kit/values.ts"
 import { makeOrq, orqScript, withWave } from "../support/orq.ts"
 
@@ -22,6 +25,9 @@ test.each([
   ["us status 1 exec --rodada 0", "--rodada", "--help"],
   ["us status 1 exec --forcar=talvez", "não leva valor", "--help"],
   ["pend add 1 texto", "falta --tipo", "--help"],
+  ["us status 1 exec --rodada 0 --papel x", "--papel", "--help"],
+  ["onda adicionar 1", "falta o argumento <ref>", "--help"],
+  ["atualizar --fonte erro --fonte herdr", "--fonte", "--help"],
   ["atualizar --fonte", "falta o valor de --fonte", "--help"],
   ["daemon --tick 5", "não é uma duração", "5s"],
   ["mr add 1 https://user:secret@github.com/a/b/pull/1", "URL de MR inválida", "sem credenciais"],
@@ -42,23 +48,39 @@ test("flags go anywhere, in either form, and the last one wins", async () => {
   expect(us).toMatchObject({ status: "exec", pane_id: "b", rodada: 2 })
 })
 
-test("any text reaches a command unchanged", () => {
-  const parameters = {
-    text: argument("texto", Value.text, ""),
-    answer: flag("resposta", Value.text, ""),
-    on: toggle("forcar", ""),
-  }
+test("any text reaches a command unchanged", async () => {
+  const received = {}
+  const { specs, execute } = command({
+    summary: "",
+    example: "",
+    input: {
+      text: argument("texto", Value.text, ""),
+      answer: flag("resposta", Value.text, ""),
+      on: toggle("forcar", ""),
+      rest: argumentList("resto", Value.text, ""),
+    },
+    services: Layer.empty,
+    run: (input) => Effect.sync(() => Object.assign(received, input)),
+  })
   const awkward = fc.oneof(
     fc.fullUnicodeString(),
-    fc.constantFrom("--", "--help", "--forcar", "-x", "a=b\n", " ", "1", "true"),
+    fc.constantFrom("--", "--help", "--wizard", "--forcar", "-x", "a=b\n", " ", "", '"', "1", "true"),
   )
-  const property = fc.property(awkward, awkward, fc.boolean(), (text, answer, inline) => {
-    const words = ["--forcar", ...(inline ? [`--resposta=${answer}`] : ["--resposta", answer]), "--", text]
-    const line = readCommandLine(words, specsOf(parameters))
+  const property = fc.asyncProperty(awkward, awkward, fc.boolean(), async (text, answer, inline) => {
+    const words = [
+      "--forcar",
+      ...(inline ? [`--resposta=${answer}`] : ["--resposta", answer]),
+      "--",
+      text,
+      answer,
+      text,
+    ]
+    const line = readCommandLine(words, specs)
     expect(line.mistake).toBeUndefined()
-    expect(readInput(parameters, line)).toMatchObject({ right: { text, answer, on: true } })
+    await Effect.runPromise(execute("teste", line, {}))
+    expect(received).toEqual({ text, answer, on: true, rest: [answer, text] })
   })
-  fc.assert(property, { seed: 1, numRuns: 500 })
+  await fc.assert(property, { seed: 1, numRuns: 500 })
 })
 
 test("text is stored byte for byte, and shown with control characters escaped", async () => {

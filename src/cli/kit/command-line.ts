@@ -1,7 +1,8 @@
-import * as Either from "effect/Either"
-import { invalid, type OrqError, type Parsed, problem } from "../../domain/errors.ts"
+// The normaliser. @effect/cli misreads a flag in an unexpected place or form, and takes a mistyped one for an argument.
+import { type OrqError, problem } from "../../domain/errors.ts"
 import { nearest, quoted } from "../../domain/text.ts"
-import type { Parameter, Spec } from "./parameters.ts"
+import type { Spec } from "./parameters.ts"
+import { quote } from "./parser.ts"
 
 const globalFlag = (name: string, placeholder: string | undefined, help: string, short?: string): Spec => ({
   kind: "flag",
@@ -79,6 +80,8 @@ export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArr
     const value = inline ?? (!spec?.value ? "true" : swallowsFlag ? undefined : pending.pop())
     if (spec === undefined) mistakes.push(unknownFlag(typed, known))
     else if (value === undefined) mistakes.push(problem("uso", `falta o valor de ${typed} ${spec.value?.placeholder}`))
+    else if (!spec.value && !/^(true|false|1|0)$/.test(value))
+      mistakes.push(problem("uso", `--${spec.name}: não leva valor`))
     else {
       const values = [...((spec.repeats && flags.get(spec.name)) || []), value]
       flags.set(spec.name, values)
@@ -88,26 +91,11 @@ export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArr
   return { flags, positionals: [...positionals, ...pending.toReversed()], mistake: mistakes[0] }
 }
 
-/** A parameter for each field of a command's input. Arguments are taken in the order in which they are declared. */
-export type Parameters<Input> = { readonly [Field in keyof Input]: Parameter<Input[Field]> }
-
-const entriesOf = <Input>(parameters: Parameters<Input>): ReadonlyArray<[string, Parameter<unknown>]> =>
-  Object.entries<Parameter<unknown>>(parameters)
-
-export const specsOf = <Input>(parameters: Parameters<Input>): ReadonlyArray<Spec> =>
-  entriesOf(parameters).map(([, { spec }]) => spec)
-
-export const readInput = <Input>(parameters: Parameters<Input>, { flags, positionals }: CommandLine): Parsed<Input> => {
-  const unclaimed = [...positionals]
-  const wordsFor = ({ kind, name, repeats }: Spec): ReadonlyArray<string> =>
-    kind === "flag" ? (flags.get(name) ?? []) : unclaimed.splice(0, repeats ? unclaimed.length : 1)
-  const fields = entriesOf(parameters).map(([field, { spec, read }]) => [field, read(wordsFor(spec))] as const)
-  const [surplus] = unclaimed
-  if (surplus !== undefined) return invalid(`argumento a mais: ${quoted(surplus)}`)
-  // Each field comes from its own parameter, so having them all is having an Input.
-  const isInput = (values: object): values is Input & object =>
-    Object.keys(parameters).every((field) => field in values)
-  return Either.filterOrLeft(Either.all(Object.fromEntries(fields)), isInput, () =>
-    problem("inesperado", "entrada incompleta"),
-  )
-}
+/** The line in the one shape that the library always reads rightly: each flag with its value, `--`, the arguments. */
+export const normalised = ({ flags, positionals }: CommandLine, specs: ReadonlyArray<Spec>): ReadonlyArray<string> => [
+  ...specs
+    .filter(({ kind }) => kind === "flag")
+    .flatMap(({ name, value }) => (flags.get(name) ?? []).flatMap((word) => [`--${name}`, value ? quote(word) : word])),
+  "--",
+  ...positionals.map(quote),
+]

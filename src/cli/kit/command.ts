@@ -1,12 +1,15 @@
+import * as Cli from "@effect/cli/Command"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
+import type * as Types from "effect/Types"
 import type { OrqError } from "../../domain/errors.ts"
 import { asProblem, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Settings } from "../../system/settings.ts"
-import { type CommandLine, type Parameters, readInput, specsOf } from "./command-line.ts"
+import { type CommandLine, normalised } from "./command-line.ts"
 import type { Output } from "./output.ts"
-import type { Spec } from "./parameters.ts"
+import type { Parameter, Spec } from "./parameters.ts"
+import { parse } from "./parser.ts"
 
 /** What a command gets besides its own parameters. */
 export interface Invocation extends Output {
@@ -23,19 +26,21 @@ export interface Description {
   readonly runsUntilSignal?: boolean
 }
 
-interface Definition<Input, R> extends Description {
-  readonly input: Parameters<Input>
+type Parameters = Readonly<Record<string, Parameter<unknown>>>
+
+interface Definition<Input extends Parameters, R> extends Description {
+  readonly input: Input
   /** Built only after the command line has been accepted, so that a typo writes nothing. */
   readonly services: Layer.Layer<R, OrqError, Settings>
   readonly run: (
-    input: NoInfer<Input>,
+    input: NoInfer<Types.Simplify<Cli.Command.ParseConfig<Input>>>,
     invocation: Invocation,
   ) => Effect.Effect<unknown, OrqError | SourceFailure, NoInfer<R> | Settings | Scope.Scope>
 }
 
 export interface Command extends Description {
   readonly specs: ReadonlyArray<Spec>
-  readonly execute: (line: CommandLine, invocation: Invocation) => Effect.Effect<void, OrqError, Settings>
+  readonly execute: (name: string, line: CommandLine, invocation: Invocation) => Effect.Effect<void, OrqError, Settings>
 }
 
 /** Commands by their words, each loaded only when it is needed. */
@@ -48,15 +53,27 @@ export const catalogOf = (topics: ReadonlyArray<Topic>): ReadonlyMap<string, () 
   new Map(topics.flatMap(({ commands }) => Object.entries(commands)))
 
 /** The one declaration from which a command's parsing, help, completions and reference all follow. */
-export const command = <Input, R>({ input, services, run, ...description }: Definition<Input, R>): Command => ({
-  ...description,
-  specs: specsOf(input),
-  execute: (line, invocation) =>
-    Effect.flatMap(readInput(input, line), (values) =>
+export const command = <Input extends Parameters, R>({
+  input,
+  services,
+  run,
+  ...description
+}: Definition<Input, R>): Command => {
+  const specs = Object.values(input).map(({ spec }) => spec)
+  const declare = (name: string, invocation: Invocation) =>
+    Cli.make(name, input, (values) =>
       Effect.scoped(run(values, invocation)).pipe(
         Effect.provide(services),
         Effect.mapError((error) => (error._tag === "OrqError" ? error : asProblem("fonte_falhou")(error))),
         Effect.asVoid,
       ),
-    ),
-})
+    )
+  return {
+    ...description,
+    specs,
+    execute: (name, line, invocation) => {
+      const { descriptor, handler } = declare(name, invocation)
+      return Effect.flatMap(parse(descriptor, [name, ...normalised(line, specs)]), handler)
+    },
+  }
+}

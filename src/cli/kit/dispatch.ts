@@ -46,6 +46,7 @@ const findMistake = (name: string, line: CommandLine, names: ReadonlyArray<strin
 
 const execute = (
   program: Program,
+  name: string,
   command: Command,
   line: CommandLine,
   output: Output,
@@ -53,7 +54,7 @@ const execute = (
   Effect.gen(function* () {
     const { value, env } = yield* Settings
     const coordinatorFlag = line.flags.get("coord")?.at(-1)?.trim() || undefined
-    yield* command.execute(line, { ...output, coordinatorFlag }).pipe(
+    yield* command.execute(name, line, { ...output, coordinatorFlag }).pipe(
       Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD")?.trim(), paneId: env.HERDR_PANE_ID }),
       Effect.provideService(BeforeMigration, (track, next) =>
         Effect.flatMap(program.migrationWarnings(track, next), (warnings) =>
@@ -93,7 +94,7 @@ export const understand = (program: Program, argv: ReadonlyArray<string>): Effec
     const run = Effect.gen(function* () {
       if (line.flags.has("help") && (command || line.positionals.length === 0)) return yield* help
       yield* Effect.mapError(mode, ({ message, recovery }) => problem("uso", `--output: ${message}`, recovery))
-      yield* findMistake(name, line, names) ?? (command ? execute(program, command, line, output) : help)
+      yield* findMistake(name, line, names) ?? (command ? execute(program, name, command, line, output) : help)
     })
     return {
       output,

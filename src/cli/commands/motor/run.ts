@@ -18,7 +18,7 @@ import { holdPidLock } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, toned } from "../../kit/doc.ts"
 import { logLine } from "../../kit/log.ts"
-import { flag, listFlag, type Parameter, toggle } from "../../kit/parameters.ts"
+import { flag, listFlag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
 const maxLogBytes = 8 * 1024 * 1024
@@ -57,17 +57,6 @@ const verdict = ({ aborted, cause, failures, resume }: RunReport): Effect.Effect
     : problem("motor_falhou", `falhou em ${failures.map(({ story }) => story).join(", ")}`)
 }
 
-/** `--issues "$UNSET"` must not start the endless mode. */
-const neverEmpty = <A>({ spec, read }: Parameter<ReadonlyArray<A>>): Parameter<ReadonlyArray<A>> => ({
-  spec,
-  read: (words) =>
-    Either.filterOrLeft(
-      read(words),
-      (list) => list.length > 0 || words.length === 0,
-      () => problem("uso", `--${spec.name}: a lista está vazia`),
-    ),
-})
-
 export const run = command({
   summary: "Leva US do começo à entrega, uma por vez, com um agente de código.",
   details:
@@ -77,7 +66,7 @@ export const run = command({
   example: "orq motor run --issues DEV-477 DEV-496",
   runsUntilSignal: true,
   input: {
-    issues: neverEmpty(listFlag("issues", Value.storyRef, "as US, na ordem", { greedy: true })),
+    issues: listFlag("issues", Value.storyRef, "as US, na ordem", { greedy: true, neverEmpty: true }),
     wave: flag("onda", Value.positive, "as US desta onda"),
     project: flag("projeto", Value.project, "projeto das refs de --issues que não o trazem"),
     limit: flag("ate", Value.oneOf(["mr-pronta", "merge"]), "limite da onda que --issues criar (padrão: mr-pronta)"),

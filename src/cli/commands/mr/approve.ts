@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { askForge } from "../../../controllers/cleanup/handovers.ts"
-import { reopenStory } from "../../../controllers/cleanup/reopen.ts"
 import { type Cleaning, cleanupServices } from "../../../controllers/cleanup/services.ts"
 import { parseAs, Sha } from "../../../domain/cleanup/resources.ts"
 import type { MergeRequestRef } from "../../../domain/deliveries/merge-request.ts"
@@ -18,7 +17,6 @@ import { command } from "../../kit/command.ts"
 import { toned } from "../../kit/doc.ts"
 import { argument, flag } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
-import { printResources } from "../recursos/view.ts"
 
 const Approved = Schema.Struct({
   story: key("us", Schema.String),
@@ -63,18 +61,5 @@ export const approve = command({
       yield* print(Approved, { story: story.key, url, sha, file }, () => [
         ["aprovado ", toned("bold", sha), " em ", url],
       ])
-    }),
-})
-
-export const reopen = command({
-  summary: "Abre uma rodada de correção depois do merge.",
-  details: "Rode antes de recriar o worktree: a US só volta a ser limpa quando tiver uma MR nova, mesclada.",
-  example: "orq recursos reabrir TG-215",
-  input: { ref: argument("ref", Value.storyRef, "a US") },
-  services: cleanupServices,
-  run: ({ ref }, output) =>
-    Effect.gen(function* () {
-      const story = yield* read(findStory(ref))
-      yield* printResources(output, story, yield* reopenStory(story))
     }),
 })
