@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { Forge } from "../adapters/forge/forge.ts"
+import { DefaultBranches } from "../adapters/git/default-branch.ts"
 import { Git } from "../adapters/git/git.ts"
 import { Herdr } from "../adapters/herdr/herdr.ts"
 import { Linear } from "../adapters/linear.ts"
@@ -23,6 +24,7 @@ const projectServices = Trackers.DefaultWithoutDependencies.pipe(
   Layer.provide(Linear.DefaultWithoutDependencies),
   Layer.provideMerge(Secrets.DefaultWithoutDependencies),
   Layer.merge(Projects.DefaultWithoutDependencies),
+  Layer.merge(DefaultBranches.DefaultWithoutDependencies),
 )
 
 /** Everything that controllers may use. */

@@ -10,8 +10,8 @@ import { storyPaths } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import { recordBranchDelivery } from "../../store/deliveries/branch-deliveries.ts"
 import { findWork } from "../../store/motor/motor.ts"
-import { Projects } from "../../store/projects/projects.ts"
 import { findStory, getStory } from "../../store/waves/stories.ts"
+import { loadProject } from "../projects/load.ts"
 import type { ControllerServices } from "../services.ts"
 import { benchOf } from "./site.ts"
 
@@ -37,14 +37,12 @@ export const registerPushedBranch = (
     if (work === undefined) {
       return yield* problem("entrega_recusada", `${story.key} não foi despachada`, "registre a MR com `orq mr add`")
     }
-    const bench = benchOf(yield* (yield* Projects).get(story.project), story, yield* storyPaths(story), work)
-    const head = yield* Effect.mapError(pushedHead(bench), (error) =>
-      error._tag === "OrqError" ? error : problem("fonte_falhou", error.message),
-    )
+    const bench = benchOf(yield* loadProject(story.project), story, yield* storyPaths(story), work)
+    const head = yield* pushedHead(bench)
     return yield* write(
       Effect.gen(function* () {
         const changed = yield* recordBranchDelivery(yield* getStory(story), { ...bench, head })
         return { changed, story: yield* getStory(story) }
       }),
     )
-  })
+  }).pipe(Effect.catchTag("SourceFailure", ({ message }) => problem("fonte_falhou", message)))

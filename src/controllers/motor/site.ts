@@ -13,9 +13,9 @@ import type { Story } from "../../domain/waves/story.ts"
 import { type StoryPaths, storyPaths } from "../../store/cleanup/resources.ts"
 import { read } from "../../store/db/database.ts"
 import { declaredDescription, findWork } from "../../store/motor/motor.ts"
-import { Projects } from "../../store/projects/projects.ts"
 import type { GuardOptions } from "../../store/sources/suspensions.ts"
 import { Settings, type Variables } from "../../system/settings.ts"
+import { loadProject } from "../projects/load.ts"
 import type { MotorServices } from "./services.ts"
 import { openTickets, type Tickets } from "./tickets.ts"
 
@@ -52,7 +52,7 @@ export const openSite = (
   guardOptions: GuardOptions,
 ): Effect.Effect<Site, SourceFailure | OrqError, MotorServices> =>
   Effect.gen(function* () {
-    const project = yield* (yield* Projects).get(story.project)
+    const project = yield* loadProject(story.project)
     const credentials = yield* (yield* Secrets).resolve(project.secrets)
     const paths = yield* storyPaths(story)
     const stored = yield* read(findWork(story))

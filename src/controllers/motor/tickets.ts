@@ -5,7 +5,7 @@ import { type OrqError, problem } from "../../domain/errors.ts"
 import type { TicketBefore } from "../../domain/motor/claim.ts"
 import { Withdrawn } from "../../domain/motor/failures.ts"
 import { holders, type Marks, mentions, signed } from "../../domain/motor/markers.ts"
-import type { Project } from "../../domain/projects/projects.ts"
+import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { isSystemic, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Ticket } from "../../domain/sources/tracker.ts"
 import { Database } from "../../store/db/database.ts"
@@ -29,7 +29,7 @@ export interface Tickets {
 
 /** Undefined for a project without a tracker. */
 export const openTickets = (
-  project: Project,
+  project: DeclaredProject,
   options: GuardOptions = {},
 ): Effect.Effect<Tickets | undefined, SourceFailure | OrqError, Trackers | Suspensions | Database> =>
   Effect.gen(function* () {

@@ -1,128 +1,170 @@
 import * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
-import * as Schema from "effect/Schema"
-import { BranchName, RemoteName } from "../cleanup/resources.ts"
 import type { Parsed } from "../errors.ts"
 import { readYaml } from "../parsing/yaml.ts"
-import { key, optionalKey } from "../schema.ts"
 import { isSafe, quoted } from "../text.ts"
 import { parseDuration } from "../time.ts"
 import { parseProject } from "../waves/refs.ts"
+import { type AgentEntry, type Argv, type Entry, ProjectsFile, type Reaction } from "./file.ts"
+import { branchFrom, branchTemplateFlaw, clashWithBase, defaultBranchTemplate, titleTemplateFlaw } from "./templates.ts"
 
-const described = <A, I>(schema: Schema.Schema<A, I>, description: string): Schema.Schema<A, I> =>
-  schema.annotations({ description })
+export type { Argv, Reaction }
+export type AgentKind = AgentEntry["kind"]
 
-/** `[sleep, 5]` and `[true]` are words to whoever typed them. */
-const Word = Schema.transform(Schema.Union(Schema.String, Schema.Number, Schema.Boolean), Schema.String, {
-  decode: String,
-  encode: (word) => word,
-})
+export interface Agent {
+  readonly kind: AgentKind
+  readonly argv: ReadonlyArray<string>
+}
 
-const Argv = Schema.NonEmptyArray(Word)
-export type Argv = typeof Argv.Type
-
-const Agent = Schema.Struct({
-  kind: key("tipo", Schema.Literal("comando", "claude", "codex")),
-  argv: Schema.optional(described(Argv, "O programa, em `comando`; em `claude` e `codex`, argumentos a mais.")),
-  limit: optionalKey("limite", described(Schema.String, "Tempo máximo do agente, como 45m ou 1h30m.")),
-})
-
-const Entry = Schema.Struct({
-  repo: described(Schema.String, "O clone local. Aceita ~ e caminhos relativos a este arquivo."),
-  base: Schema.optional(BranchName),
-  remote: optionalKey("remoto", RemoteName),
-  tracker: Schema.optional(Schema.Literal("nenhum", "taiga", "linear")),
-  delivery: optionalKey("entrega", Schema.Literal("branch", "pr")),
-  forge: optionalKey("forja", described(Schema.Literal("github", "gitlab"), "Se o nome do host não o diz.")),
-  prepare: optionalKey("preparar", described(Argv, "Roda no worktree antes do agente.")),
-  verify: optionalKey("verificar", described(Argv, "Precisa passar antes da entrega.")),
-  agent: key("agente", Agent),
-  states: optionalKey(
-    "estados",
-    Schema.Struct({ working: optionalKey("andamento", Schema.String), review: optionalKey("revisao", Schema.String) }),
-  ),
-  secrets: optionalKey(
-    "segredos",
-    described(Schema.Record({ key: Schema.String, value: Schema.String }), "Referências op://, por variável."),
-  ),
-})
-
-export const ProjectsFile = Schema.Struct({
-  $schema: Schema.optional(Schema.String),
-  version: key("versao", Schema.Literal(1, "1")),
-  projects: key("projetos", Schema.Record({ key: Schema.String, value: Entry })),
-}).annotations({ title: "projetos.yaml" })
-
-export type AgentKind = typeof Agent.Type.kind
-
-export interface Project {
+/** A project as `projetos.yaml` declares it, with the defaults that need no question to the remote. */
+export interface DeclaredProject {
   readonly slug: string
   readonly repo: string
-  readonly base: string
+  readonly declaredBase: string | undefined
   readonly remote: string
-  readonly tracker: "nenhum" | "taiga" | "linear"
+  readonly tracker: NonNullable<Entry["tracker"]>
   readonly delivery: "branch" | "pr"
   readonly forge?: "github" | "gitlab" | undefined
   readonly prepare?: Argv | undefined
   readonly verify?: Argv | undefined
-  readonly agent: { readonly kind: AgentKind; readonly argv: ReadonlyArray<string> }
+  readonly agent: Agent
   /** For the agent, and apart for each of `preparar` and `verificar`. */
   readonly limit: Duration.Duration
+  readonly reviewer?: (Agent & { readonly limit: Duration.Duration }) | undefined
+  /** The most turns for one cause in a row, the first included. */
+  readonly rounds: number
+  readonly parallel: number
+  readonly reactTo: ReadonlyArray<Reaction>
+  /** Logins of the review bots to obey, as typed: with or without `[bot]`. */
+  readonly bots: ReadonlyArray<string>
+  /** In US dollars, for one story and for any 24 hours. */
+  readonly budget: { readonly story?: number | undefined; readonly day?: number | undefined }
+  readonly titleTemplate?: string | undefined
+  readonly branchTemplate: string
+  /** An absolute path. */
+  readonly instructionsFile?: string | undefined
+  readonly mergeRequest: {
+    readonly draft: boolean
+    readonly labels: ReadonlyArray<string>
+    readonly reviewers: ReadonlyArray<string>
+  }
+  /** Globs that may be delivered although the guard would hold them back. */
+  readonly allowed: ReadonlyArray<string>
   readonly states: { readonly working?: string | undefined; readonly review?: string | undefined }
   /** References by variable name, never values. */
   readonly secrets: Readonly<Record<string, string>>
 }
 
+/** A project whose clone can be worked in. */
+export interface Project extends DeclaredProject {
+  /** The declared base, or else the remote's default branch. */
+  readonly base: string
+}
+
+/** Release 1.0.0 stored no base with a story's work, and took a missing `base` for `main`. */
+export const baseOfOlderWork = ({ declaredBase }: DeclaredProject): string => declaredBase ?? "main"
+
+/** Fails with a reason for the key at `path`, within one project's entry. */
+type Refuse = (path: ReadonlyArray<string>, reason: string, recovery?: string) => Parsed<never>
+
 const longestLimit = Duration.days(7)
+
+const parseAgent = (
+  name: string,
+  { kind, argv, limit: typed = "45m" }: AgentEntry,
+  refuse: Refuse,
+): Parsed<Agent & { readonly limit: Duration.Duration }> => {
+  if (kind === "comando" && argv === undefined) return refuse([name], "o tipo comando exige argv")
+  const limit = Either.getOrElse(parseDuration(typed.replaceAll(" ", "")), () => Duration.zero)
+  return Duration.isZero(limit) || Duration.greaterThan(limit, longestLimit)
+    ? refuse([name, "limite"], `${quoted(typed)} não é uma duração de até 168h, como 45m`)
+    : Either.right({ kind, argv: argv ?? [], limit })
+}
+
+const checkSecrets = (secrets: Readonly<Record<string, string>>, refuse: Refuse): Parsed<void> => {
+  for (const [variable, reference] of Object.entries(secrets)) {
+    if (!/^[A-Za-z_]\w*$/.test(variable)) return refuse(["segredos"], `${quoted(variable)} não é uma variável`)
+    // What is written there may be the secret itself, so it is not repeated.
+    if (!/^op:\/\/[^/]+\/[^/]+\/./.test(reference) || !isSafe(reference)) {
+      return refuse(["segredos", variable], "esperava uma referência op://cofre/item/campo")
+    }
+  }
+  return Either.void
+}
+
+const parseEntry = (
+  slug: string,
+  entry: Entry,
+  locate: (path: string) => string,
+  refuse: Refuse,
+): Parsed<DeclaredProject> =>
+  Either.gen(function* () {
+    const { base, titleTemplate, branchTemplate = defaultBranchTemplate, mergeRequest, secrets = {}, ...rest } = entry
+    const check = (name: string, flaw: string | undefined): Parsed<void> => (flaw ? refuse([name], flaw) : Either.void)
+    const pathAt = (name: string, path: string): Parsed<string> =>
+      path.trim() === "" || !isSafe(path) ? refuse([name], "não é um caminho") : Either.right(locate(path))
+
+    yield* check("branch", branchTemplateFlaw(branchTemplate, slug))
+    yield* check("base", base && clashWithBase(branchTemplate, slug, base))
+    if (titleTemplate !== undefined) yield* check("titulo", titleTemplateFlaw(titleTemplate))
+    yield* checkSecrets(secrets, refuse)
+    const { limit, ...agent } = yield* parseAgent("agente", entry.agent, refuse)
+
+    return {
+      ...rest,
+      slug,
+      repo: yield* pathAt("repo", entry.repo),
+      declaredBase: base,
+      remote: entry.remote ?? "origin",
+      tracker: entry.tracker ?? "nenhum",
+      delivery: entry.delivery ?? "branch",
+      agent,
+      limit,
+      reviewer: entry.reviewer && (yield* parseAgent("revisor", entry.reviewer, refuse)),
+      rounds: entry.rounds ?? 3,
+      parallel: entry.parallel ?? 1,
+      reactTo: entry.reactTo ?? [],
+      bots: entry.bots ?? [],
+      budget: entry.budget ?? {},
+      titleTemplate,
+      branchTemplate,
+      instructionsFile:
+        entry.instructionsFile === undefined ? undefined : yield* pathAt("instrucoes", entry.instructionsFile),
+      mergeRequest: {
+        draft: mergeRequest?.draft ?? false,
+        labels: mergeRequest?.labels ?? [],
+        reviewers: mergeRequest?.reviewers ?? [],
+      },
+      allowed: entry.allowed ?? [],
+      states: entry.states ?? {},
+      secrets,
+    }
+  })
+
+const firstBranch = ({ branchTemplate, slug }: DeclaredProject): string =>
+  branchFrom(branchTemplate, { project: slug, ref: 1 })
 
 /** `locate` makes a path absolute. */
 export const parseProjects = (
   file: string,
   text: string,
   locate: (path: string) => string,
-): Parsed<ReadonlyMap<string, Project>> =>
+): Parsed<ReadonlyMap<string, DeclaredProject>> =>
   Either.gen(function* () {
     const { value, problemAt } = yield* readYaml(ProjectsFile, { file, text, code: "projetos_invalido" })
-    const projects = new Map<string, Project>()
+    const projects = new Map<string, DeclaredProject>()
     for (const [name, entry] of Object.entries(value.projects)) {
-      const refuse = (path: ReadonlyArray<string>, reason: string, recovery?: string): Parsed<never> =>
+      const refuse: Refuse = (path, reason, recovery) =>
         Either.left(problemAt(["projetos", name, ...path], `${[name, ...path].join(".")}: ${reason}`, recovery))
 
       const slug = yield* Either.orElse(parseProject(name), ({ message, recovery }) => refuse([], message, recovery))
       if (projects.has(slug)) return yield* refuse([], `o projeto ${slug} aparece mais de uma vez`)
-      if (entry.repo.trim() === "" || !isSafe(entry.repo)) return yield* refuse(["repo"], "não é um caminho")
-      if (entry.base?.startsWith("orq/")) return yield* refuse(["base"], "as branches orq/* são as que o motor cria")
-
-      const { kind, argv = [], limit: typedLimit = "45m" } = entry.agent
-      if (kind === "comando" && argv.length === 0) return yield* refuse(["agente"], "o tipo comando exige argv")
-      const limit = Either.getOrElse(parseDuration(typedLimit.replaceAll(" ", "")), () => Duration.zero)
-      if (Duration.isZero(limit) || Duration.greaterThan(limit, longestLimit)) {
-        return yield* refuse(["agente", "limite"], `${quoted(typedLimit)} não é uma duração de até 168h, como 45m`)
-      }
-
-      const secrets = entry.secrets ?? {}
-      for (const [variable, reference] of Object.entries(secrets)) {
-        if (!/^[A-Za-z_]\w*$/.test(variable))
-          return yield* refuse(["segredos"], `${quoted(variable)} não é uma variável`)
-        // What is written there may be the secret itself, so it is not repeated.
-        if (!/^op:\/\/[^/]+\/[^/]+\/./.test(reference) || !isSafe(reference)) {
-          return yield* refuse(["segredos", variable], "esperava uma referência op://cofre/item/campo")
-        }
-      }
-
-      projects.set(slug, {
-        ...entry,
-        slug,
-        repo: locate(entry.repo),
-        base: entry.base ?? "main",
-        remote: entry.remote ?? "origin",
-        tracker: entry.tracker ?? "nenhum",
-        delivery: entry.delivery ?? "branch",
-        agent: { kind, argv },
-        limit,
-        states: entry.states ?? {},
-        secrets,
-      })
+      const project = yield* parseEntry(slug, entry, locate, refuse)
+      const twin = [...projects.values()].find(
+        (other) => other.repo === project.repo && firstBranch(other) === firstBranch(project),
+      )
+      if (twin) return yield* refuse(["branch"], `daria as mesmas branches de ${twin.slug}`, "inclua {projeto} nela")
+      projects.set(slug, project)
     }
     return projects
   })

@@ -1,11 +1,11 @@
 import { dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { type OrqError, type Parsed, problem } from "../../domain/errors.ts"
-import { type Project, parseProjects } from "../../domain/projects/projects.ts"
+import { type DeclaredProject, parseProjects } from "../../domain/projects/projects.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 
-export type ProjectsBySlug = ReadonlyMap<string, Project>
+export type ProjectsBySlug = ReadonlyMap<string, DeclaredProject>
 
 export const withHome = (path: string, home: string | undefined): string =>
   home !== undefined && /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path
@@ -35,7 +35,7 @@ export class Projects extends Effect.Service<Projects>()("Projects", {
       () => problem("projeto_nao_configurado", `nenhum projeto está declarado em ${file}`),
     )
 
-    const get = (slug: string): Effect.Effect<Project, OrqError> =>
+    const get = (slug: string): Effect.Effect<DeclaredProject, OrqError> =>
       Effect.flatMap(atLeastOne, (projects) => {
         const project = projects.get(slug)
         return project
