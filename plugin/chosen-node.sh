@@ -28,6 +28,10 @@ if [ -z "$orq_node" ] && [ -f "$orq_env" ] && [ -r "$orq_env" ]; then
   done <"$orq_env"
 fi
 
+case $orq_node in
+  '~/'* | '$HOME/'* | '${HOME}/'*) orq_node=${HOME-}/${orq_node#*/} ;;
+esac
+
 if [ -n "$orq_node" ] && { [ "${orq_node#/}" = "$orq_node" ] || [ ! -f "$orq_node" ] || [ ! -x "$orq_node" ]; }; then
   printf 'orq: ORQ_NODE=%s não é o caminho absoluto de um executável; corrija-o no ambiente ou em %s\n' \
     "$orq_node" "$orq_env" >&2

@@ -4,11 +4,8 @@ import * as Either from "effect/Either"
 import { batchesOf } from "../adapters/forge/batches.ts"
 import { Forge } from "../adapters/forge/forge.ts"
 import type { MergeRequest } from "../domain/deliveries/delivery.ts"
-import {
-  type MergeRequestRef,
-  type ObservedMergeRequest,
-  parseMergeRequestUrl,
-} from "../domain/deliveries/merge-request.ts"
+import type { MergeRequestRef, ObservedMergeRequest } from "../domain/deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../domain/deliveries/merge-request-url.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"

@@ -4,16 +4,37 @@ import { invalid, type Parsed } from "./errors.ts"
 /** Characters that a terminal would obey or hide instead of showing. */
 const unsafe = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu
 
-export const isSafe = (text: string): boolean => text.search(unsafe) === -1
+/** The invisible characters that are part of what is shown, each in the only company where it is. */
+const spelling = [
+  // The joiner that makes one emoji of two.
+  /(?<=\p{Extended_Pictographic}(?:\p{Emoji_Modifier}|\uFE0F)?)\u200D\p{Extended_Pictographic}/uy,
+  // The letters that make a black flag that of a region, such as Scotland.
+  /(?=[\u{E0061}-\u{E007A}]{0,5}\u{E007F})(?<=\u{1F3F4}[\u{E0061}-\u{E007A}]{0,5})/uy,
+  // Persian and the scripts of India spell words with the two joiners.
+  /(?<=[\u0620-\u0DFF])[\u200C\u200D]/uy,
+]
 
-export const withoutUnsafe = (text: string): string => text.replace(unsafe, "")
+const isSpelling = (text: string, offset: number): boolean =>
+  spelling.some((pattern) => {
+    pattern.lastIndex = offset
+    return pattern.test(text)
+  })
+
+export const replaceUnsafe = (text: string, replacement: (character: string) => string): string =>
+  text.replace(unsafe, (character: string, offset: number) =>
+    isSpelling(text, offset) ? character : replacement(character),
+  )
+
+export const withoutUnsafe = (text: string): string => replaceUnsafe(text, () => "")
+
+export const isSafe = (text: string): boolean => withoutUnsafe(text).length === text.length
 
 const escapeCharacter = (character: string): string => {
   const hex = (character.codePointAt(0) ?? 0).toString(16)
   return hex.length > 4 ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`
 }
 
-export const quoted = (text: string): string => JSON.stringify(text).replace(unsafe, escapeCharacter)
+export const quoted = (text: string): string => replaceUnsafe(JSON.stringify(text), escapeCharacter)
 
 /** The text itself if a terminal would only show it; otherwise quoted, with backslash escapes. */
 export const printable = (text: string): string => (isSafe(text) ? text : quoted(text))

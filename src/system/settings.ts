@@ -1,10 +1,11 @@
-import { readFileSync } from "node:fs"
 import { isAbsolute, join, resolve } from "node:path"
+import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type OrqError, problem } from "../domain/errors.ts"
-import { parseEnvFile } from "./env-file.ts"
+import { type OrqError, type Parsed, problem } from "../domain/errors.ts"
+import { readEnvFile } from "./env-file.ts"
+import { isSettingName, misspelling, type SettingName, settingTable, switchedOn } from "./setting-table.ts"
 
 export type Variables = Readonly<Record<string, string | undefined>>
 
@@ -13,7 +14,7 @@ export class Environment extends Context.Reference<Environment>()("Environment",
   defaultValue: (): Variables => process.env,
 }) {}
 
-export type SettingName = `ORQ_${string}`
+export type { SettingName }
 export type SettingOrigin = "processo" | "orq.env" | "padrão"
 
 export interface HostSettings {
@@ -32,23 +33,15 @@ export interface HostSettings {
   readonly stateDir: Either.Either<string, OrqError>
   readonly workRoot: Either.Either<string, OrqError>
   readonly tmpRoot: Either.Either<string, OrqError>
+  /** The values, and the lines of `orq.env`, that orq does not understand. */
+  readonly faults: ReadonlyArray<OrqError>
+  /** About the names in `orq.env` that look like settings and are not. */
+  readonly warnings: ReadonlyArray<string>
 }
-
-const off = new Set(["0", "false", "nao", "não", "off", "desligada", "desligado"])
 
 const absolute = (path: string | undefined): string | undefined => (path && isAbsolute(path) ? path : undefined)
 
 const under = (base: string | undefined, path: string): string | undefined => base && join(base, path)
-
-const readEnvFile = (path: string | undefined): ReadonlyMap<string, string> =>
-  parseEnvFile(
-    path === undefined
-      ? ""
-      : Either.getOrElse(
-          Either.try(() => readFileSync(path, "utf8")),
-          () => "",
-        ),
-  )
 
 const root = (name: SettingName, path: string | undefined): Either.Either<string, OrqError> => {
   if (path === undefined) return Either.left(problem("sem_home", `sem HOME, não há um padrão para ${name}`))
@@ -57,6 +50,21 @@ const root = (name: SettingName, path: string | undefined): Either.Either<string
     : Either.left(problem("raiz_invalida", `${name}=${path} não serve de raiz`))
 }
 
+interface Reading {
+  readonly origin: SettingOrigin
+  readonly typed: string
+  readonly value: Parsed<string>
+}
+
+/** `place` is the file and line of a value from `orq.env`. */
+const readSetting = (name: SettingName, typed: string, home: string | undefined, place?: string): Reading => ({
+  origin: place ? "orq.env" : "processo",
+  typed,
+  value: Either.mapLeft(settingTable[name](typed, { home, inFile: place !== undefined }), ({ message, recovery }) =>
+    problem("uso", `${place ? `${place}: ` : ""}${name}: ${message}`, recovery ?? "corrija o valor, ou tire-o"),
+  ),
+})
+
 /** The settings that a process with these variables would have. */
 export const settingsFrom = (env: Variables): HostSettings => {
   const home = env.HOME || undefined
@@ -64,25 +72,44 @@ export const settingsFrom = (env: Variables): HostSettings => {
   const configDir = env.HERDR_PLUGIN_CONFIG_DIR || under(herdrDir, "plugins/config/orq")
   const envFile = under(configDir, "orq.env")
   const file = readEnvFile(envFile)
-  const value = (name: SettingName): string | undefined => env[name] || file.get(name) || undefined
-  const stateDir = value("ORQ_STATE_DIR") ?? under(absolute(env.XDG_STATE_HOME) ?? under(home, ".local/state"), "orq")
+  const readings = new Map<SettingName, Reading>()
+  const inherited = { ...env }
+  for (const name of Object.keys(settingTable).filter(isSettingName)) {
+    const [own, line] = [env[name], file.assignments.get(name)]
+    if (own?.trim()) {
+      const reading = readSetting(name, own, home)
+      readings.set(name, reading)
+      // A child in another directory must take a relative path for the same place.
+      inherited[name] = Either.getOrElse(reading.value, () => own)
+    } else if (line?.value) {
+      readings.set(name, readSetting(name, line.value, home, line.place))
+    }
+  }
+  const value = (name: SettingName): string | undefined => {
+    const reading = readings.get(name)
+    // A faulty value stays as typed, so that nothing takes it for unset and acts on the default.
+    return reading && Either.getOrElse(reading.value, () => reading.typed)
+  }
+  const defaultStateDir = under(absolute(env.XDG_STATE_HOME) ?? under(home, ".local/state"), "orq")
 
   return {
-    env,
+    env: inherited,
     home,
     herdrDir,
     configDir,
     envFile,
     value,
-    origin: (name) => (env[name] ? "processo" : file.get(name) ? "orq.env" : "padrão"),
-    isOn: (name, byDefault) => {
-      const setting = value(name)?.trim().toLowerCase()
-      return setting ? !off.has(setting) : byDefault
-    },
+    origin: (name) => readings.get(name)?.origin ?? "padrão",
+    isOn: (name, byDefault) => (readings.has(name) ? value(name) === switchedOn : byDefault),
+    faults: [...file.faults, ...Arr.getLefts(Array.from(readings.values(), (reading) => reading.value))],
+    warnings: [...file.assignments].flatMap(([name, { place }]) =>
+      Arr.fromNullable(misspelling(name)).map((warning) => `${place}: ${warning}`),
+    ),
     stateDir:
-      stateDir === undefined
+      readings.get("ORQ_STATE_DIR")?.value ??
+      (defaultStateDir === undefined
         ? Either.left(problem("estado_indisponivel", "sem HOME, não há diretório de estado", "defina ORQ_STATE_DIR"))
-        : Either.right(resolve(stateDir)),
+        : Either.right(resolve(defaultStateDir))),
     workRoot: root("ORQ_TRABALHO_DIR", value("ORQ_TRABALHO_DIR") ?? under(home, "tmp/orquestrador")),
     tmpRoot: root("ORQ_TMP_DIR", value("ORQ_TMP_DIR") ?? "/tmp/orq"),
   }

@@ -1,8 +1,9 @@
 import { statSync } from "node:fs"
 import { userInfo } from "node:os"
-import { isAbsolute, join } from "node:path"
+import { delimiter, isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Str from "effect/String"
 import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { type ProcessOptions, type ProcessResult, runProcess } from "./process.ts"
 import { type HostSettings, type SettingName, Settings } from "./settings.ts"
@@ -12,13 +13,13 @@ export type ToolName = (typeof toolNames)[number]
 
 export interface FoundTool {
   readonly path: string
-  readonly origin: "variavel" | "orq.env" | "HERDR_BIN_PATH" | "diretorio"
+  readonly origin: "variavel" | "orq.env" | "HERDR_BIN_PATH" | "diretorio" | "PATH"
 }
 
 /** Here `env` is laid over the process's own, and an undefined value removes a variable. */
 export type RunOptions = Partial<ProcessOptions>
 
-export const toolVariable = (tool: ToolName): SettingName => `ORQ_${tool.toUpperCase()}_BIN`
+export const toolVariable = (tool: ToolName): SettingName => `ORQ_${Str.toUpperCase(tool)}_BIN`
 
 export const isExecutable = (path: string): boolean =>
   isAbsolute(path) &&
@@ -30,7 +31,7 @@ export const isExecutable = (path: string): boolean =>
     () => false,
   )
 
-/** `PATH` is not consulted: a pane or a plugin action has the server's, not the person's. */
+/** These come before `PATH`, so that a shell and a plugin action, which has the server's, agree where they can. */
 const searchDirectories = ({ home, env }: HostSettings): ReadonlyArray<string> => {
   const user = env.USER || Either.getOrUndefined(Either.try(() => userInfo().username))
   return [
@@ -58,12 +59,15 @@ export const findTool = (settings: HostSettings, tool: ToolName): Either.Either<
   if (fromHerdr && isExecutable(fromHerdr)) return Either.right({ path: fromHerdr, origin: "HERDR_BIN_PATH" })
 
   const directories = searchDirectories(settings)
-  const path = directories.map((directory) => join(directory, tool)).find(isExecutable)
-  return path === undefined
-    ? Either.left(
-        failure("ferramenta_ausente", `${tool} não encontrado (defina ${variable}); tentei ${directories.join(", ")}`),
-      )
-    : Either.right({ path, origin: "diretorio" })
+  const firstIn = (candidates: ReadonlyArray<string>): string | undefined =>
+    candidates.map((directory) => join(directory, tool)).find(isExecutable)
+  const usual = firstIn(directories)
+  if (usual) return Either.right({ path: usual, origin: "diretorio" })
+  // `isExecutable` passes over relative entries, which would run whatever the current directory holds.
+  const onPath = firstIn(settings.env.PATH?.split(delimiter) ?? [])
+  if (onPath) return Either.right({ path: onPath, origin: "PATH" })
+  const tried = `${directories.join(", ")} e o PATH`
+  return Either.left(failure("ferramenta_ausente", `${tool} não encontrado (defina ${variable}); tentei ${tried}`))
 }
 
 /** Finds and runs outside programs. The lookup is repeated on every call, so a tool installed later is seen. */

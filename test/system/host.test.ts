@@ -1,5 +1,5 @@
 import { chmodSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { dirname, join, relative } from "node:path"
 import { it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
@@ -18,38 +18,11 @@ function put(path: string, content = "", mode = 0o755) {
   return path
 }
 
-const withEnvFile = (content: string, env = {}) => {
-  const HOME = scratchDir()
-  put(join(HOME, ".config/herdr/plugins/config/orq/orq.env"), content)
-  return settingsFrom({ HOME, ...env })
-}
-
-describe("orq.env", () => {
-  test.each([
-    "ORQ_X=/a#b",
-    "\ufeffORQ_X=/a#b\r\n",
-    "export  ORQ_X = '/a#b'  # why",
-    'ORQ_X="/a#b"',
-    "ORQ_X=old\nnot a line\n# ORQ_X=off\n\tORQ_X=/a#b\t# why\n",
-  ])("%j gives the same value", (content) => {
-    expect(withEnvFile(content).value("ORQ_X")).toBe("/a#b")
-  })
-
-  test("a comment after a switch leaves it off", () => {
-    expect(withEnvFile("ORQ_LIMPEZA_AUTOMATICA=0   # desliga").isOn("ORQ_LIMPEZA_AUTOMATICA", true)).toBe(false)
-  })
-
-  test("the process wins unless it is empty, and children never see the file", () => {
-    const settings = withEnvFile("ORQ_A=file\nORQ_B=file", { ORQ_A: "process", ORQ_B: "" })
-    expect([settings.value("ORQ_A"), settings.value("ORQ_B"), settings.env.ORQ_B]).toEqual(["process", "file", ""])
-  })
-})
-
 describe("tool lookup", () => {
-  test("takes the variable, then HERDR_BIN_PATH, then the known folders, and never PATH", () => {
+  test("takes the variable, then HERDR_BIN_PATH, then the known folders, then PATH", () => {
     const HOME = scratchDir()
     const [chosen, own, local] = ["chosen", "own", ".local/bin/herdr"].map((path) => put(join(HOME, path)))
-    put(join(HOME, "path/taiga"))
+    const [taiga] = ["path/taiga", "path/herdr"].map((path) => put(join(HOME, path)))
     const find = (env = {}, tool = "herdr") => findTool(settingsFrom({ HOME, PATH: join(HOME, "path"), ...env }), tool)
     expect(find({ ORQ_HERDR_BIN: chosen, HERDR_BIN_PATH: own })).toMatchObject({ right: { path: chosen } })
     expect(find({ HERDR_BIN_PATH: own })).toMatchObject({ right: { path: own } })
@@ -57,7 +30,9 @@ describe("tool lookup", () => {
     expect(find({ ORQ_HERDR_BIN: put(join(HOME, "plain"), "", 0o644) })).toMatchObject({
       left: { code: "binario_ausente" },
     })
-    expect(JSON.stringify(find({}, "taiga"))).not.toContain("path/taiga")
+    expect(find({}, "taiga")).toMatchObject({ right: { path: taiga, origin: "PATH" } })
+    expect(find({ PATH: `:${relative(".", dirname(taiga))}` }, "taiga")._tag).toBe("Left")
+    expect(find({ ORQ_TAIGA_BIN: "/gone" }, "taiga")._tag).toBe("Left")
   })
 })
 

@@ -3,13 +3,13 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { identity } from "effect/Function"
 import * as Schema from "effect/Schema"
-import {
-  type ForgeProject,
-  type ForgeTool,
-  type MergeRequestRef,
-  type ObservedMergeRequest,
-  parseMergeRequestUrl,
+import type {
+  ForgeProject,
+  ForgeTool,
+  MergeRequestRef,
+  ObservedMergeRequest,
 } from "../../domain/deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import { maybe } from "../../domain/schema.ts"
 import { failure, type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { excerpt } from "../../domain/text.ts"

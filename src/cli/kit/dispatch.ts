@@ -11,6 +11,7 @@ import { type Command, catalogOf, type Topic } from "./command.ts"
 import { type CommandLine, locateCommand, readCommandLine } from "./command-line.ts"
 import { helpFor } from "./help.ts"
 import { type Mode, makeOutput, type Output } from "./output.ts"
+import { withCheckedSettings } from "./settings-check.ts"
 import { oneOf } from "./values.ts"
 
 export interface Program {
@@ -55,7 +56,8 @@ const execute = (
     const { value, env } = yield* Settings
     const coordinatorFlag = line.flags.get("coord")?.at(-1)?.trim() || undefined
     yield* command.execute(name, line, { ...output, coordinatorFlag }).pipe(
-      Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD")?.trim(), paneId: env.HERDR_PANE_ID }),
+      withCheckedSettings(name, output),
+      Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD"), paneId: env.HERDR_PANE_ID }),
       Effect.provideService(BeforeMigration, (track, next) =>
         Effect.flatMap(program.migrationWarnings(track, next), (warnings) =>
           output.note(warnings.map((warning) => ["aviso: ", warning])),

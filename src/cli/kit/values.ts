@@ -1,6 +1,7 @@
 import type * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
-import { type MergeRequestRef, parseMergeRequestUrl } from "../../domain/deliveries/merge-request.ts"
+import type { MergeRequestRef } from "../../domain/deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import { invalid, type Parsed } from "../../domain/errors.ts"
 import { nearest, parseLabel, parseNonBlank, parsePositive, parseSafe, parseText, quoted } from "../../domain/text.ts"
 import { parseDuration } from "../../domain/time.ts"

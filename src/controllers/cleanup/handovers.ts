@@ -2,11 +2,8 @@ import * as Effect from "effect/Effect"
 import { Forge } from "../../adapters/forge/forge.ts"
 import { type Handover, handoversOf } from "../../domain/cleanup/gate.ts"
 import type { Resources } from "../../domain/cleanup/resources.ts"
-import {
-  type MergeRequestRef,
-  type ObservedMergeRequest,
-  parseMergeRequestUrl,
-} from "../../domain/deliveries/merge-request.ts"
+import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"

@@ -1,7 +1,7 @@
 import * as Arr from "effect/Array"
 import * as Schema from "effect/Schema"
 import { isFinished } from "../deliveries/delivery.ts"
-import { parseMergeRequestUrl } from "../deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { key, NullableString } from "../schema.ts"
 import type { Snapshot } from "../snapshot.ts"
 import type { SuspendedSource } from "../sources/observation.ts"

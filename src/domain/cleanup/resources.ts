@@ -1,8 +1,9 @@
 import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import { parseMergeRequestUrl } from "../deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { invalid, messageOf, type Parsed, problem } from "../errors.ts"
+import { branchNamePattern } from "../parsing/branch-name.ts"
 import { key, maybe } from "../schema.ts"
 import { excerpt, isSafe, quoted } from "../text.ts"
 import { type StoryRef, storyKey } from "../waves/refs.ts"
@@ -16,10 +17,7 @@ const text = (pattern: RegExp, expected: string, also: (value: string) => boolea
   )
 
 // No name starts with `-`, so none can become an option.
-export const BranchName = text(
-  /^(?!.*\.\.)(?!.*(?:\.lock|\/)$)[A-Za-z0-9][A-Za-z0-9._/-]*$/,
-  "um nome de branch válido",
-)
+export const BranchName = text(branchNamePattern, "um nome de branch válido", isSafe)
 export const RemoteName = text(/^[A-Za-z0-9][A-Za-z0-9._-]*$/, "um nome de remoto válido")
 export const AgentName = text(/^[A-Za-z0-9][A-Za-z0-9._-]*$/, "um nome de agente (o id do pane não serve)")
 export const AbsolutePath = text(/^\//, "um caminho absoluto", isSafe)

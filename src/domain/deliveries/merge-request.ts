@@ -1,7 +1,4 @@
-import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { invalid, type Parsed } from "../errors.ts"
-import { isSafe, quoted } from "../text.ts"
 
 export const MergeState = Schema.Literal("draft", "aberta", "pronta", "mesclada", "fechada")
 export type MergeState = typeof MergeState.Type
@@ -38,35 +35,6 @@ export interface ObservedMergeRequest {
   readonly pipeline: Pipeline | null
   readonly approval: Approval | null
   readonly conflict: boolean | null
-}
-
-// The path is taken from the text as typed, because URL would resolve the `..` segments that must be refused.
-const urlShape = /^(https?):\/\/([^/?#@\s\\]+)(\/[^?#]*)/i
-const gitlabPath = /^\/(.+?)\/-\/merge_requests\/(\d+)(?:\/|$)/
-const githubPath = /^\/([^/]+\/[^/]+)\/pull\/(\d+)(?:\/|$)/
-
-const isProjectPath = (path: string): boolean =>
-  isSafe(path) && !/[?#%]/.test(path) && path.split("/").every((segment) => !["", ".", "..", "-"].includes(segment))
-
-export const parseMergeRequestUrl = (text: string): Parsed<MergeRequestRef> => {
-  const [, scheme = "", authority = "", encoded = ""] = urlShape.exec(text.trim()) ?? []
-  const decoded = Either.getOrElse(
-    Either.try(() => decodeURIComponent(encoded)),
-    () => "",
-  )
-  const gitlab = gitlabPath.exec(decoded)
-  const [, path = "", digits] = gitlab ?? githubPath.exec(decoded) ?? []
-  const number = Number(digits)
-  const host = authority.toLowerCase()
-  const hostIsValid = isSafe(host) && !host.startsWith("-") && URL.canParse(`https://${host}`)
-  if (!hostIsValid || !isProjectPath(path) || !Number.isSafeInteger(number) || number < 1) {
-    return invalid(
-      `URL de MR inválida: ${quoted(text)}`,
-      "use https://<host>/<grupo>/<projeto>/-/merge_requests/N ou https://<host>/<dono>/<repo>/pull/N, sem credenciais",
-    )
-  }
-  const url = `${scheme.toLowerCase()}://${host}/${path}/${gitlab ? "-/merge_requests" : "pull"}/${number}`
-  return Either.right({ tool: gitlab ? "glab" : "gh", host, path, number, url })
 }
 
 export const isInfrastructure = (projectPath: string): boolean => projectPath.toLowerCase().startsWith("basis/iac/")

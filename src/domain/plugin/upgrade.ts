@@ -2,12 +2,13 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type Access, accessTo, type TrackState } from "../db/migration.ts"
 import { invalid, type Parsed } from "../errors.ts"
+import { branchNamePattern } from "../parsing/branch-name.ts"
 import { key, optionalKey, Strings } from "../schema.ts"
-import { quoted } from "../text.ts"
+import { isSafe, quoted } from "../text.ts"
 import { isSameCommit, VersionReport } from "./version-report.ts"
 
 export const parseRef = (text: string): Parsed<string> =>
-  /^[\w./+][\w./+-]*$/.test(text)
+  text === "HEAD" || (branchNamePattern.test(text) && isSafe(text))
     ? Either.right(text)
     : invalid(`${quoted(text)} não é uma branch, uma tag nem um commit`)
 

@@ -43,10 +43,13 @@ export const parseProject = (text: string): Parsed<string> => {
     : invalid(`projeto inválido: ${quoted(text)}`, "use letras sem acento, dígitos, _ e -")
 }
 
-/** Reads `loja/215`, `TG-215`, `#215`, `215`, and a tracker's own form: `DEV-477` is story 477 of project `dev`. */
+/** What people put before a number to say "story". It names no project: `us/215` is how to say that. */
+const storyWord = "(?:tg|us|hu|story|hist[oó]ria|issue|task|tarefa)[-_ ]?#?"
+const storyQuery = new RegExp(`^(?:([^/]+)/(?:${storyWord}|#)?|${storyWord}|#|([a-z][a-z0-9]*)-)?(\\d+)$`, "i")
+
+/** Reads `loja/215`, `TG-215`, `US-215`, `#215`, `215`, and a tracker's own form: `DEV-477` is `dev/477`. */
 export const parseStoryQuery = (text: string): Parsed<StoryQuery> => {
-  const [, project, team, digits = ""] =
-    /^(?:([^/]+)\/(?:tg-|#)?|tg-|#|([a-z][a-z0-9]*)-)?(\d+)$/i.exec(text.trim()) ?? []
+  const [, project, team, digits = ""] = storyQuery.exec(text.trim()) ?? []
   const slug = project ?? team
   return Either.all({
     ref: Either.mapLeft(parsePositive(digits), () =>

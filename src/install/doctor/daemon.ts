@@ -45,7 +45,9 @@ const daemonSide = (shell: HostSettings, found: Holder | Stranger | undefined): 
   const env = found?._tag === "Holder" ? environmentOf(found.pid) : undefined
   return env && found?._tag === "Holder"
     ? {
-        settings: settingsFrom(only(env, (name) => name.startsWith("ORQ_") || locating.includes(name))),
+        settings: settingsFrom(
+          only(env, (name) => name.startsWith("ORQ_") || name === "PATH" || locating.includes(name)),
+        ),
         confirmed: found,
       }
     : { settings: settingsFrom(only(shell.env, (name) => locating.includes(name))), confirmed: undefined }
@@ -114,6 +116,11 @@ const staleEnvFile = ({ settings: { envFile }, confirmed }: DaemonSide): Readonl
     : []
 }
 
+const settingItems = ({ faults, warnings }: HostSettings): ReadonlyArray<Item> => [
+  ...faults.map(({ message, recovery = "" }) => fault("configuração", message, recovery)),
+  ...warnings.map((message) => warning("configuração", message, "corrija o nome, ou apague a linha")),
+]
+
 /** The daemon, and whether it and this shell agree on tools and directories. */
 export const daemonItems: Effect.Effect<ReadonlyArray<Item>, never, Settings> = Effect.gen(function* () {
   const shell = yield* Settings
@@ -127,5 +134,11 @@ export const daemonItems: Effect.Effect<ReadonlyArray<Item>, never, Settings> = 
     ),
   )
   const side = daemonSide(shell, found)
-  return [item, toolsItem(shell, side), ...rootItems(shell, side.settings), ...staleEnvFile(side)]
+  return [
+    ...settingItems(shell),
+    item,
+    toolsItem(shell, side),
+    ...rootItems(shell, side.settings),
+    ...staleEnvFile(side),
+  ]
 })

@@ -1,20 +1,18 @@
-import { dirname, join, resolve } from "node:path"
+import { dirname, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { type OrqError, type Parsed, problem } from "../../domain/errors.ts"
 import { type DeclaredProject, parseProjects } from "../../domain/projects/projects.ts"
 import { readTextIfExists } from "../../system/files.ts"
+import { withHome } from "../../system/home.ts"
 import { Settings } from "../../system/settings.ts"
 
 export type ProjectsBySlug = ReadonlyMap<string, DeclaredProject>
-
-export const withHome = (path: string, home: string | undefined): string =>
-  home !== undefined && /^~(\/|$)/.test(path) ? join(home, path.slice(1)) : path
 
 /** `projetos.yaml`, read afresh on every use, so that an edit needs no restart. */
 export class Projects extends Effect.Service<Projects>()("Projects", {
   effect: Effect.map(Settings, ({ value, configDir = ".", home }) => {
     const named = value("ORQ_PROJETOS")
-    const file = resolve(named ? withHome(named, home) : join(configDir, "projetos.yaml"))
+    const file = named ?? resolve(configDir, "projetos.yaml")
     const locate = (path: string): string => resolve(dirname(file), withHome(path, home))
     let last: { readonly text: string; readonly parsed: Parsed<ProjectsBySlug> } | undefined
 

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { type MergeState, parseMergeRequestUrl } from "../../../src/domain/deliveries/merge-request.ts"
+import type { MergeState } from "../../../src/domain/deliveries/merge-request.ts"
+import { parseMergeRequestUrl } from "../../../src/domain/deliveries/merge-request-url.ts"
 import { failure } from "../../../src/domain/sources/source-failure.ts"
 import type { Kernel } from "../kernel.ts"
 import { Link } from "./link.ts"
