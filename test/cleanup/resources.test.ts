@@ -28,7 +28,7 @@ describe("recursos gravar", () => {
       arquivo,
       recursos,
       env: { TMPDIR: tmp },
-      rotulos: { "orq.onda": "1", "orq.us": "loja/1" },
+      rotulos: { "orq.onda": "1", "orq.us": "loja/1", "orq.central": expect.stringMatching(/^[0-9a-f]{12}$/) },
       avisos: null,
     })
     expect(readFileSync(arquivo, "utf8")).toBe(`${JSON.stringify(recursos, null, 2)}\n`)

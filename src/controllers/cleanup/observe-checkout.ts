@@ -7,15 +7,15 @@ import { asIfMerged, proveContent, requireRecentGit } from "../../adapters/git/p
 import { listWorktrees, worktreeStatus } from "../../adapters/git/worktree-state.ts"
 import type {
   CheckoutFacts,
+  CleanupContext,
+  MergeProof,
   RepositoryFacts,
-  Scene,
   Seen,
   SizedEntry,
-  Standing,
   WorktreeContents,
   WorktreeFacts,
 } from "../../domain/cleanup/facts.ts"
-import { handoversFrom, isMerged } from "../../domain/cleanup/gate.ts"
+import { deliveriesFrom, isMerged } from "../../domain/cleanup/gate.ts"
 import { gatherRegenerable, isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { type Checkout, remoteOf } from "../../domain/cleanup/resources.ts"
 import { failure } from "../../domain/sources/source-failure.ts"
@@ -27,24 +27,24 @@ import type { Cleaning } from "./services.ts"
 export const seen = <A>(looking: Cleaning<A>): Cleaning<Seen<A>, never> =>
   Effect.either(Effect.mapError(looking, ({ message }) => message))
 
-const measure = (scene: Scene, worktree: string, path: string): Cleaning<SizedEntry> =>
+const measure = (context: CleanupContext, worktree: string, path: string): Cleaning<SizedEntry> =>
   Effect.gen(function* () {
     const entry = { path, isDirectory: (yield* stateOf(join(worktree, path))) === "directory", bytes: 0 }
-    if (isRegenerable(entry, scene.regenerable)) return entry
+    if (isRegenerable(entry, context.regenerable)) return entry
     return { ...entry, bytes: (yield* listTree(worktree, [path], { maxBytes: maxEntryBytes })).bytes }
   })
 
-const readContents = (scene: Scene, worktree: string): Cleaning<WorktreeContents> =>
+const readContents = (context: CleanupContext, worktree: string): Cleaning<WorktreeContents> =>
   Effect.gen(function* () {
     const { unfinished, hasSubmodules, changed, ignored } = yield* worktreeStatus(worktree)
     const { checkouts, sealed } = yield* surveyTree(worktree)
-    const entries = sealed ? [] : gatherRegenerable(ignored, scene.regenerable)
+    const entries = sealed ? [] : gatherRegenerable(ignored, context.regenerable)
     return {
       unfinished,
       changed,
       nested: checkouts[0] ?? (hasSubmodules ? ".gitmodules" : undefined),
       sealed: sealed && join(worktree, sealed),
-      ignored: yield* Effect.forEach(entries, (path) => measure(scene, worktree, path)),
+      ignored: yield* Effect.forEach(entries, (path) => measure(context, worktree, path)),
     }
   })
 
@@ -52,22 +52,22 @@ const readContents = (scene: Scene, worktree: string): Cleaning<WorktreeContents
 export const worktreePath = ({ worktree }: Checkout): string =>
   join(resolveLinks(dirname(resolve(worktree))), basename(resolve(worktree)))
 
-export const observeWorktree = (scene: Scene, checkout: Checkout): Cleaning<WorktreeFacts> =>
+export const observeWorktree = (context: CleanupContext, checkout: Checkout): Cleaning<WorktreeFacts> =>
   Effect.gen(function* () {
     const path = worktreePath(checkout)
     const state = yield* stateOf(path)
     const listed = yield* listWorktrees(checkout.repo)
     const isSound = state === "directory" && listed.some((each) => each.path === path && !each.main && !each.prunable)
-    const contents = isSound ? yield* seen(readContents(scene, path)) : undefined
+    const contents = isSound ? yield* seen(readContents(context, path)) : undefined
     return { path, repoPath: resolveLinks(checkout.repo), state, listed, contents }
   })
 
-const standingTo = (
+const proofAgainst = (
   checkout: Checkout,
   tip: string,
   target: string | null,
   heads: ReadonlyArray<string>,
-): Cleaning<Standing> =>
+): Cleaning<MergeProof> =>
   Effect.gen(function* () {
     const { repo } = checkout
     const remote = remoteOf(checkout)
@@ -81,17 +81,17 @@ const standingTo = (
     return proof === "ancestor" || proof === "content" ? "merged" : proof
   })
 
-const standingOf = (scene: Scene, checkout: Checkout, tip: string): Cleaning<Standing> => {
-  const merged = handoversFrom(checkout, scene.handovers).filter(isMerged)
+const proofOf = (context: CleanupContext, checkout: Checkout, tip: string): Cleaning<MergeProof> => {
+  const merged = deliveriesFrom(checkout, context.deliveries).filter(isMerged)
   const heads = merged.flatMap(({ head }) => head ?? [])
-  const start: Standing = heads.includes(tip) ? "merged" : "no-target"
+  const start: MergeProof = heads.includes(tip) ? "merged" : "no-target"
   return Effect.reduceWhile(new Set(merged.map(({ targetBranch }) => targetBranch)), start, {
-    while: (standing: Standing) => standing !== "merged",
-    body: (_: Standing, target) => standingTo(checkout, tip, target, heads),
+    while: (standing: MergeProof) => standing !== "merged",
+    body: (_: MergeProof, target) => proofAgainst(checkout, tip, target, heads),
   })
 }
 
-const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<RepositoryFacts> =>
+const observeRepository = (context: CleanupContext, checkout: Checkout): Cleaning<RepositoryFacts> =>
   Effect.gen(function* () {
     const git = yield* Git
     const { repo, branch } = checkout
@@ -109,18 +109,18 @@ const observeRepository = (scene: Scene, checkout: Checkout): Cleaning<Repositor
     const localTip = yield* git.commitOf(repo, `refs/heads/${branch}`)
     const remoteHead = yield* git.run(repo, ["symbolic-ref", "-q", `${mirror}HEAD`])
     const tips = new Set([localTip, Either.getOrUndefined(remoteTip)].flatMap((tip) => tip ?? []))
-    const standings = yield* Effect.forEach(scene.discard ? [] : tips, (tip) =>
-      Effect.map(standingOf(scene, checkout, tip), (standing) => [tip, standing] as const),
+    const proofs = yield* Effect.forEach(context.discard ? [] : tips, (tip) =>
+      Effect.map(proofOf(context, checkout, tip), (standing) => [tip, standing] as const),
     )
     return {
-      worktree: yield* observeWorktree(scene, checkout),
+      worktree: yield* observeWorktree(context, checkout),
       localTip,
       remoteTip,
       defaultBranch: remoteHead.stdout.trim().slice(mirror.length) || undefined,
-      standings: new Map(standings),
+      proofs: new Map(proofs),
     }
   })
 
 /** It fetches, which is all that a dry run changes. */
-export const observeCheckout = (scene: Scene, checkout: Checkout): Cleaning<CheckoutFacts, never> =>
-  Effect.map(seen(observeRepository(scene, checkout)), (repository) => ({ checkout, repository }))
+export const observeCheckout = (context: CleanupContext, checkout: Checkout): Cleaning<CheckoutFacts, never> =>
+  Effect.map(seen(observeRepository(context, checkout)), (repository) => ({ checkout, repository }))

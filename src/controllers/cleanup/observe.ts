@@ -5,18 +5,18 @@ import { findDockerObjects } from "../../adapters/docker.ts"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
 import {
+  type CleanupContext,
   type DockerFacts,
   type FolderContents,
   type FolderFacts,
   isInside,
   type PaneFacts,
-  type Scene,
   type StoryFacts,
 } from "../../domain/cleanup/facts.ts"
-import type { Handover } from "../../domain/cleanup/gate.ts"
+import type { StoryDelivery } from "../../domain/cleanup/gate.ts"
+import type { FolderRemoval } from "../../domain/cleanup/planned-item.ts"
 import { regenerableNames } from "../../domain/cleanup/rescue.ts"
 import type { Resources } from "../../domain/cleanup/resources.ts"
-import type { FolderRemoval } from "../../domain/cleanup/step.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
 import { presentId } from "../../domain/herdr/pane-moves.ts"
 import { openStories } from "../../domain/snapshot.ts"
@@ -33,13 +33,17 @@ import { Settings } from "../../system/settings.ts"
 import { observeCheckout, seen, worktreePath } from "./observe-checkout.ts"
 import type { Cleaning } from "./services.ts"
 
-export const sceneOf = (resources: Resources, handovers: ReadonlyArray<Handover>, discard: boolean): Cleaning<Scene> =>
+export const contextOf = (
+  resources: Resources,
+  deliveries: ReadonlyArray<StoryDelivery>,
+  discard: boolean,
+): Cleaning<CleanupContext> =>
   Effect.gen(function* () {
     const { workRoot, tmpRoot, workFolder, tmpFolder } = yield* storyPaths(resources)
-    const origins = new Set(handovers.map(({ origin }) => origin))
+    const origins = new Set(deliveries.map(({ origin }) => origin))
     return {
       resources,
-      handovers,
+      deliveries,
       openMergeRequests: openStories(yield* read(currentSnapshot))
         .flatMap(({ mergeRequests }) => mergeRequests)
         .filter((each) => origins.has(each.path) && !isFinished(each)),
@@ -81,7 +85,7 @@ const readFolder = (folder: string): Cleaning<FolderContents> =>
     return { worktrees, sealed: sealed && join(folder, sealed) }
   })
 
-export const observeFolder = ({ resources }: Scene, kind: FolderRemoval["kind"]): Cleaning<FolderFacts> =>
+export const observeFolder = ({ resources }: CleanupContext, kind: FolderRemoval["kind"]): Cleaning<FolderFacts> =>
   Effect.gen(function* () {
     const { home } = yield* Settings
     const paths = yield* storyPaths(resources)
@@ -105,11 +109,11 @@ export const observeDocker = (ownership: Ownership): Cleaning<DockerFacts, never
     onFailure: (cause) => (cause.class === "ferramenta_ausente" ? undefined : Either.left(cause.message)),
   })
 
-export const observeStory = (scene: Scene): Cleaning<StoryFacts> =>
+export const observeStory = (context: CleanupContext): Cleaning<StoryFacts> =>
   Effect.all({
     panes: seen(observePanes),
-    checkouts: Effect.forEach(scene.resources.checkouts, (checkout) => observeCheckout(scene, checkout)),
-    tmpFolder: observeFolder(scene, "pasta_tmp"),
-    docker: observeDocker(storyOwnership(scene.resources)),
-    workFolder: observeFolder(scene, "pasta_trabalho"),
+    checkouts: Effect.forEach(context.resources.checkouts, (checkout) => observeCheckout(context, checkout)),
+    tmpFolder: observeFolder(context, "pasta_tmp"),
+    docker: observeDocker(storyOwnership(context.resources)),
+    workFolder: observeFolder(context, "pasta_trabalho"),
   })

@@ -6,21 +6,21 @@ import { listWorktrees } from "../../adapters/git/worktree-state.ts"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { checkedOutIn, judgeWorktree, pushRefused } from "../../domain/cleanup/checkout.ts"
 import { judgeDocker, type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
-import type { DockerObject, Scene } from "../../domain/cleanup/facts.ts"
+import type { CleanupContext, DockerObject } from "../../domain/cleanup/facts.ts"
 import { folderObstacle, judgePane } from "../../domain/cleanup/plan.ts"
-import { remoteOf } from "../../domain/cleanup/resources.ts"
 import {
   absent,
   type BranchRemoval,
-  type Fate,
   type FolderRemoval,
+  type ItemResult,
   keep,
   type PaneRemoval,
   type Removal,
   removed,
   type Verdict,
   type WorktreeRemoval,
-} from "../../domain/cleanup/step.ts"
+} from "../../domain/cleanup/planned-item.ts"
+import { remoteOf } from "../../domain/cleanup/resources.ts"
 import { removeTree, unlockTree } from "../../system/file-tree.ts"
 import { observeFolder, observePanes } from "./observe.ts"
 import { observeWorktree } from "./observe-checkout.ts"
@@ -29,17 +29,17 @@ import type { Cleaning } from "./services.ts"
 
 // Each thing is looked at again and judged by the plan's own rule, and its rescue brought up to date, before it goes.
 
-const ifStillSafe = <R>(verdict: Verdict<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<Fate> =>
+const ifStillSafe = <R>(verdict: Verdict<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<ItemResult> =>
   "removal" in verdict ? Effect.as(act(verdict.removal), removed) : Effect.succeed(verdict)
 
 const moved = keep("mudou de commit depois de conferido")
 
-const closePane = (scene: Scene, { id, name }: PaneRemoval): Cleaning<Fate> =>
+const closePane = (context: CleanupContext, { id, name }: PaneRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
     const pane = (yield* observePanes).find((each) => each.id === id)
     if (pane === undefined) return removed
     const herdr = yield* Herdr
-    return yield* ifStillSafe(judgePane(scene, pane, name), () =>
+    return yield* ifStillSafe(judgePane(context, pane, name), () =>
       Effect.catchIf(
         herdr.closePane(id),
         (cause) => cause.class === "nao_encontrado",
@@ -48,10 +48,10 @@ const closePane = (scene: Scene, { id, name }: PaneRemoval): Cleaning<Fate> =>
     )
   })
 
-const removeWorktree = (scene: Scene, { checkout, tip }: WorktreeRemoval): Cleaning<Fate> =>
+const removeWorktree = (context: CleanupContext, { checkout, tip }: WorktreeRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
     const git = yield* Git
-    const verdict = judgeWorktree(scene, checkout, yield* observeWorktree(scene, checkout))
+    const verdict = judgeWorktree(context, checkout, yield* observeWorktree(context, checkout))
     if ("removal" in verdict && verdict.removal.tip !== tip) return moved
     return yield* ifStillSafe(verdict, (removal) => {
       const force = removal.changed.length > 0 ? ["--force"] : []
@@ -59,53 +59,53 @@ const removeWorktree = (scene: Scene, { checkout, tip }: WorktreeRemoval): Clean
       // Stopped halfway, it would leave a worktree that looks edited, and so is never removed.
       const remove = Effect.uninterruptible(git.output(checkout.repo, args, { timeout: "30 minutes" }))
       // Git gives up at a read-only directory, and forgets the worktree all the same.
-      return Effect.all([holdRescue(scene.resources, removal), unlockTree(removal.path), remove])
+      return Effect.all([holdRescue(context.resources, removal), unlockTree(removal.path), remove])
     })
   })
 
-const fateOf: Record<Deletion, Fate> = { deleted: removed, gone: absent, moved }
+const resultOf: Record<Deletion, ItemResult> = { deleted: removed, gone: absent, moved }
 
-const removeLocalBranch = ({ checkout, tip }: BranchRemoval): Cleaning<Fate> =>
+const removeLocalBranch = ({ checkout, tip }: BranchRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
     const { repo, branch } = checkout
-    return checkedOutIn(yield* listWorktrees(repo), checkout) ?? fateOf[yield* deleteLocalBranch(repo, branch, tip)]
+    return checkedOutIn(yield* listWorktrees(repo), checkout) ?? resultOf[yield* deleteLocalBranch(repo, branch, tip)]
   })
 
-const removeRemoteBranch = ({ checkout, tip }: BranchRemoval): Cleaning<Fate> =>
+const removeRemoteBranch = ({ checkout, tip }: BranchRemoval): Cleaning<ItemResult> =>
   Effect.match(deleteRemoteBranch(checkout.repo, remoteOf(checkout), checkout.branch, tip), {
-    onSuccess: (deletion) => fateOf[deletion],
+    onSuccess: (deletion) => resultOf[deletion],
     onFailure: ({ message }) => pushRefused(checkout, message),
   })
 
-const removeFolder = (scene: Scene, removal: FolderRemoval): Cleaning<Fate> =>
+const removeFolder = (context: CleanupContext, removal: FolderRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
-    const folder = yield* observeFolder(scene, removal.kind)
+    const folder = yield* observeFolder(context, removal.kind)
     if (folder.realPath !== removal.path) return keep("a raiz mudou de lugar depois de conferida")
     return yield* ifStillSafe(folderObstacle(folder) ?? { removal }, () =>
       // While recursos.json is there, a run that was cut short is taken up again.
-      Effect.zipRight(holdRescue(scene.resources, removal), removeTree(removal.path, "recursos.json")),
+      Effect.zipRight(holdRescue(context.resources, removal), removeTree(removal.path, "recursos.json")),
     )
   })
 
-export const removeFromDocker = (ownership: Ownership, { kind, id }: DockerObject): Cleaning<Fate> =>
+export const removeFromDocker = (ownership: Ownership, { kind, id }: DockerObject): Cleaning<ItemResult> =>
   Effect.flatMap(readDockerObject(kind, id), (object) =>
     object ? ifStillSafe(judgeDocker(object, ownership), removeDockerObject) : Effect.succeed(absent),
   )
 
-export const removeFromStory = (scene: Scene, removal: Removal): Cleaning<Fate> => {
+export const removeFromStory = (context: CleanupContext, removal: Removal): Cleaning<ItemResult> => {
   switch (removal.kind) {
     case "pane":
-      return closePane(scene, removal)
+      return closePane(context, removal)
     case "worktree":
-      return removeWorktree(scene, removal)
+      return removeWorktree(context, removal)
     case "branch_local":
       return removeLocalBranch(removal)
     case "branch_remota":
       return removeRemoteBranch(removal)
     case "pasta_tmp":
     case "pasta_trabalho":
-      return removeFolder(scene, removal)
+      return removeFolder(context, removal)
     default:
-      return removeFromDocker(storyOwnership(scene.resources), removal)
+      return removeFromDocker(storyOwnership(context.resources), removal)
   }
 }

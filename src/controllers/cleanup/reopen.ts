@@ -8,7 +8,7 @@ import { holdStoryLock, type RecordedResources, readResources, saveResources } f
 import { Database, read } from "../../store/db/database.ts"
 import { record } from "../../store/waves/journal.ts"
 import { getStory } from "../../store/waves/stories.ts"
-import { freshHandovers } from "./handovers.ts"
+import { freshDeliveries } from "./deliveries.ts"
 import type { Cleaning } from "./services.ts"
 
 /** Starts a new generation: until it has a delivery of its own, the story is not cleaned. */
@@ -18,18 +18,18 @@ export const reopenStory = (ref: StoryRef): Cleaning<RecordedResources> =>
     yield* holdStoryLock(ref)
     const story = yield* read(getStory(ref))
     const before = yield* readResources(story)
-    const handovers = yield* freshHandovers(story, before?.resources, "command")
-    if (handovers.length === 0) return yield* problem("uso", `${story.key} não tem MR: só se reabre depois do merge`)
-    const silence = unanswered(story, handovers)
+    const deliveries = yield* freshDeliveries(story, before?.resources, "command")
+    if (deliveries.length === 0) return yield* problem("uso", `${story.key} não tem MR: só se reabre depois do merge`)
+    const silence = unanswered(story, deliveries)
     if (silence) return yield* problem("mr_nao_conferida", silence.message, silence.recovery)
     // With no file, a complete cleanup has already checked the approvals.
-    const holdup = unfinished(handovers) ?? (before && unapproved(story, handovers))
-    if (holdup) return yield* problem("reabrir_recusado", holdup.message, holdup.recovery)
+    const condition = unfinished(deliveries) ?? (before && unapproved(story, deliveries))
+    if (condition) return yield* problem("reabrir_recusado", condition.message, condition.recovery)
 
     const resources = before?.resources ?? noResources(story)
     const generation = (resources.generation ?? 0) + 1
     const urls = story.mergeRequests.map(({ url }) => url).toSorted()
-    const branches = handovers.filter(({ kind }) => kind === "branch").map(branchMark)
+    const branches = deliveries.filter(({ kind }) => kind === "branch").map(branchMark)
     const pastBranches = branches.length > 0 ? branches.toSorted() : undefined
     return yield* saveResources({ ...resources, generation, pastMergeRequests: urls, pastBranches }, before, () =>
       Effect.all(

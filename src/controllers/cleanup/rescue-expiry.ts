@@ -28,7 +28,7 @@ const expire = (key: string): Cleaning<Outcome> =>
     for (const rescue of yield* expired(story)) {
       yield* dropRescue(
         rescue,
-        record("resgate.expirado", story, { tipo: rescue.piece.kind, resgate: rescueName(rescue) }),
+        record("resgate.expirado", story, { tipo: rescue.content.kind, resgate: rescueName(rescue) }),
       )
     }
     return settled

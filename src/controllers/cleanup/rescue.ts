@@ -3,8 +3,15 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Git } from "../../adapters/git/git.ts"
-import { hasFiles, maxPieceBytes, type Piece, type Rescue, refOf, rescueName } from "../../domain/cleanup/rescue.ts"
-import type { Removal } from "../../domain/cleanup/step.ts"
+import type { Removal } from "../../domain/cleanup/planned-item.ts"
+import {
+  hasFiles,
+  maxRescueBytes,
+  type Rescue,
+  type RescueContent,
+  refOf,
+  rescueName,
+} from "../../domain/cleanup/rescue.ts"
 import { problem } from "../../domain/errors.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import { forgetRescue, listRescues, markHeld, markPartial, startRescue } from "../../store/cleanup/rescues.ts"
@@ -17,7 +24,7 @@ import type { Cleaning } from "./services.ts"
 export const rescueFolder = (stateDir: string, rescue: Rescue): string => join(stateDir, "resgates", rescueName(rescue))
 
 interface Original {
-  readonly piece: Piece
+  readonly content: RescueContent
   readonly files?: TreeListing & { readonly root: string }
 }
 
@@ -26,8 +33,8 @@ const filesOf = (
   entries: ReadonlyArray<string>,
   except?: ReadonlyArray<string>,
 ): Cleaning<Original["files"]> =>
-  Effect.flatMap(listTree(root, entries, { maxBytes: maxPieceBytes, except }), (listing) =>
-    listing.bytes > maxPieceBytes
+  Effect.flatMap(listTree(root, entries, { maxBytes: maxRescueBytes, except }), (listing) =>
+    listing.bytes > maxRescueBytes
       ? problem("limpeza_falhou", `há mais de 1 GiB a guardar em ${root}; tire de lá o que for grande`)
       : Effect.succeed({ ...listing, root }),
   )
@@ -38,10 +45,10 @@ const originalOf = (removal: Removal): Cleaning<Original | undefined> =>
     switch (removal.kind) {
       case "branch_local":
       case "branch_remota":
-        return { piece: removal }
+        return { content: removal }
       case "pasta_trabalho": {
         const { path, worktrees } = removal
-        return { piece: { kind: "pasta_trabalho", path }, files: yield* filesOf(path, ["."], worktrees) } as const
+        return { content: { kind: "pasta_trabalho", path }, files: yield* filesOf(path, ["."], worktrees) } as const
       }
       case "worktree": {
         const { checkout, path, tip, changed, ignored } = removal
@@ -49,27 +56,27 @@ const originalOf = (removal: Removal): Cleaning<Original | undefined> =>
         const present = yield* Effect.filter(changed, (each) =>
           Effect.map(stateOf(join(path, each)), (state) => state !== "missing"),
         )
-        const piece: Piece = { kind: "worktree", checkout, tip, index, changed }
-        return { piece, files: yield* filesOf(path, [...present, ...ignored]) }
+        const content: RescueContent = { kind: "worktree", checkout, tip, index, changed }
+        return { content, files: yield* filesOf(path, [...present, ...ignored]) }
       }
       default:
         return undefined
     }
   })
 
-const fingerprintOf = ({ piece, files }: Original): string => {
+const fingerprintOf = ({ content, files }: Original): string => {
   const versions = files?.nodes.map(({ path, stats }) =>
     stats.isDirectory() ? path : [path, stats.size, stats.ctimeMs],
   )
   return createHash("sha256")
-    .update(JSON.stringify([piece, versions]))
+    .update(JSON.stringify([content, versions]))
     .digest("hex")
 }
 
 /** Whether someone has left its ref and its folder alone. */
 const isIntact = (rescue: Rescue): Cleaning<boolean> =>
   Effect.gen(function* () {
-    if (hasFiles(rescue.piece) && !existsSync(rescueFolder((yield* Database).stateDir, rescue))) return false
+    if (hasFiles(rescue.content) && !existsSync(rescueFolder((yield* Database).stateDir, rescue))) return false
     const ref = refOf(rescue)
     if (ref === undefined) return true
     return (yield* (yield* Git).run(ref.repo, ["rev-parse", "--verify", "-q", ref.name])).stdout.trim() === ref.object
@@ -116,7 +123,7 @@ export const holdRescue = (story: StoryRef, removal: Removal): Cleaning<void> =>
     const same = earlier.find((each) => each.heldAt !== null && each.fingerprint === fingerprint)
     if (same && (yield* isIntact(same))) return yield* writeQuietly(markHeld(same))
 
-    const rescue = yield* writeQuietly(startRescue(story, original.piece, fingerprint))
+    const rescue = yield* writeQuietly(startRescue(story, original.content, fingerprint))
     yield* copy(rescue, original.files).pipe(
       Effect.tapError(() => Effect.ignore(dropRescue(rescue))),
       // Each attempt has a name of its own, which would make the same failure look new.

@@ -2,7 +2,7 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Git } from "../../adapters/git/git.ts"
 import { listWorktrees } from "../../adapters/git/worktree-state.ts"
-import { type Piece, type Rescue, type Restored, refOf, targetOf } from "../../domain/cleanup/rescue.ts"
+import { type Rescue, type RescueContent, type Restored, refOf, targetOf } from "../../domain/cleanup/rescue.ts"
 import { noResources, withAdditions } from "../../domain/cleanup/resources.ts"
 import { problem } from "../../domain/errors.ts"
 import { excerpt } from "../../domain/text.ts"
@@ -20,7 +20,7 @@ import { rescueFolder } from "./rescue.ts"
 import type { Cleaning } from "./services.ts"
 
 type Result = Pick<Restored, "state" | "reason">
-type PieceOf<Kind> = Extract<Piece, { readonly kind: Kind }>
+type PieceOf<Kind> = Extract<RescueContent, { readonly kind: Kind }>
 
 const restored: Result = { state: "restaurado" }
 const present: Result = { state: "presente" }
@@ -29,7 +29,7 @@ const kept = (reason: string): Result => ({ state: "mantido", reason })
 /** Nothing is pushed: a remote branch comes back as the local one, if that is missing too. */
 const restoreBranch = (
   rescue: Rescue,
-  { checkout, tip }: Exclude<Piece, PieceOf<"pasta_trabalho">>,
+  { checkout, tip }: Exclude<RescueContent, PieceOf<"pasta_trabalho">>,
 ): Cleaning<Result> =>
   Effect.gen(function* () {
     const git = yield* Git
@@ -51,10 +51,10 @@ const restoreFiles = (rescue: Rescue, into: string): Cleaning<Result> =>
     return written > 0 ? restored : present
   })
 
-const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<Result> =>
+const restoreWorktree = (rescue: Rescue, content: PieceOf<"worktree">): Cleaning<Result> =>
   Effect.gen(function* () {
     const git = yield* Git
-    const { checkout, tip, index, changed } = piece
+    const { checkout, tip, index, changed } = content
     const { repo, branch } = checkout
     const path = worktreePath(checkout)
     const whereabouts = `os arquivos estão em ${rescueFolder((yield* Database).stateDir, rescue)}`
@@ -66,7 +66,7 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
     }
     if (holder && holder.path !== path) return kept(`a branch ${branch} está em uso em ${holder.path}; ${whereabouts}`)
 
-    const branchIsAsItWas = (yield* restoreBranch(rescue, piece)).state !== "mantido"
+    const branchIsAsItWas = (yield* restoreBranch(rescue, content)).state !== "mantido"
     // A checkout hook may fail for want of what is not back yet, or write its own `.env` where the rescued one goes.
     const add = ["-c", "core.hooksPath=/dev/null", "worktree", "add", "--quiet"]
     // Git still lists a worktree whose folder was deleted by hand.
@@ -84,16 +84,16 @@ const restoreWorktree = (rescue: Rescue, piece: PieceOf<"worktree">): Cleaning<R
   })
 
 const bringBack = (rescue: Rescue): Cleaning<Result> => {
-  const { piece } = rescue
-  switch (piece.kind) {
+  const { content } = rescue
+  switch (content.kind) {
     case "pasta_trabalho":
-      return restoreFiles(rescue, piece.path)
+      return restoreFiles(rescue, content.path)
     case "worktree":
-      return restoreWorktree(rescue, piece)
+      return restoreWorktree(rescue, content)
     case "branch_local":
-      return restoreBranch(rescue, piece)
+      return restoreBranch(rescue, content)
     case "branch_remota":
-      return Effect.map(restoreBranch(rescue, piece), (result) => ({
+      return Effect.map(restoreBranch(rescue, content), (result) => ({
         reason: "só como branch local: nada é enviado ao remoto",
         ...result,
       }))
@@ -103,16 +103,16 @@ const bringBack = (rescue: Rescue): Cleaning<Result> => {
 const restorePiece = (rescue: Rescue): Cleaning<Restored, never> =>
   bringBack(rescue).pipe(
     Effect.catchAll(({ message }) => Effect.succeed<Result>({ state: "falhou", reason: message })),
-    Effect.map((result) => ({ kind: rescue.piece.kind, target: targetOf(rescue.piece), ...result })),
+    Effect.map((result) => ({ kind: rescue.content.kind, target: targetOf(rescue.content), ...result })),
   )
 
 /** A checkout of an earlier generation is missing from the newest file, and no cleanup would find it. */
-const recordCheckouts = (story: Story, pieces: ReadonlyArray<Piece>): Cleaning<void> =>
+const recordCheckouts = (story: Story, pieces: ReadonlyArray<RescueContent>): Cleaning<void> =>
   Effect.gen(function* () {
     const before = yield* readResources(story)
     const known = before?.resources ?? noResources(story)
     const next = pieces
-      .flatMap((piece) => (piece.kind === "pasta_trabalho" ? [] : [piece.checkout]))
+      .flatMap((content) => (content.kind === "pasta_trabalho" ? [] : [content.checkout]))
       .reduce(
         (resources, checkout) =>
           resources.checkouts.some(({ worktree }) => worktree === checkout.worktree)
@@ -123,7 +123,7 @@ const recordCheckouts = (story: Story, pieces: ReadonlyArray<Piece>): Cleaning<v
     if (next !== known) yield* saveResources(next, before, () => Effect.void)
   })
 
-const order: ReadonlyArray<Piece["kind"]> = ["branch_local", "branch_remota", "pasta_trabalho", "worktree"]
+const order: ReadonlyArray<RescueContent["kind"]> = ["branch_local", "branch_remota", "pasta_trabalho", "worktree"]
 
 /** Brings back all that is held for the story, newest first, overwriting nothing. Safe to repeat. */
 export const restoreStory = (story: Story): Cleaning<ReadonlyArray<Restored>> =>
@@ -147,11 +147,11 @@ export const restoreStory = (story: Story): Cleaning<ReadonlyArray<Restored>> =>
       record("resgate.restaurar", story, { itens: held.length }),
     ]
     yield* write(Effect.all(intent))
-    const rescues = held.toSorted((a, b) => order.indexOf(a.piece.kind) - order.indexOf(b.piece.kind))
+    const rescues = held.toSorted((a, b) => order.indexOf(a.content.kind) - order.indexOf(b.content.kind))
     const items = yield* Effect.forEach(rescues, restorePiece)
     yield* recordCheckouts(
       story,
-      held.map(({ piece }) => piece),
+      held.map(({ content }) => content),
     )
     return items
   }).pipe(Effect.scoped)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { currentAmong, gate, handoversOf, isMerged } from "../../domain/cleanup/gate.ts"
-import { holdupOf } from "../../domain/cleanup/report.ts"
+import { currentAmong, gate, isMerged, storyDeliveries } from "../../domain/cleanup/gate.ts"
+import { conditionOf } from "../../domain/cleanup/report.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -25,7 +25,7 @@ const resourcesOf = (story: Story): Cleaning<StoredResources | undefined, never>
 
 /** By the cache alone, so that a pass with nothing to clean calls nobody. */
 const isDue = (story: Story, stored: StoredResources | undefined): boolean => {
-  const current = currentAmong(handoversOf(story, stored?.resources))
+  const current = currentAmong(storyDeliveries(story, stored?.resources))
   return current.some(isMerged) && current.every(isFinished)
 }
 
@@ -46,11 +46,11 @@ export const storyCleaner: MakeController = (pace) =>
       const found: Array<Target> = []
       for (const story of stories) {
         const { key, status } = story
-        const handovers = handoversOf(story, undefined)
-        if (!noted.has(key) && !handovers.some(isMerged)) continue
+        const deliveries = storyDeliveries(story, undefined)
+        if (!noted.has(key) && !deliveries.some(isMerged)) continue
         const stored = yield* resourcesOf(story)
         if (!noted.has(key) && !isDue(story, stored)) continue
-        found.push({ key, generation: JSON.stringify([stored?.content, status, restored.has(key), handovers]) })
+        found.push({ key, generation: JSON.stringify([stored?.content, status, restored.has(key), deliveries]) })
       }
       return found
     })
@@ -60,11 +60,11 @@ export const storyCleaner: MakeController = (pace) =>
         const story = yield* read(getStory(storyOfKey(key)))
         const stored = yield* resourcesOf(story)
         if (!isDue(story, stored)) {
-          const holdup = story.cancelled ? undefined : gate(story, handoversOf(story, stored?.resources))
-          return holdup?.reason === "aguardando_merge" ? waiting(holdup) : skipped
+          const condition = story.cancelled ? undefined : gate(story, storyDeliveries(story, stored?.resources))
+          return condition?.reason === "aguardando_merge" ? waiting(condition) : skipped
         }
         const cleanup = yield* (yield* turnOf(story.project)).withPermits(1)(cleanStory(story, { trigger: "daemon" }))
-        return outcomeOf(holdupOf(cleanup, `orq limpar ${key}`))
+        return outcomeOf(conditionOf(cleanup, `orq limpar ${key}`))
       })
 
     return {

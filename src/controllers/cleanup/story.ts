@@ -1,10 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { Scene } from "../../domain/cleanup/facts.ts"
-import { awaitedCheckout, branchMark, gate, handoversOf } from "../../domain/cleanup/gate.ts"
+import type { CleanupContext } from "../../domain/cleanup/facts.ts"
+import { awaitedCheckout, branchMark, gate, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import { planStory } from "../../domain/cleanup/plan.ts"
-import { type Cleanup, type Holdup, refused } from "../../domain/cleanup/report.ts"
-import { type Fate, failed, keep, preview, type Removal, type Step } from "../../domain/cleanup/step.ts"
+import {
+  failed,
+  type ItemResult,
+  keep,
+  type PlannedItem,
+  preview,
+  type Removal,
+} from "../../domain/cleanup/planned-item.ts"
+import { type Cleanup, type CleanupCondition, refused } from "../../domain/cleanup/report.ts"
 import { deliveriesOf } from "../../domain/deliveries/delivery.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -13,9 +20,9 @@ import { holdStoryLock, readResources, storyPaths } from "../../store/cleanup/re
 import { Database, read, write } from "../../store/db/database.ts"
 import { hasLiveClaim } from "../../store/motor/claims.ts"
 import { getStory } from "../../store/waves/stories.ts"
+import { freshDeliveries } from "./deliveries.ts"
 import { execute } from "./execute.ts"
-import { freshHandovers } from "./handovers.ts"
-import { observeStory, sceneOf } from "./observe.ts"
+import { contextOf, observeStory } from "./observe.ts"
 import { removeFromStory } from "./remove.ts"
 import { holdRescue } from "./rescue.ts"
 import type { Cleaning, Trigger } from "./services.ts"
@@ -26,7 +33,7 @@ export interface CleanupRequest {
   readonly discard?: boolean | undefined
 }
 
-const restoredHoldup = ({ key }: Pick<Story, "key">): Holdup => ({
+const restoredCondition = ({ key }: Pick<Story, "key">): CleanupCondition => ({
   reason: "restaurada",
   message: `${key} foi restaurada, e o daemon não a limpa de novo`,
   recovery: `\`orq limpar ${key}\` ou \`orq recursos reabrir ${key}\``,
@@ -34,11 +41,11 @@ const restoredHoldup = ({ key }: Pick<Story, "key">): Holdup => ({
 
 /** What a plan rests on. If this changes, someone has taken the story up again. */
 const premisesOf = (story: Story, content: string | undefined): string => {
-  const deliveries = deliveriesOf(story).map((each) => (each.kind === "MR" ? each.id : branchMark(each)))
-  return JSON.stringify([content, story.cancelled, deliveries.toSorted()])
+  const ids = deliveriesOf(story).map((each) => (each.kind === "MR" ? each.id : branchMark(each)))
+  return JSON.stringify([content, story.cancelled, ids.toSorted()])
 }
 
-const objectionTo = (ref: StoryRef, premises: string): Cleaning<Fate | undefined> =>
+const objectionTo = (ref: StoryRef, premises: string): Cleaning<ItemResult | undefined> =>
   Effect.gen(function* () {
     yield* (yield* Database).ensureWritable
     const [story, claimed] = yield* read(Effect.all([getStory(ref), hasLiveClaim(ref)]))
@@ -52,7 +59,7 @@ const objectionTo = (ref: StoryRef, premises: string): Cleaning<Fate | undefined
 const admit = (
   story: Story,
   { trigger, discard = false }: CleanupRequest,
-): Cleaning<Holdup | { readonly scene: Scene; readonly premises: string }> =>
+): Cleaning<CleanupCondition | { readonly context: CleanupContext; readonly premises: string }> =>
   Effect.gen(function* () {
     const { key } = story
     const stored = yield* Effect.either(readResources(story))
@@ -79,23 +86,23 @@ const admit = (
     }
     const { resources, content } = stored.right
     const byDaemon = trigger === "daemon"
-    if (byDaemon && (yield* read(restoredStories)).has(key)) return restoredHoldup(story)
-    const known = byDaemon ? awaitedCheckout(story, resources, handoversOf(story, resources)) : undefined
+    if (byDaemon && (yield* read(restoredStories)).has(key)) return restoredCondition(story)
+    const known = byDaemon ? awaitedCheckout(story, resources, storyDeliveries(story, resources)) : undefined
     if (known) return known
 
-    const handovers = yield* freshHandovers(story, resources, trigger)
-    const holdup = discard ? undefined : gate(story, handovers)
-    const awaited = byDaemon ? awaitedCheckout(story, resources, handovers) : undefined
+    const deliveries = yield* freshDeliveries(story, resources, trigger)
+    const condition = discard ? undefined : gate(story, deliveries)
+    const awaited = byDaemon ? awaitedCheckout(story, resources, deliveries) : undefined
     return (
-      holdup ??
-      awaited ?? { scene: yield* sceneOf(resources, handovers, discard), premises: premisesOf(story, content) }
+      condition ??
+      awaited ?? { context: yield* contextOf(resources, deliveries, discard), premises: premisesOf(story, content) }
     )
   })
 
 /** Everything is set aside before anything goes. If that fails, the plan that comes back removes nothing. */
-const rescued = (story: StoryRef, steps: ReadonlyArray<Step>): Cleaning<ReadonlyArray<Step>, never> =>
+const rescued = (story: StoryRef, steps: ReadonlyArray<PlannedItem>): Cleaning<ReadonlyArray<PlannedItem>, never> =>
   Effect.gen(function* () {
-    const without = (culprit: Removal, cause: string): ReadonlyArray<Step> =>
+    const without = (culprit: Removal, cause: string): ReadonlyArray<PlannedItem> =>
       steps.map((step) => {
         if (!("removal" in step.verdict)) return step
         const isCulprit = step.verdict.removal === culprit
@@ -123,14 +130,14 @@ const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
       if (isNews) yield* write(journal.refusal(admission.message))
       return refused(admission)
     }
-    const { scene, premises } = admission
-    const steps = planStory(scene, yield* observeStory(scene))
+    const { context, premises } = admission
+    const steps = planStory(context, yield* observeStory(context))
     if (trigger === "dry-run") return { items: preview(steps).items }
 
     if (trigger === "command") yield* write(setRestored(story, false))
     const items = yield* execute(yield* rescued(story, steps), {
       objection: objectionTo(story, premises),
-      remove: (removal) => removeFromStory(scene, removal),
+      remove: (removal) => removeFromStory(context, removal),
       tell: journal.item,
     })
     return { items }

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { holdupOf } from "../../domain/cleanup/report.ts"
+import { conditionOf } from "../../domain/cleanup/report.ts"
 import { openWaves } from "../../domain/snapshot.ts"
 import { isReadyToClose } from "../../domain/waves/closing.ts"
 import { waveKey } from "../../domain/waves/refs.ts"
@@ -62,9 +62,9 @@ export const waveCloser: MakeController = (pace) =>
           const message = `falta limpar ${owners.join(", ")}`
           return waiting({ reason: "aguardando_limpeza", message, recovery: `\`orq limpar ${owners[0]} --dry-run\`` })
         }
-        const holdup = holdupOf(yield* cleanWave(wave.id, "daemon"), `orq limpar --onda ${wave.id}`)
-        if (holdup === undefined) yield* write(closeIfStillFinished(wave.id))
-        return outcomeOf(holdup)
+        const condition = conditionOf(yield* cleanWave(wave.id, "daemon"), `orq limpar --onda ${wave.id}`)
+        if (condition === undefined) yield* write(closeIfStillFinished(wave.id))
+        return outcomeOf(condition)
       })
 
     return {

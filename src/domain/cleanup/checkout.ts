@@ -4,28 +4,28 @@ import { excerpt, shellWord } from "../text.ts"
 import { storyKey } from "../waves/refs.ts"
 import {
   type CheckoutFacts,
+  type CleanupContext,
   isInside,
   type ListedWorktree,
+  type MergeProof,
   type PaneFacts,
   type RepositoryFacts,
-  type Scene,
-  type Standing,
   type WorktreeFacts,
 } from "./facts.ts"
-import { handoversFrom, isMerged } from "./gate.ts"
-import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
-import { type Checkout, remoteOf } from "./resources.ts"
+import { deliveriesFrom, isMerged } from "./gate.ts"
 import {
   absent,
-  type Fate,
   failed,
+  type ItemResult,
   keep,
-  type Step,
+  type PlannedItem,
   type StoryRemoval,
   sealedAt,
   type Verdict,
   type WorktreeRemoval,
-} from "./step.ts"
+} from "./planned-item.ts"
+import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
+import { type Checkout, remoteOf } from "./resources.ts"
 
 const protectedBranches = ["main", "master", "develop", "trunk", "HEAD"]
 const forget = "corrija ou tire essa entrada de `repos` no recursos.json"
@@ -33,7 +33,7 @@ const forget = "corrija ou tire essa entrada de `repos` no recursos.json"
 const git = (directory: string, ...words: ReadonlyArray<string>): string =>
   `\`git -C ${[directory, ...words].map(shellWord).join(" ")}\``
 
-const recordAgain = ({ resources }: Scene, { repo, worktree, branch, remote }: Checkout): string => {
+const recordAgain = ({ resources }: CleanupContext, { repo, worktree, branch, remote }: Checkout): string => {
   const flags = ["--repo", repo, "--worktree", worktree, "--branch", branch, ...(remote ? ["--remoto", remote] : [])]
   return `\`orq recursos gravar ${[storyKey(resources), ...flags].map(shellWord).join(" ")}\``
 }
@@ -42,7 +42,11 @@ const some = (paths: ReadonlyArray<string>): string =>
   excerpt(paths.slice(0, 3).join(", ")) + (paths.length > 3 ? ` e mais ${paths.length - 3}` : "")
 
 /** Whether the worktree could go without taking anything but its commits along. */
-export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeFacts): Verdict<WorktreeRemoval> => {
+export const judgeWorktree = (
+  context: CleanupContext,
+  checkout: Checkout,
+  facts: WorktreeFacts,
+): Verdict<WorktreeRemoval> => {
   const { repo, branch } = checkout
   const { path, state } = facts
   const listed = facts.listed.find((each) => each.path === path)
@@ -54,7 +58,7 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
   if (listed.main) return keep("é o checkout principal do repositório", forget)
   if (isInside(facts.repoPath, path)) {
     const main = facts.listed[0]?.path ?? repo
-    return keep("está gravado como o próprio repositório", recordAgain(scene, { ...checkout, repo: main }))
+    return keep("está gravado como o próprio repositório", recordAgain(context, { ...checkout, repo: main }))
   }
   if (listed.locked) return keep("está travado", git(repo, "worktree", "unlock", path))
   if (state === "missing") return keep("está registrado, mas a pasta sumiu", git(repo, "worktree", "prune"))
@@ -67,11 +71,11 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
   if (listed.branch !== branch || listed.head === undefined) {
     const goBack = `guarde o que houver nele e rode ${git(path, "switch", branch)}`
     if (listed.branch === undefined) return keep("está com o HEAD destacado", goBack)
-    const adopt = recordAgain(scene, { ...checkout, branch: listed.branch })
+    const adopt = recordAgain(context, { ...checkout, branch: listed.branch })
     return keep(`está na branch ${listed.branch}, não em ${branch}`, `${goBack}; se a da US agora é essa, ${adopt}`)
   }
-  if (isInside(scene.currentDirectory, path)) return keep("contém o diretório corrente", "saia dele")
-  const own = scene.ownPaths.find((each) => isInside(each, path))
+  if (isInside(context.currentDirectory, path)) return keep("contém o diretório corrente", "saia dele")
+  const own = context.ownPaths.find((each) => isInside(each, path))
   if (own) return keep(`contém ${own}, que é do orq`, "aponte essa raiz para fora do worktree")
   if (nested) {
     return keep(
@@ -79,13 +83,13 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
       `tire-o de lá ou, se nada nele importa, rode ${git(repo, "worktree", "remove", "--force", path)}`,
     )
   }
-  if (changed.length > 0 && !scene.discard) {
+  if (changed.length > 0 && !context.discard) {
     return keep(
       `tem alterações sem commit: ${some(changed)}`,
       `guarde-as ou desfaça-as; veja ${git(path, "status", "-uall")}`,
     )
   }
-  const worthCopying = ignored.filter((entry) => !isRegenerable(entry, scene.regenerable))
+  const worthCopying = ignored.filter((entry) => !isRegenerable(entry, context.regenerable))
   const large = worthCopying.filter(({ bytes }) => bytes > maxEntryBytes).map((entry) => entry.path)
   if (large.length > 0) {
     return keep(
@@ -98,12 +102,12 @@ export const judgeWorktree = (scene: Scene, checkout: Checkout, facts: WorktreeF
 }
 
 /** `update-ref` would delete a branch from under the worktree that has it. */
-export const checkedOutIn = (listed: ReadonlyArray<ListedWorktree>, { branch }: Checkout): Fate | undefined => {
+export const checkedOutIn = (listed: ReadonlyArray<ListedWorktree>, { branch }: Checkout): ItemResult | undefined => {
   const holder = listed.find((each) => each.branch === branch)
   return holder && keep(`está em uso em ${holder.path}`, "troque a branch desse checkout")
 }
 
-const doubts: Record<Exclude<Standing, "merged">, string> = {
+const doubts: Record<Exclude<MergeProof, "merged">, string> = {
   missing: "tem conteúdo que não está na branch de destino",
   conflict: "não pôde ser provado na branch de destino, que mexeu nas mesmas linhas",
   empty: "traz commits que se anulam e nunca foram mesclados",
@@ -113,51 +117,51 @@ const doubts: Record<Exclude<Standing, "merged">, string> = {
 
 /** Why this commit may not lose a name; undefined if it may. `byHand` is the command that would drop it anyway. */
 const doubtAbout = (
-  scene: Scene,
+  context: CleanupContext,
   checkout: Checkout,
   facts: RepositoryFacts,
   tip: string,
   byHand: string,
-): Fate | undefined => {
+): ItemResult | undefined => {
   const { branch } = checkout
-  const targets = scene.handovers.map(({ targetBranch }) => targetBranch)
+  const targets = context.deliveries.map(({ targetBranch }) => targetBranch)
   if ([...protectedBranches, facts.defaultBranch, ...targets].includes(branch)) {
     return keep(`${branch} é uma branch protegida`, forget)
   }
-  if (scene.discard) return undefined
+  if (context.discard) return undefined
   const recovery = `mescle o que falta ou, se nada importa, rode ${byHand}`
-  if (!handoversFrom(checkout, scene.handovers).some(isMerged)) {
+  if (!deliveriesFrom(checkout, context.deliveries).some(isMerged)) {
     return keep(`nenhuma MR mesclada da US saiu de ${branch}`, recovery)
   }
   if (Either.isLeft(facts.remoteTip)) return unfetched(checkout, facts.remoteTip.left)
-  const standing = facts.standings.get(tip) ?? "missing"
+  const standing = facts.proofs.get(tip) ?? "missing"
   return standing === "merged" ? undefined : keep(`o commit ${tip.slice(0, 12)} ${doubts[standing]}`, recovery)
 }
 
 /** For a deletion that the server or a `pre-push` hook turned down, and will turn down again. */
-export const pushRefused = (checkout: Checkout, cause: string): Fate => ({
+export const pushRefused = (checkout: Checkout, cause: string): ItemResult => ({
   ...failed(cause),
   recovery: `apague-a na forja, ou faça ${git(checkout.repo, "push", remoteOf(checkout), "--delete", checkout.branch)} funcionar`,
 })
 
-const unfetched = (checkout: Checkout, cause: string): Fate =>
+const unfetched = (checkout: Checkout, cause: string): ItemResult =>
   keep(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
 
 type Verdicts = readonly [worktree: Verdict<StoryRemoval>, local: Verdict<StoryRemoval>, remote: Verdict<StoryRemoval>]
 
 const judgeRepository = (
-  scene: Scene,
+  context: CleanupContext,
   checkout: Checkout,
   facts: RepositoryFacts,
   panes: ReadonlyArray<PaneFacts>,
 ): Verdicts => {
   const { repo, branch } = checkout
   const { path, listed } = facts.worktree
-  const doubt = (tip: string, ...byHand: ReadonlyArray<string>): Fate | undefined =>
-    doubtAbout(scene, checkout, facts, tip, git(repo, ...byHand))
+  const doubt = (tip: string, ...byHand: ReadonlyArray<string>): ItemResult | undefined =>
+    doubtAbout(context, checkout, facts, tip, git(repo, ...byHand))
 
   const worktree = (): Verdict<StoryRemoval> => {
-    const verdict = judgeWorktree(scene, checkout, facts.worktree)
+    const verdict = judgeWorktree(context, checkout, facts.worktree)
     if (!("removal" in verdict)) return verdict
     const busy = panes.find(
       ({ status, directory }) =>
@@ -179,11 +183,11 @@ const judgeRepository = (
   const remote = (tip: string | undefined): Verdict<StoryRemoval> => {
     if (tip === undefined) return absent
     // Deleting its branch would close it. Only a discarded story gets this far with one.
-    const open = scene.handovers.find(
+    const open = context.deliveries.find(
       (each) => each.kind === "MR" && !each.past && !isFinished(each) && (each.sourceBranch ?? branch) === branch,
     )
     if (open) return keep(`a MR ${open.id} não consta como fechada`, "feche-a na forja")
-    const stacked = scene.openMergeRequests.find(({ targetBranch }) => targetBranch === branch)
+    const stacked = context.openMergeRequests.find(({ targetBranch }) => targetBranch === branch)
     if (stacked)
       return keep(`é o destino da MR aberta ${stacked.url}`, "troque o destino dela e rode `orq atualizar --forcar`")
     return (
@@ -202,16 +206,21 @@ const judgeRepository = (
 
 /** The worktree, then its two branches, which stay for as long as it does. */
 export const planCheckout = (
-  scene: Scene,
+  context: CleanupContext,
   { checkout, repository }: CheckoutFacts,
   panes: ReadonlyArray<PaneFacts>,
-  after: ReadonlyArray<Step<unknown>>,
-): readonly [worktree: Step<StoryRemoval>, ...branches: ReadonlyArray<Step<StoryRemoval>>] => {
+  after: ReadonlyArray<PlannedItem<unknown>>,
+): readonly [worktree: PlannedItem<StoryRemoval>, ...branches: ReadonlyArray<PlannedItem<StoryRemoval>>] => {
   const [first, local, remote] = Either.match(repository, {
     onLeft: (cause): Verdicts => [keep(cause, forget), keep(cause, forget), keep(cause, forget)],
-    onRight: (facts) => judgeRepository(scene, checkout, facts, panes),
+    onRight: (facts) => judgeRepository(context, checkout, facts, panes),
   })
-  const worktree: Step<StoryRemoval> = { kind: "worktree", target: checkout.worktree, verdict: first, dependsOn: after }
+  const worktree: PlannedItem<StoryRemoval> = {
+    kind: "worktree",
+    target: checkout.worktree,
+    verdict: first,
+    dependsOn: after,
+  }
   const dependsOn = [...after, worktree]
   return [
     worktree,

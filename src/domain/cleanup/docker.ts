@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { type StoryRef, storyKey } from "../waves/refs.ts"
 import type { DockerFacts, DockerKind, DockerObject } from "./facts.ts"
-import { absent, keep, type Step, type Verdict } from "./step.ts"
+import { absent, keep, type PlannedItem, type Verdict } from "./planned-item.ts"
 
 export type Label = readonly [key: string, value: string]
 
@@ -70,8 +70,8 @@ export const judgeDocker = (
 export const planDocker = (
   ownership: Ownership,
   facts: DockerFacts,
-  after: ReadonlyArray<Step<unknown>> = [],
-): ReadonlyArray<Step<DockerObject>> => {
+  after: ReadonlyArray<PlannedItem<unknown>> = [],
+): ReadonlyArray<PlannedItem<DockerObject>> => {
   if (facts === undefined || Either.isLeft(facts)) {
     const verdict = facts ? keep(facts.left, "suba o Docker ou corrija o acesso a ele") : absent
     return [{ kind: "docker", target: ownership.label.join("="), verdict, dependsOn: [] }]
@@ -85,7 +85,7 @@ export const planDocker = (
     .filter((object) => object.kind === "docker_container" && "removal" in judgeDocker(object, ownership))
     .map(({ id }) => id)
 
-  const steps = new Map<DockerObject, Step<DockerObject>>()
+  const steps = new Map<DockerObject, PlannedItem<DockerObject>>()
   // An image cannot go before its children.
   const order = (a: DockerObject, b: DockerObject): number =>
     dockerKinds.indexOf(a.kind) - dockerKinds.indexOf(b.kind) || depth(b) - depth(a)

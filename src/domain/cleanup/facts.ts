@@ -1,16 +1,16 @@
 import type * as Either from "effect/Either"
 import type { MergeRequest } from "../deliveries/delivery.ts"
 import type { AgentStatus } from "../sources/observation.ts"
-import type { Handover } from "./gate.ts"
+import type { StoryDelivery } from "./gate.ts"
 import type { Checkout, Resources } from "./resources.ts"
 
 /** What was found, or why it could not be looked at. */
 export type Seen<A> = Either.Either<A, string>
 
 /** What a story's verdicts rest on, besides the things themselves. Paths have their links resolved. */
-export interface Scene {
+export interface CleanupContext {
   readonly resources: Resources
-  readonly handovers: ReadonlyArray<Handover>
+  readonly deliveries: ReadonlyArray<StoryDelivery>
   /** The MRs still open, of any story, in the forge projects of this one's. */
   readonly openMergeRequests: ReadonlyArray<Pick<MergeRequest, "url" | "targetBranch">>
   /** The story was given up: nothing needs to be merged or committed, as all of it goes to the rescue. */
@@ -75,7 +75,7 @@ export interface WorktreeFacts {
 }
 
 /** How a commit stands to what was merged. */
-export type Standing = "merged" | "missing" | "conflict" | "empty" | "unrelated" | "no-target"
+export type MergeProof = "merged" | "missing" | "conflict" | "empty" | "unrelated" | "no-target"
 
 export interface RepositoryFacts {
   readonly worktree: WorktreeFacts
@@ -83,7 +83,7 @@ export interface RepositoryFacts {
   readonly remoteTip: Seen<string | undefined>
   readonly defaultBranch: string | undefined
   /** By commit. */
-  readonly standings: ReadonlyMap<string, Standing>
+  readonly proofs: ReadonlyMap<string, MergeProof>
 }
 
 export interface CheckoutFacts {

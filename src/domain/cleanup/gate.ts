@@ -2,11 +2,12 @@ import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.
 import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 import { shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
-import type { Holdup } from "./report.ts"
+import type { CleanupCondition } from "./report.ts"
 import type { Checkout, Resources } from "./resources.ts"
 
 /** A delivery as the gate sees it. */
-export interface Handover extends Pick<Delivery, "kind" | "id" | "state" | "head" | "sourceBranch" | "targetBranch"> {
+export interface StoryDelivery
+  extends Pick<Delivery, "kind" | "id" | "state" | "head" | "sourceBranch" | "targetBranch"> {
   /** An MR's project on its forge, or a branch's repository on this machine. */
   readonly origin: string
   /** It belongs to an earlier generation, and went through the gate then. */
@@ -19,7 +20,7 @@ export interface Handover extends Pick<Delivery, "kind" | "id" | "state" | "head
 export const branchMark = ({ id, head }: Pick<Delivery, "id" | "head">): string => `${id}@${head}`
 
 /** The story's deliveries as they are stored. A branch's delivered head counts as approved. */
-export const handoversOf = (story: Story, resources: Resources | undefined): ReadonlyArray<Handover> => {
+export const storyDeliveries = (story: Story, resources: Resources | undefined): ReadonlyArray<StoryDelivery> => {
   const origins = [...story.mergeRequests.map(({ path }) => path), ...story.branches.map(({ repo }) => repo)]
   return deliveriesOf(story).map((delivery, index) => {
     const { kind, id, state, head, sourceBranch, targetBranch } = delivery
@@ -33,13 +34,13 @@ export const handoversOf = (story: Story, resources: Resources | undefined): Rea
   })
 }
 
-export const isMerged = ({ state }: Handover): boolean => state === "mesclada"
+export const isMerged = ({ state }: StoryDelivery): boolean => state === "mesclada"
 
-export const currentAmong = (handovers: ReadonlyArray<Handover>): ReadonlyArray<Handover> =>
-  handovers.filter(({ past }) => !past)
+export const currentAmong = (deliveries: ReadonlyArray<StoryDelivery>): ReadonlyArray<StoryDelivery> =>
+  deliveries.filter(({ past }) => !past)
 
-export const unanswered = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
-  const { id, failure } = currentAmong(handovers).find(({ failure }) => failure) ?? {}
+export const unanswered = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
+  const { id, failure } = currentAmong(deliveries).find(({ failure }) => failure) ?? {}
   return (
     failure && {
       reason: isSystemic(failure.class) ? "mr_nao_conferida" : "limpeza_recusada",
@@ -51,8 +52,8 @@ export const unanswered = (story: Story, handovers: ReadonlyArray<Handover>): Ho
   )
 }
 
-export const unfinished = (handovers: ReadonlyArray<Handover>): Holdup | undefined => {
-  const open = currentAmong(handovers).find((handover) => !isFinished(handover))
+export const unfinished = (deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
+  const open = currentAmong(deliveries).find((delivery) => !isFinished(delivery))
   return (
     open && {
       reason: "aguardando_merge",
@@ -63,8 +64,8 @@ export const unfinished = (handovers: ReadonlyArray<Handover>): Holdup | undefin
 }
 
 /** Merged content does not show that anyone approved the head that brought it. */
-export const unapproved = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
-  const merged = currentAmong(handovers)
+export const unapproved = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
+  const merged = currentAmong(deliveries)
     .filter(isMerged)
     .find(({ head, approvedHead }) => approvedHead === undefined || !head?.startsWith(approvedHead))
   return (
@@ -83,17 +84,17 @@ const giveUp = ({ key, cancelled }: Story): string =>
   `para desistir dela, ${cancelled ? "" : `\`orq us cancelar ${key}\` e `}\`orq limpar --descartar ${key}\``
 
 /** Why the story may not be cleaned; undefined if it may. A closed MR beside a merged one holds nothing. */
-export const gate = (story: Story, handovers: ReadonlyArray<Handover>): Holdup | undefined => {
-  const current = currentAmong(handovers)
+export const gate = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
+  const current = currentAmong(deliveries)
   if (current.length === 0) {
     return {
       reason: "aguardando_merge",
-      message: `${story.key} ${handovers.length === 0 ? "não tem MR" : "foi reaberta e ainda não tem MR nova"}`,
+      message: `${story.key} ${deliveries.length === 0 ? "não tem MR" : "foi reaberta e ainda não tem MR nova"}`,
       recovery: `ligue a MR com \`orq mr add ${story.key} <url>\`; ${giveUp(story)}`,
     }
   }
-  const holdup = unanswered(story, current) ?? unfinished(current) ?? unapproved(story, current)
-  if (holdup || current.some(isMerged)) return holdup
+  const condition = unanswered(story, current) ?? unfinished(current) ?? unapproved(story, current)
+  if (condition || current.some(isMerged)) return condition
   return {
     reason: "limpeza_recusada",
     message: `nenhuma MR de ${story.key} foi mesclada; fechada: ${current.map(({ id }) => id).join(", ")}`,
@@ -102,19 +103,19 @@ export const gate = (story: Story, handovers: ReadonlyArray<Handover>): Holdup |
 }
 
 /** Those that may have come from this checkout. An MR does not say which local repository it is of. */
-export const handoversFrom = (
+export const deliveriesFrom = (
   { repo, branch }: Checkout,
-  handovers: ReadonlyArray<Handover>,
-): ReadonlyArray<Handover> =>
-  handovers.filter(({ kind, origin, sourceBranch }) => sourceBranch === branch && (kind === "MR" || origin === repo))
+  deliveries: ReadonlyArray<StoryDelivery>,
+): ReadonlyArray<StoryDelivery> =>
+  deliveries.filter(({ kind, origin, sourceBranch }) => sourceBranch === branch && (kind === "MR" || origin === repo))
 
 /** In a story of several repositories, the first merge may come before the next one's MR even exists. */
 export const awaitedCheckout = (
   story: Story,
   { checkouts }: Resources,
-  handovers: ReadonlyArray<Handover>,
-): Holdup | undefined => {
-  const merged = handovers.filter(isMerged)
+  deliveries: ReadonlyArray<StoryDelivery>,
+): CleanupCondition | undefined => {
+  const merged = deliveries.filter(isMerged)
   // What the Go orq cached names no branch; the gate's own answers will.
   if (story.status === "done" || merged.some(({ past, sourceBranch }) => !past && sourceBranch === null))
     return undefined

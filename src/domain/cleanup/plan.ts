@@ -1,25 +1,25 @@
 import * as Either from "effect/Either"
 import { planCheckout } from "./checkout.ts"
 import { planDocker, storyOwnership } from "./docker.ts"
-import { type FolderFacts, isInside, type PaneFacts, type Scene, type StoryFacts } from "./facts.ts"
+import { type CleanupContext, type FolderFacts, isInside, type PaneFacts, type StoryFacts } from "./facts.ts"
 import {
   absent,
-  type Fate,
   type FolderRemoval,
+  type ItemResult,
   keep,
   type PaneRemoval,
-  type Step,
+  type PlannedItem,
   sealedAt,
   type Verdict,
-} from "./step.ts"
+} from "./planned-item.ts"
 
 /** Herdr is shared with other boards, so a name alone does not prove whose an agent is. */
-export const judgePane = (scene: Scene, pane: PaneFacts, name: string): Verdict<PaneRemoval> => {
+export const judgePane = (context: CleanupContext, pane: PaneFacts, name: string): Verdict<PaneRemoval> => {
   const { id, status, directory, reserved } = pane
   const unlist = `tire ${name} de \`panes\` no recursos.json`
   if (pane.name !== name) return keep("o agente mudou de nome depois de conferido")
   if (reserved) return keep("é o pane de um coordenador ou o que roda este comando", `rode de outro pane ou ${unlist}`)
-  if (directory !== undefined && !scene.folders.some((folder) => isInside(directory, folder))) {
+  if (directory !== undefined && !context.folders.some((folder) => isInside(directory, folder))) {
     return keep(
       `o agente trabalha em ${directory}, fora das pastas da US`,
       `rode \`herdr pane close ${id}\` ou ${unlist}`,
@@ -30,24 +30,24 @@ export const judgePane = (scene: Scene, pane: PaneFacts, name: string): Verdict<
     : keep(`o agente está ${status}`, `espere o agente terminar ou rode \`herdr pane close ${id}\``)
 }
 
-const planPanes = (scene: Scene, panes: StoryFacts["panes"]): ReadonlyArray<Step> => {
-  const names = new Set(scene.resources.panes.map((name) => name.toLowerCase()))
+const planPanes = (context: CleanupContext, panes: StoryFacts["panes"]): ReadonlyArray<PlannedItem> => {
+  const names = new Set(context.resources.panes.map((name) => name.toLowerCase()))
   if (names.size === 0) return []
   if (Either.isLeft(panes)) {
     return [{ kind: "herdr", target: "panes", verdict: keep(panes.left, "suba o servidor do Herdr"), dependsOn: [] }]
   }
   return panes.right
     .toSorted((a, b) => (a.id < b.id ? -1 : 1))
-    .flatMap((pane): ReadonlyArray<Step> => {
+    .flatMap((pane): ReadonlyArray<PlannedItem> => {
       const { id, name } = pane
       return name !== undefined && names.has(name.toLowerCase())
-        ? [{ kind: "pane", target: `${id} (${name})`, verdict: judgePane(scene, pane, name), dependsOn: [] }]
+        ? [{ kind: "pane", target: `${id} (${name})`, verdict: judgePane(context, pane, name), dependsOn: [] }]
         : []
     })
 }
 
 /** Why the folder may not go; undefined if it may. `leaving` are the worktrees that go before it. */
-export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<string> = []): Fate | undefined => {
+export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<string> = []): ItemResult | undefined => {
   const { path, declared, state, rootIsTooWide, contents } = folder
   if (declared && declared.replace(/\/+$/, "") !== path) {
     return keep(
@@ -70,19 +70,23 @@ export const folderObstacle = (folder: FolderFacts, leaving: ReadonlyArray<strin
 }
 
 /** Everything that a story owns, in the order of removal. */
-export const planStory = (scene: Scene, facts: StoryFacts): ReadonlyArray<Step> => {
-  const panes = planPanes(scene, facts.panes)
+export const planStory = (context: CleanupContext, facts: StoryFacts): ReadonlyArray<PlannedItem> => {
+  const panes = planPanes(context, facts.panes)
   const everyPane = Either.getOrElse(facts.panes, () => [])
   const checkouts = facts.checkouts.map((each) => ({
     path: Either.getOrUndefined(each.repository)?.worktree.path ?? each.checkout.worktree,
-    steps: planCheckout(scene, each, everyPane, panes),
+    steps: planCheckout(context, each, everyPane, panes),
   }))
   const mainCheckouts = facts.checkouts.flatMap(
     ({ repository }) => Either.getOrUndefined(repository)?.worktree.listed[0]?.path ?? [],
   )
-  const foreign = [...scene.ownPaths, ...mainCheckouts, ...facts.checkouts.map(({ checkout }) => checkout.repo)]
+  const foreign = [...context.ownPaths, ...mainCheckouts, ...facts.checkouts.map(({ checkout }) => checkout.repo)]
 
-  const planFolder = (kind: FolderRemoval["kind"], folder: FolderFacts, after: ReadonlyArray<Step>): Step => {
+  const planFolder = (
+    kind: FolderRemoval["kind"],
+    folder: FolderFacts,
+    after: ReadonlyArray<PlannedItem>,
+  ): PlannedItem => {
     const holds = (path: string): boolean => isInside(path, folder.realPath) || isInside(path, folder.path)
     const inside = checkouts.filter(({ path }) => holds(path))
     const stranger = foreign.find(holds)
@@ -102,7 +106,7 @@ export const planStory = (scene: Scene, facts: StoryFacts): ReadonlyArray<Step> 
     ...panes,
     ...checkouts.flatMap(({ steps }) => steps),
     ...(sharedRoot ? [] : [planFolder("pasta_tmp", facts.tmpFolder, panes)]),
-    ...planDocker(storyOwnership(scene.resources), facts.docker, panes),
+    ...planDocker(storyOwnership(context.resources), facts.docker, panes),
   ]
   // It holds recursos.json, the only record of whatever stayed.
   return [...rest, planFolder("pasta_trabalho", facts.workFolder, rest)]

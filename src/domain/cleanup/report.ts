@@ -41,7 +41,7 @@ export const Report = Schema.Struct({
 export type Report = typeof Report.Type
 
 /** Why a cleanup does not start, or is not over. */
-export interface Holdup extends Pick<Condition, "message"> {
+export interface CleanupCondition extends Pick<Condition, "message"> {
   /** The first three need a person; the others pass by themselves. */
   readonly reason:
     | "limpeza_recusada"
@@ -57,13 +57,13 @@ export interface Holdup extends Pick<Condition, "message"> {
   readonly recovery: string
 }
 
-/** How a cleanup ended: refused with no item, or with the fate of each one. */
+/** How a cleanup ended: refused with no item, or with the result of each one. */
 export interface Cleanup {
-  readonly refusal?: Holdup | undefined
+  readonly refusal?: CleanupCondition | undefined
   readonly items: ReadonlyArray<Item>
 }
 
-export const refused = (refusal: Holdup): Cleanup => ({ refusal, items: [] })
+export const refused = (refusal: CleanupCondition): Cleanup => ({ refusal, items: [] })
 
 export const stays = ({ state }: Pick<Item, "state">): boolean => state === "preservado" || state === "falhou"
 
@@ -77,7 +77,7 @@ export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: C
 })
 
 /** Names the item that holds the others; undefined if nothing is left. `retry` is the command that runs it again. */
-export const holdupOf = ({ refusal, items }: Cleanup, retry: string): Holdup | undefined => {
+export const conditionOf = ({ refusal, items }: Cleanup, retry: string): CleanupCondition | undefined => {
   const left = items.filter(stays)
   const cause = left.find(({ state }) => state === "falhou") ?? left.find(({ recovery }) => recovery) ?? left[0]
   if (cause === undefined) return refusal

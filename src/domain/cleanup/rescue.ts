@@ -10,7 +10,7 @@ import { ItemKind } from "./report.ts"
 import { Checkout, remoteOf } from "./resources.ts"
 
 export const maxEntryBytes = 10 * 1024 * 1024
-export const maxPieceBytes = 1024 * 1024 * 1024
+export const maxRescueBytes = 1024 * 1024 * 1024
 
 const regenerableByDefault = [
   ...["node_modules", "dist", "build", "coverage", ".next", ".nuxt", ".svelte-kit", ".angular", ".turbo"],
@@ -45,7 +45,7 @@ export const parseRescueDays = (setting = "14"): Parsed<number> =>
     : invalid(`ORQ_RESGATE_DIAS=${quoted(setting)} não é um número de dias`, "use um inteiro, como 14")
 
 /** One thing that was set aside before its removal. */
-export const Piece = Schema.Union(
+export const RescueContent = Schema.Union(
   Schema.Struct({
     kind: key("tipo", Schema.Literal("branch_local", "branch_remota")),
     checkout: Checkout,
@@ -61,11 +61,11 @@ export const Piece = Schema.Union(
   }),
   Schema.Struct({ kind: key("tipo", Schema.Literal("pasta_trabalho")), path: key("caminho", Schema.String) }),
 )
-export type Piece = typeof Piece.Type
+export type RescueContent = typeof RescueContent.Type
 
 export interface Rescue extends StoryRef {
   readonly id: number
-  readonly piece: Piece
+  readonly content: RescueContent
   readonly startedAt: string
   /** When it last matched the original; null while the copy is not whole. */
   readonly heldAt: string | null
@@ -83,15 +83,15 @@ export interface RescueRef {
 
 /** What keeps the rescue's git objects from being collected. */
 export const refOf = (rescue: Rescue): RescueRef | undefined => {
-  const { piece } = rescue
-  if (piece.kind === "pasta_trabalho") return undefined
-  const object = piece.kind === "worktree" ? piece.index : piece.tip
+  const { content } = rescue
+  if (content.kind === "pasta_trabalho") return undefined
+  const object = content.kind === "worktree" ? content.index : content.tip
   return object === null
     ? undefined
-    : { repo: piece.checkout.repo, name: `refs/orq/resgate/${rescueName(rescue)}`, object }
+    : { repo: content.checkout.repo, name: `refs/orq/resgate/${rescueName(rescue)}`, object }
 }
 
-export const hasFiles = ({ kind }: Piece): boolean => kind === "worktree" || kind === "pasta_trabalho"
+export const hasFiles = ({ kind }: RescueContent): boolean => kind === "worktree" || kind === "pasta_trabalho"
 
 export const expiryOf = ({ startedAt, heldAt }: Rescue, days: number): string =>
   timestamp(Date.parse(heldAt ?? startedAt) + days * 86_400_000)
@@ -104,8 +104,8 @@ export const targetIn = (checkout: Checkout, kind: "worktree" | "branch_local" |
     branch_remota: `${remoteOf(checkout)}/${checkout.branch} em ${checkout.repo}`,
   })[kind]
 
-export const targetOf = (piece: Piece): string =>
-  piece.kind === "pasta_trabalho" ? piece.path : targetIn(piece.checkout, piece.kind)
+export const targetOf = (content: RescueContent): string =>
+  content.kind === "pasta_trabalho" ? content.path : targetIn(content.checkout, content.kind)
 
 export const Restored = Schema.Struct({
   kind: key("tipo", ItemKind),

@@ -1,23 +1,23 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Piece, type Rescue } from "../../domain/cleanup/rescue.ts"
+import { type Rescue, RescueContent } from "../../domain/cleanup/rescue.ts"
 import { NullableString } from "../../domain/schema.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import { allOf, execute, fragment, now, type Query, select, selectOne } from "../db/query.ts"
 
-const StoredPiece = Schema.parseJson(Piece)
+const StoredContent = Schema.parseJson(RescueContent)
 
 const Row = Schema.Struct({
   id: Schema.Int,
   project: Schema.String,
   ref: Schema.Int,
-  piece: StoredPiece,
+  content: StoredContent,
   fingerprint: Schema.String,
   startedAt: Schema.String,
   heldAt: NullableString,
 })
 
-const columns = fragment`id, projeto AS project, ref, conteudo AS piece, impressao AS fingerprint,
+const columns = fragment`id, projeto AS project, ref, conteudo AS content, impressao AS fingerprint,
   iniciado_em AS startedAt, guardado_em AS heldAt`
 
 /** Newest first, those cut short included. */
@@ -27,12 +27,12 @@ export const listRescues = (story?: StoryRef): Query<ReadonlyArray<typeof Row.Ty
     ORDER BY guardado_em DESC, id DESC`
 
 /** Records the intent, so that whatever a crash leaves of the copy can be found and dropped. */
-export const startRescue = ({ project, ref }: StoryRef, piece: Piece, fingerprint: string): Query<Rescue> =>
+export const startRescue = ({ project, ref }: StoryRef, content: RescueContent, fingerprint: string): Query<Rescue> =>
   Effect.flatMap(
     now,
     (at) => selectOne(Row)`
       INSERT INTO ext_resgate (projeto, ref, conteudo, impressao, iniciado_em)
-      VALUES (${project}, ${ref}, ${Schema.encodeSync(StoredPiece)(piece)}, ${fingerprint}, ${at}) RETURNING ${columns}`,
+      VALUES (${project}, ${ref}, ${Schema.encodeSync(StoredContent)(content)}, ${fingerprint}, ${at}) RETURNING ${columns}`,
   )
 
 /** The rescue is whole, and its days count from now. */

@@ -2,7 +2,14 @@ import * as Effect from "effect/Effect"
 import { type Cleaning, cleanupServices } from "../../../controllers/cleanup/services.ts"
 import { cleanStory } from "../../../controllers/cleanup/story.ts"
 import { cleanWave } from "../../../controllers/cleanup/wave.ts"
-import { type Cleanup, type Holdup, holdupOf, type Item, Report, reportOf } from "../../../domain/cleanup/report.ts"
+import {
+  type Cleanup,
+  type CleanupCondition,
+  conditionOf,
+  type Item,
+  Report,
+  reportOf,
+} from "../../../domain/cleanup/report.ts"
 import { problem } from "../../../domain/errors.ts"
 import { waveKey } from "../../../domain/waves/refs.ts"
 import { Conditions } from "../../../store/attention/conditions.ts"
@@ -41,7 +48,7 @@ const view = ({ subject, dryRun, refusal, items, complete }: Report): Doc => {
 }
 
 /** These say nothing about the story's cleanup, only about this call. */
-const passing: ReadonlyArray<Holdup["reason"]> = ["limpeza_em_andamento", "nao_cancelada"]
+const passing: ReadonlyArray<CleanupCondition["reason"]> = ["limpeza_em_andamento", "nao_cancelada"]
 
 interface Subject {
   readonly controller: string
@@ -57,14 +64,15 @@ const conclude = (
   { print }: Output,
 ): Cleaning<void> =>
   Effect.gen(function* () {
-    const holdup = holdupOf(cleanup, retry)
-    if (!dryRun && !(holdup && passing.includes(holdup.reason))) {
-      const stands = holdup && holdup.reason !== "sem_recursos"
-      yield* (yield* Conditions).set(controller, key, stands ? { ...holdup, nextAttempt: null } : null)
+    const condition = conditionOf(cleanup, retry)
+    if (!dryRun && !(condition && passing.includes(condition.reason))) {
+      const stands = condition && condition.reason !== "sem_recursos"
+      yield* (yield* Conditions).set(controller, key, stands ? { ...condition, nextAttempt: null } : null)
     }
     yield* print(Report, reportOf(key, dryRun, cleanup), view)
     if (cleanup.refusal) return yield* problem("limpeza_recusada", cleanup.refusal.message, cleanup.refusal.recovery)
-    if (holdup?.reason === "limpeza_falhou") return yield* problem("limpeza_falhou", holdup.message, holdup.recovery)
+    if (condition?.reason === "limpeza_falhou")
+      return yield* problem("limpeza_falhou", condition.message, condition.recovery)
   })
 
 export const clean = command({

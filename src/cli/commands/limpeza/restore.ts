@@ -36,15 +36,15 @@ const held = (story: StoryRef | undefined): Cleaning<typeof Held.Type> =>
     const days = yield* parseRescueDays((yield* Settings).value("ORQ_RESGATE_DIAS"))
     const { stateDir } = yield* Database
     return (yield* read(listRescues(story))).flatMap((rescue) => {
-      const { piece, heldAt } = rescue
+      const { content, heldAt } = rescue
       if (heldAt === null) return []
       return {
         story: storyKey(rescue),
-        kind: piece.kind,
-        target: targetOf(piece),
-        commit: "tip" in piece ? piece.tip : null,
+        kind: content.kind,
+        target: targetOf(content),
+        commit: "tip" in content ? content.tip : null,
         gitRef: refOf(rescue)?.name ?? null,
-        folder: hasFiles(piece) ? rescueFolder(stateDir, rescue) : null,
+        folder: hasFiles(content) ? rescueFolder(stateDir, rescue) : null,
         heldAt,
         expiresAt: expiryOf(rescue, days),
       }

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { askForge } from "../../../controllers/cleanup/handovers.ts"
+import { askForge } from "../../../controllers/cleanup/deliveries.ts"
 import { type Cleaning, cleanupServices } from "../../../controllers/cleanup/services.ts"
 import { parseAs, Sha } from "../../../domain/cleanup/resources.ts"
 import type { MergeRequestRef } from "../../../domain/deliveries/merge-request.ts"

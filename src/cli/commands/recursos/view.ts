@@ -1,9 +1,12 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { formatLabels, StoryLabels } from "../../../domain/cleanup/labels.ts"
 import { Resources, remoteOf } from "../../../domain/cleanup/resources.ts"
+import type { OrqError } from "../../../domain/errors.ts"
 import { key, Strings } from "../../../domain/schema.ts"
 import type { Story } from "../../../domain/waves/story.ts"
+import { dockerLabels } from "../../../store/cleanup/central-id.ts"
 import type { RecordedResources } from "../../../store/cleanup/resources.ts"
 import { readTextIfExists } from "../../../system/files.ts"
 import { Settings } from "../../../system/settings.ts"
@@ -14,7 +17,7 @@ const Shown = Schema.Struct({
   file: key("arquivo", Schema.String),
   resources: key("recursos", Resources),
   env: Schema.Struct({ TMPDIR: Schema.String }),
-  labels: key("rotulos", Schema.Struct({ "orq.onda": Schema.String, "orq.us": Schema.String })),
+  labels: key("rotulos", StoryLabels),
   warnings: key("avisos", Schema.NullOr(Strings)),
 })
 
@@ -29,7 +32,7 @@ const view = ({ file, resources, env, labels, warnings }: typeof Shown.Type): Do
     ...resources.panes.map((name) => ["agente", name]),
     ...Object.entries(resources.approved ?? {}).map(([url, sha]) => ["aprovado", `${url} ${sha}`]),
     ["ambiente", `TMPDIR=${env.TMPDIR}`],
-    ["rótulos", `orq.us=${labels["orq.us"]} orq.onda=${labels["orq.onda"]}`],
+    ["rótulos", formatLabels(labels)],
   ]),
   ...(warnings ?? []).map((warning) => [toned("yellow", "aviso: "), warning]),
 ]
@@ -50,10 +53,9 @@ export const printResources = (
   story: Story,
   { file, resources, tmpFolder }: RecordedResources,
   more: ReadonlyArray<string> = [],
-): Effect.Effect<void, never, Settings> =>
-  Effect.flatMap(reaperWarnings, (found) => {
+): Effect.Effect<void, OrqError, Settings> =>
+  Effect.flatMap(Effect.all([reaperWarnings, dockerLabels(story)]), ([found, labels]) => {
     const warnings = [...more, ...found]
-    const labels = { "orq.onda": String(story.waveId), "orq.us": story.key }
     return print(
       Shown,
       { file, resources, env: { TMPDIR: tmpFolder }, labels, warnings: warnings.length > 0 ? warnings : null },

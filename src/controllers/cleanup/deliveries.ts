@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { Forge } from "../../adapters/forge/forge.ts"
-import { type Handover, handoversOf } from "../../domain/cleanup/gate.ts"
+import { type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import type { Resources } from "../../domain/cleanup/resources.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
@@ -17,23 +17,23 @@ export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<Obser
   })
 
 /** The story's deliveries, with what the forge says of each MR at this moment. */
-export const freshHandovers = (
+export const freshDeliveries = (
   story: Story,
   resources: Resources | undefined,
   trigger: Trigger,
-): Cleaning<ReadonlyArray<Handover>, OrqError> =>
-  Effect.forEach(handoversOf(story, resources), (handover) =>
-    handover.kind === "branch"
-      ? Effect.succeed(handover)
-      : parseMergeRequestUrl(handover.id).pipe(
+): Cleaning<ReadonlyArray<StoryDelivery>, OrqError> =>
+  Effect.forEach(storyDeliveries(story, resources), (delivery) =>
+    delivery.kind === "branch"
+      ? Effect.succeed(delivery)
+      : parseMergeRequestUrl(delivery.id).pipe(
           Effect.flatMap((ref) => askForge(ref, trigger)),
           Effect.map(({ state, head, sourceBranch, targetBranch }) => ({
-            ...handover,
+            ...delivery,
             state,
             head,
             sourceBranch,
             targetBranch,
           })),
-          Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...handover, failure })),
+          Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })),
         ),
   )

@@ -39,17 +39,17 @@ export type StoryRemoval = PaneRemoval | WorktreeRemoval | BranchRemoval | Folde
 export type Removal = StoryRemoval | DockerObject
 
 /** What became of an item. */
-export type Fate = Omit<Item, "kind" | "target">
+export type ItemResult = Omit<Item, "kind" | "target">
 
-export type Verdict<R = Removal> = Fate | { readonly removal: R }
+export type Verdict<R = Removal> = ItemResult | { readonly removal: R }
 
-export const absent: Fate = { state: "ausente" }
-export const removed: Fate = { state: "removido" }
-export const keep = (reason: string, recovery?: string): Fate => ({ state: "preservado", reason, recovery })
-export const failed = (reason: string): Fate => ({ state: "falhou", reason })
+export const absent: ItemResult = { state: "ausente" }
+export const removed: ItemResult = { state: "removido" }
+export const keep = (reason: string, recovery?: string): ItemResult => ({ state: "preservado", reason, recovery })
+export const failed = (reason: string): ItemResult => ({ state: "falhou", reason })
 
 /** A removal would stop halfway at this directory. */
-export const sealedAt = (directory: string): Fate => {
+export const sealedAt = (directory: string): ItemResult => {
   const word = shellWord(directory)
   return keep(
     `falta permissão para esvaziar ${directory}`,
@@ -57,35 +57,38 @@ export const sealedAt = (directory: string): Fate => {
   )
 }
 
-export interface Step<R = Removal> {
+export interface PlannedItem<R = Removal> {
   readonly kind: ItemKind
   readonly target: string
   readonly verdict: Verdict<R>
   /** Earlier steps. If any of them stays, so does this one. */
-  readonly dependsOn: ReadonlyArray<Step<unknown>>
+  readonly dependsOn: ReadonlyArray<PlannedItem<unknown>>
 }
 
 /** The step's verdict, given what became of those before it. */
-export const verdictAfter = <R>(step: Step<R>, fates: ReadonlyMap<Step<unknown>, Fate>): Verdict<R> => {
-  const holder = step.dependsOn.find((earlier) => stays(fates.get(earlier) ?? absent))
+export const verdictAfter = <R>(
+  step: PlannedItem<R>,
+  results: ReadonlyMap<PlannedItem<unknown>, ItemResult>,
+): Verdict<R> => {
+  const holder = step.dependsOn.find((earlier) => stays(results.get(earlier) ?? absent))
   return holder && "removal" in step.verdict
     ? keep(`depende de ${holder.kind} ${holder.target}, que ficou`)
     : step.verdict
 }
 
-export const itemsOf = (fates: ReadonlyMap<Step<unknown>, Fate>): ReadonlyArray<Item> =>
-  Array.from(fates, ([{ kind, target }, fate]) => ({ kind, target, ...fate }))
+export const itemsOf = (results: ReadonlyMap<PlannedItem<unknown>, ItemResult>): ReadonlyArray<Item> =>
+  Array.from(results, ([{ kind, target }, result]) => ({ kind, target, ...result }))
 
 /** What running the steps would do if nothing changed or failed. */
 export const preview = <R>(
-  steps: ReadonlyArray<Step<R>>,
+  steps: ReadonlyArray<PlannedItem<R>>,
 ): { readonly items: ReadonlyArray<Item>; readonly removals: ReadonlyArray<R> } => {
-  const fates = new Map<Step<unknown>, Fate>()
+  const results = new Map<PlannedItem<unknown>, ItemResult>()
   const removals: Array<R> = []
   for (const step of steps) {
-    const verdict = verdictAfter(step, fates)
+    const verdict = verdictAfter(step, results)
     if ("removal" in verdict) removals.push(verdict.removal)
-    fates.set(step, "removal" in verdict ? { state: "remover" } : verdict)
+    results.set(step, "removal" in verdict ? { state: "remover" } : verdict)
   }
-  return { items: itemsOf(fates), removals }
+  return { items: itemsOf(results), removals }
 }
