@@ -22,6 +22,16 @@ const addons = {
   },
 }
 
+/** secretlint's profiler keeps a mark of every scan for the life of the process, and searches them all on each. */
+const withoutProfiler = {
+  name: "without-profiler",
+  setup(bundler) {
+    bundler.onLoad({ filter: /@secretlint\/profiler\/module\/node\.js$/ }, () => ({
+      contents: "export const secretLintProfiler = { mark() {} }",
+    }))
+  },
+}
+
 const bundle = async (entry, options) => {
   const { outputFiles } = await build({
     entryPoints: [entry],
@@ -43,7 +53,7 @@ const bundle = async (entry, options) => {
 export const bundles = async (stamp) => {
   const options = {
     loader: { ".sql": "text", ".md": "text" },
-    plugins: [addons],
+    plugins: [addons, withoutProfiler],
     // A script that V8 compiles from a cache cannot use a native import().
     supported: { "dynamic-import": false },
     define: { ORQ_BUILD: JSON.stringify(stamp) },

@@ -1,9 +1,9 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { isCredential, redact, tracesOf } from "../domain/motor/redaction.ts"
 import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
+import { knownSecrets } from "../system/redactor.ts"
 import { Settings, type Variables } from "../system/settings.ts"
 import { Tools } from "../system/tools.ts"
 
@@ -36,10 +36,7 @@ export class Secrets extends Effect.Service<Secrets>()("Secrets", {
     const { env } = yield* Settings
     const turn = yield* Effect.makeSemaphore(1)
     const values = new Map<string, string>()
-    const inherited = Object.entries(env).flatMap(([name, value]) =>
-      value && isCredential(name, value) ? [value] : [],
-    )
-    let traces = tracesOf(inherited)
+    const secrets = knownSecrets(env)
 
     const read = (name: string, reference: string): Effect.Effect<string, SourceFailure> =>
       Effect.gen(function* () {
@@ -49,13 +46,13 @@ export class Secrets extends Effect.Service<Secrets>()("Secrets", {
           timeout: "90 seconds",
         })
         if (exitCode !== 0) {
-          const words = redact(stderr, traces).trim() || `op saiu com ${exitCode}`
+          const words = secrets.redact(stderr).trim() || `op saiu com ${exitCode}`
           return yield* refusal(name, reference, words, yield* Clock.currentTimeMillis)
         }
         if (stdout.trim() === "")
           return yield* failure("autenticacao", `${name} (${reference}) está vazio no 1Password`)
         values.set(reference, stdout)
-        traces = tracesOf([...inherited, ...values.values()])
+        secrets.declare(stdout)
         return stdout
       }).pipe(turn.withPermits(1))
 
@@ -63,10 +60,7 @@ export class Secrets extends Effect.Service<Secrets>()("Secrets", {
       /** Values by variable name. It stops at the first refusal. */
       resolve: (references: Readonly<Record<string, string>>): Effect.Effect<Variables, SourceFailure> =>
         Effect.all(Object.fromEntries(Object.entries(references).map(([name, from]) => [name, read(name, from)]))),
-      /** The text without any secret that this process knows. */
-      redact: (text: string): string => redact(text, traces),
-      knowsAny: (): boolean => traces.length > 0,
-      appearIn: (text: string): boolean => traces.some((trace) => text.includes(trace)),
+      ...secrets,
     }
   }),
   dependencies: [Tools.Default, Settings.Default],

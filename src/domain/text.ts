@@ -36,6 +36,13 @@ const escapeCharacter = (character: string): string => {
 
 export const quoted = (text: string): string => replaceUnsafe(JSON.stringify(text), escapeCharacter)
 
+/** What JSON leaves raw although a terminal obeys it, or a reader is misled by it. An emoji's joiner stays. */
+const rawInJson = /[\u007f-\u009f\u061c\u200b\u200e\u200f\u2028-\u202e\u2066-\u2069\ufeff]/g
+
+/** JSON that means the same to a parser, and is safe to show. */
+export const safeJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(rawInJson, escapeCharacter)
+
 /** The text itself if a terminal would only show it; otherwise quoted, with backslash escapes. */
 export const printable = (text: string): string => (isSafe(text) ? text : quoted(text))
 

@@ -1,7 +1,8 @@
 import { basename } from "node:path"
-import type { Readable } from "node:stream"
+import { PassThrough, type Readable } from "node:stream"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import { messageOf } from "../domain/errors.ts"
 import { failure, type SourceFailure, timedOut, unreadable } from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
 import { formatDuration } from "../domain/time.ts"
@@ -12,6 +13,8 @@ export interface ProcessOptions {
   readonly cwd?: string | undefined
   readonly stdin?: string | undefined
   readonly timeout?: Duration.DurationInput | undefined
+  /** Takes the output as it comes, whatever its size. The result's `stdout` is then empty. */
+  readonly readStdout?: ((stdout: AsyncIterable<Buffer>) => Promise<void>) | undefined
 }
 
 export interface ProcessResult {
@@ -45,6 +48,15 @@ const collect = (stream: Readable, onOverflow: () => void): (() => string | unde
   return () => (size > maxOutputBytes ? undefined : Buffer.concat(chunks).toString())
 }
 
+/** Gives why the reader failed, if it did. What it leaves is discarded, so that the program can end. */
+const stream = (output: Readable, read: NonNullable<ProcessOptions["readStdout"]>): Promise<string | undefined> => {
+  const copy = output.pipe(new PassThrough())
+  output.once("close", () => copy.end())
+  return read(copy)
+    .then(() => undefined, messageOf)
+    .finally(() => output.unpipe(copy).resume())
+}
+
 /**
  * Runs a program to its end, with no shell and no terminal. A non-zero exit is a result, not a failure.
  * The child leads its own process group, and the whole group dies on a timeout or an interruption.
@@ -52,7 +64,7 @@ const collect = (stream: Readable, onOverflow: () => void): (() => string | unde
 export const runProcess = (
   path: string,
   args: ReadonlyArray<string>,
-  { env, cwd, stdin, timeout = defaultTimeout }: ProcessOptions,
+  { env, cwd, stdin, readStdout, timeout = defaultTimeout }: ProcessOptions,
 ): Effect.Effect<ProcessResult, SourceFailure> =>
   Effect.gen(function* () {
     const name = basename(path)
@@ -72,7 +84,7 @@ export const runProcess = (
       }),
       catch: (error) => failure("indisponivel", `${name} não pôde ser iniciado: ${excerpt(String(error))}`),
     })
-    const { ending, stdout, stderr } = yield* Effect.acquireUseRelease(
+    const { ending, unread, stdout, stderr } = yield* Effect.acquireUseRelease(
       start,
       ({ child }) =>
         Effect.promise(() => {
@@ -82,8 +94,10 @@ export const runProcess = (
             child.once("close", () => clearTimeout(grace))
           })
           const overflow = (): void => void (child.pid && signal(-child.pid, "SIGKILL"))
-          const [stdout, stderr] = [collect(child.stdout, overflow), collect(child.stderr, overflow)]
-          return child.then((ending) => ({ ending, stdout: stdout(), stderr: stderr() }))
+          const stdout = readStdout ? () => "" : collect(child.stdout, overflow)
+          const stderr = collect(child.stderr, overflow)
+          const reading = readStdout && stream(child.stdout, readStdout)
+          return child.then(async (ending) => ({ ending, unread: await reading, stdout: stdout(), stderr: stderr() }))
         }),
       ({ child }, exit) =>
         Effect.sync(() => {
@@ -100,6 +114,7 @@ export const runProcess = (
     )
     if (stdout === undefined || stderr === undefined)
       return yield* unreadable(`a saída de ${name} passa do limite de 64 MiB`)
+    if (unread !== undefined) return yield* unreadable(`${name}: ${excerpt(`${unread} ${stderr}`)}`)
     if (ending.exitCode === undefined) {
       const cause = ending.signal ? `morreu por ${ending.signal}` : `não pôde ser iniciado: ${ending.originalMessage}`
       return yield* failure("indisponivel", `${name} ${excerpt(cause)}`)

@@ -1,9 +1,10 @@
 import * as FastCheck from "effect/FastCheck"
 import { expect, test } from "vitest"
+import { fenced } from "../../src/domain/motor/markdown.ts"
 import { holders, signed } from "../../src/domain/motor/markers.ts"
-import { redact, tracesOf } from "../../src/domain/motor/redaction.ts"
 import { forgeProjectOf } from "../../src/domain/motor/remote.ts"
-import { fenced } from "../../src/domain/motor/texts.ts"
+import { redact } from "../../src/domain/secrets/redaction.ts"
+import { tracesOf } from "../../src/domain/secrets/traces.ts"
 import { excerpt } from "../../src/domain/text.ts"
 
 test.each([

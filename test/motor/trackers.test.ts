@@ -218,12 +218,12 @@ withEachClient((clients) => {
 
     const [mr] = forge.list()
     expect(mr).toMatchObject({
-      title: "loja/1: Draft: --repo x/y",
+      title: 'loja/1: "Draft": --repo x/y',
       sourceBranch: "orq/loja-1",
       targetBranch: "main",
       state: "open",
     })
-    expect(mr.body).toMatch(/````text\nCloses #7\n```\n.*merge\n@all\n````\n$/)
+    expect(mr.body).toContain("\nCloses ref. #7\n```\n\\/merge\n＠all\n")
     if (project.includes("gitlab")) expect(mr.body).not.toMatch(/^\s*\//m)
     expect((await world.json("onda ver 1")).us[0]).toMatchObject({
       status: "done",

@@ -49,21 +49,6 @@ export const stagedDiffers = (bench: Workbench, from?: string): Call<boolean> =>
     return result.exitCode > 1 ? yield* localFailure("diff", result) : result.exitCode === 1
   })
 
-/** Every line that a push would add: names, content and messages, staged or in any of the branch's commits. */
-export const outgoingText = (bench: Workbench): Call<string> => {
-  const asPatch = ["--text", "-U0", ...verbatim]
-  const staged = ["diff", "--cached", ...asPatch]
-  const committed = ["log", "-p", "--cc", "--format=+%w(0,0,1)%B", ...asPatch, `${baseRef(bench)}..HEAD`]
-  return Effect.mapBoth(Effect.all([local(bench.worktree, staged), local(bench.worktree, committed)]), {
-    onSuccess: (patches) => patches.join("\n").replace(/^(-|@@ ).*$/gm, ""),
-    // A change that is too large to read is this story's problem, not an outage.
-    onFailure: (cause) =>
-      cause.code === "resposta_invalida"
-        ? failure("proibido", `não deu para procurar segredos: ${cause.message}`)
-        : cause,
-  })
-}
-
 const anonymous = /Please tell me who you are|unable to auto-detect email|empty ident name|no (email|name) was given/
 const ownIdentity = {
   GIT_AUTHOR_NAME: "orq",

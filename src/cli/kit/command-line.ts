@@ -1,6 +1,7 @@
 // The normaliser. @effect/cli misreads a flag in an unexpected place or form, and takes a mistyped one for an argument.
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { nearest, quoted } from "../../domain/text.ts"
+import type { Redactor } from "../../system/redactor.ts"
 import type { Spec } from "./parameters.ts"
 import { quote } from "./parser.ts"
 
@@ -89,6 +90,18 @@ export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArr
     }
   }
   return { flags, positionals: [...positionals, ...pending.toReversed()], mistake: mistakes[0] }
+}
+
+/** Masks the secrets in free text, so that no command can store one. The last argument takes any further words. */
+export const masked = (line: CommandLine, specs: ReadonlyArray<Spec>, redact: Redactor): CommandLine => {
+  const mask = (spec: Spec | undefined, word: string): string => (spec?.value?.masked ? redact(word) : word)
+  const flagSpec = (name: string): Spec | undefined => specs.find((spec) => spec.kind === "flag" && spec.name === name)
+  const argumentSpecs = specs.filter(({ kind }) => kind === "argument")
+  return {
+    ...line,
+    flags: new Map(Array.from(line.flags, ([name, words]) => [name, words.map((word) => mask(flagSpec(name), word))])),
+    positionals: line.positionals.map((word, index) => mask(argumentSpecs[index] ?? argumentSpecs.at(-1), word)),
+  }
 }
 
 /** The line in the one shape that the library always reads rightly: each flag with its value, `--`, the arguments. */

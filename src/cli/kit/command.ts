@@ -5,8 +5,9 @@ import type * as Scope from "effect/Scope"
 import type * as Types from "effect/Types"
 import type { OrqError } from "../../domain/errors.ts"
 import { asProblem, type SourceFailure } from "../../domain/sources/source-failure.ts"
+import { redactor } from "../../system/redactor.ts"
 import type { Settings } from "../../system/settings.ts"
-import { type CommandLine, normalised } from "./command-line.ts"
+import { type CommandLine, masked, normalised } from "./command-line.ts"
 import type { Output } from "./output.ts"
 import type { Parameter, Spec } from "./parameters.ts"
 import { parse } from "./parser.ts"
@@ -73,7 +74,10 @@ export const command = <Input extends Parameters, R>({
     specs,
     execute: (name, line, invocation) => {
       const { descriptor, handler } = declare(name, invocation)
-      return Effect.flatMap(parse(descriptor, [name, ...normalised(line, specs)]), handler)
+      return redactor.pipe(
+        Effect.flatMap((redact) => parse(descriptor, [name, ...normalised(masked(line, specs, redact), specs)])),
+        Effect.flatMap(handler),
+      )
     },
   }
 }

@@ -1,13 +1,19 @@
 import * as Arr from "effect/Array"
+import * as Context from "effect/Context"
+import * as FiberRef from "effect/FiberRef"
+import * as FiberRefs from "effect/FiberRefs"
 import type * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
 import { printable } from "../../domain/text.ts"
 import { timestamp } from "../../domain/time.ts"
+import { knownSecrets } from "../../system/redactor.ts"
+import { Environment } from "../../system/settings.ts"
 
-/** One line: the time, a space, the message. */
-export const logLine = Logger.make(
-  ({ date, message }) => `${timestamp(date.getTime())} ${printable(Arr.ensure(message).join(" "))}\n`,
-)
+/** One line: the time, a space, the message without its secrets. */
+export const logLine = Logger.make(({ date, message, context }) => {
+  const env = Context.get(FiberRefs.getOrDefault(context, FiberRef.currentContext), Environment)
+  return `${timestamp(date.getTime())} ${printable(knownSecrets(env).redact(Arr.ensure(message).join(" ")))}\n`
+})
 
 /** For the commands that keep running. */
 export const logToStderr: Layer.Layer<never> = Logger.add(Logger.map(logLine, (line) => process.stderr.write(line)))

@@ -2,6 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { ErrorEnvelope } from "../../domain/error-envelope.ts"
 import type { OrqError } from "../../domain/errors.ts"
+import { safeJson } from "../../domain/text.ts"
+import { knownSecrets } from "../../system/redactor.ts"
 import type { Variables } from "../../system/settings.ts"
 import { type Channel, type StandardStreams, send } from "../../system/stdio.ts"
 import { type Doc, toned } from "./doc.ts"
@@ -23,7 +25,7 @@ export interface Output {
   readonly printError: (error: OrqError) => Effect.Effect<void>
 }
 
-const asJson = (value: unknown): string => `${JSON.stringify(value, null, 2)}\n`
+const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`
 
 export const makeOutput = (mode: Mode, env: Variables, streams: StandardStreams): Output => {
   const sendDoc = (channel: Channel, doc: Doc): Effect.Effect<void> => {
@@ -42,11 +44,13 @@ export const makeOutput = (mode: Mode, env: Variables, streams: StandardStreams)
     printText,
     printRaw: (text) => send(streams, "stdout", text),
     note,
-    printError: ({ code, message, recovery }) => {
-      const envelope: ErrorEnvelope = { error: { code, cause: message, recovery } }
+    printError: (error) => {
+      const { redact } = knownSecrets(env)
+      const [message, recovery] = [redact(error.message), error.recovery && redact(error.recovery)]
+      const envelope: ErrorEnvelope = { error: { code: error.code, cause: message, recovery } }
       return mode === "json"
         ? send(streams, "stderr", asJson(envelope))
-        : note([[toned("red", `erro [${code}]`), ": ", message], recovery && ["  como resolver: ", recovery]])
+        : note([[toned("red", `erro [${error.code}]`), ": ", message], recovery && ["  como resolver: ", recovery]])
     },
   }
 }

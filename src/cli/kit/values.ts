@@ -20,11 +20,13 @@ export interface Value<A> {
   readonly parse: (text: string) => Parsed<A>
   /** Free text may even spell a flag. Any other value that does so was left out by mistake. */
   readonly free?: boolean
+  /** A person's or an agent's own words, in which secrets are masked before a command sees them. */
+  readonly masked?: boolean
 }
 
-export const text: Value<string> = { placeholder: "<texto>", parse: parseText, free: true }
+export const text: Value<string> = { placeholder: "<texto>", parse: parseText, free: true, masked: true }
 export const nonBlankText: Value<string> = { ...text, parse: parseNonBlank }
-export const label: Value<string> = { placeholder: "<nome>", parse: parseLabel }
+export const label: Value<string> = { placeholder: "<nome>", parse: parseLabel, masked: true }
 export const id: Value<string> = { placeholder: "<id>", parse: parseSafe }
 export const path: Value<string> = { placeholder: "<caminho>", parse: parseNonBlank }
 export const project: Value<string> = { placeholder: "<slug>", parse: parseProject }

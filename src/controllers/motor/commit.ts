@@ -1,10 +1,12 @@
 import * as Effect from "effect/Effect"
+import { inspectOutgoing } from "../../adapters/git/guard.ts"
 import * as Outgoing from "../../adapters/git/outgoing.ts"
-import { checkedOut } from "../../adapters/git/workbench.ts"
-import { Secrets } from "../../adapters/secrets.ts"
+import { baseRef, checkedOut } from "../../adapters/git/workbench.ts"
 import { type StoryFailure, storyFailure } from "../../domain/motor/failures.ts"
-import { commitMessage, type StoryText } from "../../domain/motor/texts.ts"
+import { commitMessage, subjectOf } from "../../domain/motor/subject.ts"
+import type { StoryText } from "../../domain/motor/texts.ts"
 import { openDeliveryOn, type Work } from "../../domain/motor/work.ts"
+import { describeRefusals } from "../../domain/secrets/refusal.ts"
 import { shellWord } from "../../domain/text.ts"
 import { write } from "../../store/db/database.ts"
 import { saveWork } from "../../store/motor/motor.ts"
@@ -32,12 +34,12 @@ const stageChanges = (site: Site, { preparedTree }: Work): Task<void> =>
     if (preparedTree !== null && !(yield* Outgoing.stagedDiffers(site.bench, preparedTree))) return yield* noChange()
   })
 
-const refuseSecrets = ({ bench }: Site): Task<void> =>
+const refuseSecrets = ({ bench }: Site, head: string): Task<void> =>
   Effect.gen(function* () {
-    const secrets = yield* Secrets
-    if (!secrets.knowsAny() || !secrets.appearIn(yield* Outgoing.outgoingText(bench))) return
-    yield* Outgoing.unstage(bench)
-    return yield* storyFailure("segredo_no_commit", `há um segredo nas mudanças em ${bench.worktree}; nada foi enviado`)
+    const refusals = yield* inspectOutgoing({ worktree: bench.worktree, head, known: [baseRef(bench)], allowed: [] })
+    if (refusals.length === 0) return
+    const message = `há um segredo nas mudanças em ${bench.worktree}; nada foi enviado: ${describeRefusals(refusals)}`
+    return yield* storyFailure("segredo_no_commit", message)
   })
 
 /** Turns what the agent left into a head that may be pushed: not empty, not yet delivered, with no known secret. */
@@ -52,10 +54,11 @@ export const commitWork = (site: Site, work: Work, text: StoryText): Task<string
     }
     yield* begin(site, "commit")
     yield* stageChanges(site, work)
-    yield* refuseSecrets(site)
-    yield* Outgoing.commitStaged(bench, commitMessage(story, text), env)
+    const subject = subjectOf({ template: undefined, story, storyTitle: text.title, agentTitle: undefined })
+    yield* Outgoing.commitStaged(bench, commitMessage(story, subject), env)
     const head = yield* Outgoing.changedHead(bench)
     if (head === undefined || head === openDeliveryOn(story, bench.branch)?.head) return yield* noChange()
+    yield* refuseSecrets(site, head)
     yield* write(saveWork(story, { ...work, stage: "commit", head }))
     return head
   })

@@ -7,8 +7,10 @@ import { Credentials } from "../../adapters/secrets.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
 import type { ForgeProject, ForgeTool } from "../../domain/deliveries/merge-request.ts"
 import { problem } from "../../domain/errors.ts"
+import { mergeRequestBody } from "../../domain/motor/merge-request-body.ts"
 import { forgeProjectOf } from "../../domain/motor/remote.ts"
-import { mergeRequestBody, type StoryText, subjectOf } from "../../domain/motor/texts.ts"
+import { subjectOf } from "../../domain/motor/subject.ts"
+import type { StoryText } from "../../domain/motor/texts.ts"
 import type { Work } from "../../domain/motor/work.ts"
 import { recordResources } from "../../store/cleanup/resources.ts"
 import { write } from "../../store/db/database.ts"
@@ -53,8 +55,8 @@ const openMergeRequest = (site: Site, project: ForgeProject, head: string, text:
     const request = {
       source: bench.branch,
       target: bench.base,
-      title: subjectOf(story, text),
-      body: mergeRequestBody(story, text),
+      title: subjectOf({ template: undefined, story, storyTitle: text.title, agentTitle: undefined }),
+      body: mergeRequestBody({ story, text, verified: site.project.verify }),
     }
     const { ref, observed } = isOurs ? found : yield* guard(forge.create(project, request))
     yield* recordResources(story, { approved: { [ref.url]: head } })

@@ -7,6 +7,7 @@ import { isWithheldFromAgents } from "../../domain/motor/redaction.ts"
 import type { StoryText } from "../../domain/motor/texts.ts"
 import { branchName, type Work, workToResume, worktreeName } from "../../domain/motor/work.ts"
 import type { Project } from "../../domain/projects/projects.ts"
+import { declaring } from "../../domain/secrets/variables.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Ticket } from "../../domain/sources/tracker.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -70,6 +71,7 @@ export const openSite = (
       env: {
         ...credentials,
         ...Object.fromEntries(withheld.map((name) => [name, undefined])),
+        ...declaring(Object.keys(project.secrets)),
         ORQ_US: story.key,
         TMPDIR: paths.tmpFolder,
       },

@@ -1,3 +1,5 @@
+import { disarm } from "./disarm.ts"
+
 /**
  * Neither tracker can assign on a condition, and motors may share an account. So each signs a comment, and the
  * earliest signature that has not been withdrawn holds the ticket. Only a comment's last line counts, which text
@@ -12,7 +14,7 @@ export interface Marks {
 
 export const signed = (text: string, { holds, frees = [], about }: Marks): string => {
   const words = [...frees.map((id) => `-${id}`), holds && `+${holds}`, about && `=${about}`]
-  return `${text}\n\n\`orq-motor ${words.filter(Boolean).join(" ")}\``
+  return `${disarm(text)}\n\n\`orq-motor ${words.filter(Boolean).join(" ")}\``
 }
 
 const wordsOf = (comment: string): ReadonlyArray<string> =>

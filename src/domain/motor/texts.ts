@@ -1,6 +1,6 @@
 import type { Project } from "../projects/projects.ts"
-import { excerpt, withoutUnsafe } from "../text.ts"
 import type { Story } from "../waves/story.ts"
+import { paragraphs } from "./markdown.ts"
 
 /** What a story asks for, from its wave file or its tracker. */
 export interface StoryText {
@@ -8,32 +8,6 @@ export interface StoryText {
   readonly description: string
   readonly url: string | undefined
 }
-
-const paragraphs = (...parts: ReadonlyArray<string | false | undefined>): string =>
-  `${parts.filter(Boolean).join("\n\n")}\n`
-
-/** In a fence longer than any that it holds, Markdown shows text as it is: no mention, closing keyword or image. */
-export const fenced = (text: string): string => {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2)
-  const fence = "`".repeat(longest + 1)
-  return `${fence}text\n${text}\n${fence}`
-}
-
-/** For a commit and an MR. The key comes first, so that no title can start with `Draft:` or `#`. */
-export const subjectOf = ({ key }: Story, { title }: StoryText): string =>
-  `${key}: ${withoutUnsafe(excerpt(title, 200))}`
-
-export const commitMessage = (story: Story, text: StoryText): string =>
-  paragraphs(subjectOf(story, text), `Orq-US: ${story.key}`)
-
-const maxQuotedLength = 30_000
-
-export const mergeRequestBody = (story: Story, { description, url }: StoryText): string =>
-  paragraphs(
-    `Entrega de \`${story.key}\` pelo motor do orq.`,
-    url,
-    description.trim() && fenced(description.trim().slice(0, maxQuotedLength)),
-  )
 
 const history = ({ questions }: Story): string | undefined => {
   const entries = questions

@@ -19,6 +19,7 @@ import { waveFileOf } from "../../domain/waves/export.ts"
 import { declaredWaves, type WaveFile } from "../../domain/waves/file.ts"
 import { storyKey } from "../../domain/waves/refs.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
+import { type Redactor, redactor } from "../../system/redactor.ts"
 import { listOf, type Query, select, selectOne } from "../db/query.ts"
 import { Caller, coordinatorAt, currentCoordinator, findCoordinator, requireCoordinator } from "./caller.ts"
 import { listCoordinators, type Registration, registerCoordinator } from "./coordinators.ts"
@@ -91,13 +92,27 @@ const checkFree = (diffs: ReadonlyArray<WaveDiff>): Query<void> =>
     yield* problem("us_em_outra_onda", `${held.key} já está na onda aberta ${held.waveId}`, recovery)
   })
 
+const withoutSecrets =
+  (redact: Redactor) =>
+  (wave: DeclaredWave): DeclaredWave => ({
+    ...wave,
+    title: wave.title && redact(wave.title),
+    stories: wave.stories.map((story) => ({
+      ...story,
+      title: story.title && redact(story.title),
+      description: story.description && redact(story.description),
+    })),
+  })
+
 /** Finds every reason to refuse the file, and only reads. */
 export const planFile = (document: Document, { force }: { readonly force: boolean }): Query<FilePlan> =>
   Effect.gen(function* () {
     const coordinator = document.value.coordinator ?? (yield* requireCoordinator).name
     const known = yield* findCoordinator(coordinator)
     const registration = known ? undefined : yield* registrationOf(coordinator, document.value.project)
-    const declared = yield* declaredWaves(document, known?.defaultProject ?? undefined)
+    const declared = (yield* declaredWaves(document, known?.defaultProject ?? undefined)).map(
+      withoutSecrets(yield* redactor),
+    )
     const stored = yield* matchWaves(document, declared, yield* listWaves({ onlyOpen: true, coordinator }))
     const texts = yield* readStoryTexts(declared.flatMap(({ stories }) => stories))
     // SQLite numbers a new row one past the highest.

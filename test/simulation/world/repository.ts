@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process"
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import { Readable } from "node:stream"
 import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../../src/system/process.ts"
 import type { RunOptions } from "../../../src/system/tools.ts"
@@ -84,6 +85,12 @@ export class Repository {
     const verb = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith("-")) ?? ""
     const link = ["fetch", "push", "ls-remote"].includes(verb) ? this.remote : this.local
     return link.call(verb, () => {
+      const { readStdout } = options ?? {}
+      if (readStdout) {
+        const result = runGit(this.home, args, options)
+        const reading = Effect.promise(() => readStdout(Readable.from([Buffer.from(result.stdout)])))
+        return Effect.as(reading, { ...result, stdout: "" })
+      }
       const result = runGit(this.home, args, options)
       if (["push", "commit", "update-ref"].includes(verb) || args.includes("remove") || args.includes("add")) {
         this.writes++

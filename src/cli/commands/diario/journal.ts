@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { OrqError } from "../../../domain/errors.ts"
 import { parseMoment } from "../../../domain/parsing/time-argument.ts"
+import { safeJson } from "../../../domain/text.ts"
 import { timestamp } from "../../../domain/time.ts"
 import { type EventDetail, JournalEvent } from "../../../domain/waves/journal.ts"
 import { Changes } from "../../../store/db/changes.ts"
@@ -41,7 +42,7 @@ const view = (events: ReadonlyArray<JournalEvent>): Doc =>
 /** One line for each event, since columns cannot be aligned with rows that are yet to come. */
 const printLines = ({ mode, printRaw, printText }: Output, events: ReadonlyArray<JournalEvent>): Effect.Effect<void> =>
   mode === "json"
-    ? printRaw(events.map((event) => `${JSON.stringify(Schema.encodeSync(JournalEvent)(event))}\n`).join(""))
+    ? printRaw(events.map((event) => `${safeJson(Schema.encodeSync(JournalEvent)(event))}\n`).join(""))
     : printText(events.map((event) => separated("  ", cells(event))))
 
 const follow = (filter: JournalFilter, output: Output): Effect.Effect<void, OrqError, Database> => {

@@ -1,0 +1,36 @@
+import { printable } from "../text.ts"
+
+export const paragraphs = (...parts: ReadonlyArray<string | false | undefined>): string =>
+  `${parts.filter(Boolean).join("\n\n")}\n`
+
+const backticksAround = (text: string, least: number): string =>
+  "`".repeat((text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length + 1), least))
+
+/** In a fence longer than any that it holds, Markdown shows text as it is: no image, link or HTML. */
+export const fenced = (text: string): string => {
+  const fence = backticksAround(text, 3)
+  return `${fence}text\n${text}\n${fence}`
+}
+
+/** A name or a command, as code on one line. */
+export const code = (text: string): string => {
+  const quote = backticksAround(text, 1)
+  const padding = quote.length > 1 ? " " : ""
+  return [quote, printable(text), quote].join(padding)
+}
+
+export const truncated = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : text
+
+/** Markdown of at most about `length` characters, with no fence or comment left open to swallow what follows. */
+export const contained = (markdown: string, length: number): string => {
+  const text = truncated(markdown, length)
+  let closer: string | undefined
+  for (const line of text.split("\n")) {
+    if (closer === undefined)
+      closer = /^ {0,3}<!--(?!.*-->)/.test(line) ? "-->" : /^ {0,3}(`{3,}(?!.*`)|~{3,})/.exec(line)?.[1]
+    else if (closer === "-->" ? line.includes(closer) : line.trim().startsWith(closer) && /^[`~\s]+$/.test(line))
+      closer = undefined
+  }
+  return closer === undefined ? text : `${text}\n${closer}`
+}

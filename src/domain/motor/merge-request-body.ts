@@ -1,0 +1,94 @@
+import { shellWord } from "../text.ts"
+import type { Story } from "../waves/story.ts"
+import type { ChangeNotice } from "./change-notices.ts"
+import { disarm } from "./disarm.ts"
+import { languageOf } from "./language.ts"
+import { code, contained, fenced, paragraphs, truncated } from "./markdown.ts"
+import type { StoryText } from "./texts.ts"
+
+export interface MergeRequestParts {
+  readonly story: Pick<Story, "key">
+  readonly text: StoryText
+  /** The agent's `resumo`, which may be the template filled in. */
+  readonly summary?: string | undefined
+  readonly template?: string | undefined
+  /** The command that passed on the delivered files. */
+  readonly verified?: ReadonlyArray<string> | undefined
+  readonly notices?: ReadonlyArray<ChangeNotice> | undefined
+  /** The URLs or keys of the unmerged deliveries that this one starts from. */
+  readonly stackedOn?: ReadonlyArray<string> | undefined
+}
+
+const wording = {
+  pt: {
+    testsDeleted: "**Atenção:** esta mudança apaga testes em",
+    ciEdited: "**Atenção:** esta mudança altera a CI em",
+    verifyEdited: "**Atenção:** esta mudança altera o comando de verificação em",
+    stacked: "**Depende de** (faça o merge antes):",
+    verified: (command: string) => `**Verificação:** ${command} passou.`,
+    unverified: "**Verificação:** o orq não rodou nenhum comando.",
+    delivered: (key: string) => `Entrega de ${key} pelo motor do orq.`,
+    story: "Texto da US",
+  },
+  en: {
+    testsDeleted: "**Warning:** this change deletes tests in",
+    ciEdited: "**Warning:** this change edits the CI in",
+    verifyEdited: "**Warning:** this change edits the verifying command in",
+    stacked: "**Depends on** (merge first):",
+    verified: (command: string) => `**Verified:** ${command} passed.`,
+    unverified: "**Not verified:** orq ran no command.",
+    delivered: (key: string) => `Delivery of ${key} by orq.`,
+    story: "The story",
+  },
+}
+
+/** Together they stay below GitHub's 65,536 characters. */
+const limits = { summary: 25_000, template: 10_000, story: 15_000, paths: 15 }
+
+const heading = /^(?:#{1,6} +.+|\*\*.+\*\*:?)[ \t]*$/gm
+const descriptionHeading = /descri|summary|resumo|overview|what|o qu[eê]|^\W*(proposed )?(changes|mudanças|alterações)/i
+const hints = /^(?:\s*<!--[\s\S]*?-->)*/
+
+const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}/gu, "")
+
+/** Whether the summary repeats at least half of the template's headings or, if it has none, of its lines. */
+const fillsIn = (summary: string, template: string): boolean => {
+  const marks = template.match(heading) ?? template.replace(/<!--[\s\S]*?-->/g, "").split("\n")
+  const wanted = marks.map((mark) => lettersOf(mark.replace(/\[[ x]\]/i, ""))).filter(Boolean)
+  const lines = summary.split("\n").map((line) => lettersOf(line.replace(/\[[ x]\]/i, "")))
+  const found = wanted.filter((mark) => lines.some((line) => line.startsWith(mark)))
+  return found.length > 0 && found.length * 2 >= wanted.length
+}
+
+/** The summary goes under the heading that asks for a description, after its hints; with no such heading, on top. */
+const inTemplate = (summary: string, template: string): string => {
+  if (fillsIn(summary, template)) return summary
+  const visible = template.replace(/<!--[\s\S]*?-->/g, (comment) => " ".repeat(comment.length))
+  const place = Array.from(visible.matchAll(heading)).find(([line]) => descriptionHeading.test(line))
+  const end = place ? place.index + place[0].length : 0
+  const at = place ? end + (hints.exec(template.slice(end))?.[0].length ?? 0) : 0
+  return paragraphs(template.slice(0, at), summary, template.slice(at).trim()).trim()
+}
+
+const listed = (paths: ReadonlyArray<string>): string =>
+  [...paths.slice(0, limits.paths).map(code), ...(paths.length > limits.paths ? ["…"] : [])].join(", ")
+
+/** The notices come first, where nothing that the agent wrote can hide them. */
+export const mergeRequestBody = (parts: MergeRequestParts): string => {
+  const { story, text, summary, template = "", verified, notices = [], stackedOn = [] } = parts
+  const words = wording[languageOf(`${text.title}\n${text.description}`)]
+  const quoted = paragraphs(text.title, text.description.trim()).trim()
+  return disarm(
+    paragraphs(
+      ...notices.map(({ kind, paths }) => `> ${words[kind]} ${listed(paths)}.`),
+      stackedOn.length > 0 && `${words.stacked} ${stackedOn.join(", ")}`,
+      inTemplate(contained(summary?.trim() ?? "", limits.summary), contained(template.trim(), limits.template)),
+      verified ? words.verified(code(verified.map(shellWord).join(" "))) : words.unverified,
+      `<details>\n<summary>${words.story}</summary>`,
+      fenced(truncated(quoted, limits.story)),
+      "</details>",
+      words.delivered(code(story.key)),
+      text.url,
+    ),
+  )
+}

@@ -1,0 +1,65 @@
+import { excerpt, withoutUnsafe } from "../text.ts"
+import type { Story } from "../waves/story.ts"
+import { disarm } from "./disarm.ts"
+
+export interface SubjectParts {
+  /** The project's `titulo`, with `{titulo}`, `{us}` and `{ref}`. */
+  readonly template: string | undefined
+  readonly story: Pick<Story, "key" | "id">
+  readonly storyTitle: string
+  readonly agentTitle: string | undefined
+}
+
+/** commitlint's limit, in UTF-16 units as it counts them. */
+const maxLength = 100
+
+const conventional = /^(build|chore|ci|docs|feat|fix|perf|refactor|revert|style|test)(\([^()]+\))?(!)?: +(?=\S)/i
+
+const oneLine = (text: string): string => withoutUnsafe(excerpt(text, 300)).trim()
+
+/** Cuts between words where it can, and never inside a character. */
+const shortened = (text: string, room: number): string => {
+  if (text.length <= room) return text
+  const cut = text.slice(0, Math.max(room - 1, 0)).replace(/\p{Surrogate}$/u, "")
+  const lastSpace = cut.lastIndexOf(" ")
+  return `${lastSpace > room / 2 ? cut.slice(0, lastSpace) : cut}…`
+}
+
+/** commitlint wants neither a capital at the start of the description nor a full stop at its end. */
+const inConventionalStyle = (subject: string): string => {
+  const [prefix] = conventional.exec(subject) ?? []
+  if (prefix === undefined) return subject
+  const description = subject
+    .slice(prefix.length)
+    .replace(/^\p{Lu}+/u, (capitals) => capitals.toLowerCase())
+    .replace(/(?<=[^.\s])[.\s]+$/, "")
+  return `${prefix.replace(/^\w+/, (type) => type.toLowerCase()).trimEnd()} ${description}`
+}
+
+/** One prefix of two. The title knows better what kind of change it is; a scope in the template is the project's rule. */
+const withOnePrefix = (template: string, title: string): readonly [template: string, title: string] => {
+  const [ours, , ourScope, ourMark] = conventional.exec(template) ?? []
+  const [theirs, type, scope = "", mark = ""] = conventional.exec(title) ?? []
+  return ours === undefined || theirs === undefined
+    ? [template, title]
+    : [
+        `${type}${ourScope ?? disarm(scope)}${ourMark ?? mark}: ${template.slice(ours.length)}`,
+        title.slice(theirs.length),
+      ]
+}
+
+/** The subject of a story's commit and the title of its MR. The template is the owner's, and is not disarmed. */
+export const subjectOf = ({ template, story, storyTitle, agentTitle }: SubjectParts): string => {
+  const proposed = oneLine(agentTitle ?? "")
+  const chosen = template ?? (proposed ? "{titulo}" : "{us}: {titulo}")
+  const filled = oneLine(chosen.replace(/\{(us|ref)\}/g, (field) => (field === "{us}" ? story.key : story.id)))
+  const [frame, title] = withOnePrefix(filled, proposed || oneLine(storyTitle) || story.id)
+  const [before = "", ...after] = frame.split("{titulo}")
+  // The template's last word and the title's first may make a command together, as `fix: ` and `#7` do.
+  const lead = /\b[a-z]+:? *$/i.exec(before)?.[0].replace(/^(draft|wip)\b.*/i, "") ?? ""
+  const safe = disarm(lead + disarm(title)).slice(lead.length)
+  const room = (maxLength - before.length - after.join("").length) / Math.max(after.length, 1)
+  return inConventionalStyle([before, ...after].join(shortened(safe, Math.floor(room))))
+}
+
+export const commitMessage = ({ key }: Pick<Story, "key">, subject: string): string => `${subject}\n\nOrq-US: ${key}\n`
