@@ -4,14 +4,15 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type { ProcessId } from "../domain/motor/claim.ts"
 import { signal } from "./process.ts"
-import { bootId, listPids, processStat } from "./procfs.ts"
+import { markInBytes } from "./process-mark.ts"
+import { bootId, environmentOf, listPids, processStat, residentLimitOf } from "./procfs.ts"
 
 export interface ProcessTable {
   readonly self: Effect.Effect<ProcessId>
   readonly isAlive: (process: ProcessId) => Effect.Effect<boolean>
-  /** Whether anything is left of the group that this process led. */
+  /** Whether anything is left of a supervised program and all that it started, in its process group or not. */
   readonly isGroupAlive: (leader: ProcessId) => Effect.Effect<boolean>
-  /** Returns once the whole group is gone, having killed what ignored the request to stop. */
+  /** Returns once all of that is gone, having killed what ignored the request to stop. */
   readonly endGroup: (leader: ProcessId) => Effect.Effect<void>
 }
 
@@ -26,24 +27,46 @@ export const identify = (pid: number): ProcessId => {
 const isAlive = ({ pid, start }: ProcessId): boolean =>
   processStat(pid)?.running === true && identify(pid).start === start
 
-/** The kernel does not reuse a pid while a group goes by it, so a leaderless group of this boot is still that one. */
-const isGroupAlive = ({ pid, start }: ProcessId): boolean => {
-  if (pid <= 1 || !signal(-pid, 0)) return false
-  const leader = identify(pid).start
-  const isSame = leader === null ? start?.startsWith(`${bootId()}:`) : leader === start
-  if (!isSame) return false
-  return listPids()
-    .map(processStat)
-    .some((stat) => stat?.group === pid && stat.running)
+/**
+ * The running processes that provably descend from a supervised leader: those with its mark, those of its session, and
+ * then their children and the rest of their sessions. The leader began a session, so no outsider shares one with them.
+ */
+const descendantsOf = (leader: ProcessId): ReadonlyArray<number> => {
+  const [boot, ticks] = leader.start?.split(":") ?? []
+  if (leader.pid <= 1 || boot !== bootId()) return []
+  const younger = listPids().flatMap((pid) => {
+    const stat = processStat(pid)
+    return stat?.running && stat.startTicks >= Number(ticks) ? [{ pid, ...stat }] : []
+  })
+  const mark = markInBytes(leader)
+  const holder = identify(leader.pid).start
+  // Once the leader is gone, its number may have named another session. Release 1.0.0 left no mark, only a variable.
+  const isOfSession = (pid: number): boolean =>
+    holder === null ? environmentOf(pid)?.ORQ_VEREDITO !== undefined : holder === leader.start
+  const found = new Set(
+    younger.filter(({ pid, session }) => residentLimitOf(pid) === mark || (session === leader.pid && isOfSession(pid))),
+  )
+  // Iterating a set also visits what is added meanwhile.
+  for (const { pid, session } of found) {
+    for (const other of younger) if (other.parent === pid || other.session === session) found.add(other)
+  }
+  return [...found].map(({ pid }) => pid).filter((pid) => pid !== process.pid)
 }
 
-const stopGroup = (leader: ProcessId, name: NodeJS.Signals): Effect.Effect<void> =>
+/** Each process is signalled once, those that are born meanwhile included. False if there was none. */
+const stopGroup = (leader: ProcessId, name: NodeJS.Signals): Effect.Effect<boolean> =>
   Effect.suspend(() => {
-    if (!isGroupAlive(leader)) return Effect.void
-    signal(-leader.pid, name)
-    const polling = Schedule.spaced("20 millis").pipe(Schedule.upTo(grace))
-    const remains = Effect.sync(() => isGroupAlive(leader))
-    return Effect.asVoid(Effect.repeat(remains, { schedule: polling, while: (alive) => alive }))
+    const signalled = new Set<number>()
+    const remains = Effect.sync(() => {
+      const pids = descendantsOf(leader)
+      for (const pid of pids.filter((pid) => !signalled.has(pid))) {
+        signalled.add(pid)
+        signal(pid, name)
+      }
+      return pids.length > 0
+    })
+    const polling = Schedule.spaced("25 millis").pipe(Schedule.upTo(grace))
+    return Effect.map(Effect.repeat(remains, { schedule: polling, while: (alive) => alive }), () => signalled.size > 0)
   })
 
 /** Which processes live. A simulation provides its own. */
@@ -51,7 +74,7 @@ export class Liveness extends Context.Reference<Liveness>()("Liveness", {
   defaultValue: (): ProcessTable => ({
     self: Effect.sync(() => identify(process.pid)),
     isAlive: (id) => Effect.sync(() => isAlive(id)),
-    isGroupAlive: (leader) => Effect.sync(() => isGroupAlive(leader)),
-    endGroup: (leader) => Effect.zipRight(stopGroup(leader, "SIGTERM"), stopGroup(leader, "SIGKILL")),
+    isGroupAlive: (leader) => Effect.sync(() => descendantsOf(leader).length > 0),
+    endGroup: (leader) => Effect.asVoid(Effect.whenEffect(stopGroup(leader, "SIGKILL"), stopGroup(leader, "SIGTERM"))),
   }),
 }) {}

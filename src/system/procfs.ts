@@ -24,7 +24,8 @@ const entries = (pid: number, name: string): ReadonlyArray<string> => text(pid, 
 export interface ProcessStat {
   /** False once it has ended and only waits for its parent to collect it. */
   readonly running: boolean
-  readonly group: number
+  readonly parent: number
+  readonly session: number
   readonly startTicks: number
 }
 
@@ -33,8 +34,17 @@ export const processStat = (pid: number): ProcessStat | undefined =>
     const stat = text(pid, "stat")
     // The name before these fields may itself hold spaces and parentheses.
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ")
-    return { running: fields[0] !== "Z" && fields[0] !== "X", group: Number(fields[2]), startTicks: Number(fields[19]) }
+    return {
+      running: fields[0] !== "Z" && fields[0] !== "X",
+      parent: Number(fields[1]),
+      session: Number(fields[3]),
+      startTicks: Number(fields[19]),
+    }
   })
+
+/** Its soft limit on resident memory: a number of bytes, or `unlimited`. */
+export const residentLimitOf = (pid: number): string | undefined =>
+  tolerant(() => /^Max resident set +(\S+)/m.exec(text(pid, "limits"))?.[1])
 
 export const listPids = (): ReadonlyArray<number> =>
   (tolerant(() => readdirSync("/proc")) ?? []).filter((name) => /^\d+$/.test(name)).map(Number)

@@ -22,7 +22,7 @@ replace(HerdrSocket, ({ herdr }) => ({ exchange: herdr.exchange, exists: Effect.
 
 replace(Forge, ({ forge }) => forge.service)
 
-replace(Agents, ({ agents }) => ({ run: agents.run, command: agents.run, check: () => Effect.void }))
+replace(Agents, ({ agents }) => ({ run: agents.run, command: agents.command, check: () => Effect.succeed([]) }))
 
 replace(Tools, ({ repository, tracker }) => ({
   find: (tool: string) => Effect.succeed({ path: `/simulated/${tool}`, origin: "diretorio" }),

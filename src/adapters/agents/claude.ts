@@ -1,90 +1,81 @@
+import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { maybe } from "../../domain/schema.ts"
-import { type FailureClass, failure } from "../../domain/sources/source-failure.ts"
-import { excerpt } from "../../domain/text.ts"
-import { type AgentDialect, unless } from "./dialect.ts"
+import { shellWord } from "../../domain/text.ts"
+import { claudeReader } from "./claude-output.ts"
+import { type AgentDialect, hasFlag, type Invocation, unless, valuesOf, without } from "./dialect.ts"
 
-const Block = Schema.Struct({ text: maybe(Schema.String), name: maybe(Schema.String) })
+const modeFlag = "--permission-mode"
+const bypassFlag = "--dangerously-skip-permissions"
+const budgetFlag = "--max-budget-usd"
 
-const Line = Schema.Union(
-  Schema.Struct({
-    type: Schema.Literal("assistant"),
-    error: maybe(Schema.String),
-    message: Schema.Struct({ content: Schema.Array(Block) }),
-  }),
-  Schema.Struct({
-    type: Schema.Literal("rate_limit_event"),
-    rate_limit_info: Schema.Struct({ status: Schema.String, resetsAt: maybe(Schema.Number) }),
-  }),
-  Schema.Struct({
-    type: Schema.Literal("system"),
-    subtype: Schema.Literal("api_retry"),
-    error: maybe(Schema.String),
-    error_status: maybe(Schema.Number),
-  }),
-  Schema.Struct({
-    type: Schema.Literal("result"),
-    subtype: Schema.String,
-    is_error: Schema.Boolean,
-    result: maybe(Schema.String),
-    errors: maybe(Schema.Array(Schema.String)),
-  }),
-)
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line))
+const readOnlyGit = ["status", "diff", "log", "show", "blame", "ls-files", "rev-parse"].map((verb) => ["git", verb])
 
-/** Any other error, such as a prompt that is too long, may be the story's. */
-const classOfError: Readonly<Record<string, FailureClass>> = {
-  authentication_failed: "autenticacao",
-  billing_error: "autenticacao",
-  rate_limit: "limite_de_taxa",
-  overloaded: "indisponivel",
-  server_error: "indisponivel",
+/** The command as the brief spells it, alone or with more arguments. */
+const rulesFor = (argv: ReadonlyArray<string>): ReadonlyArray<string> => {
+  const command = argv
+    .map(shellWord)
+    .join(" ")
+    .replace(/[\\()]/g, "\\$&")
+  return [`Bash(${command})`, `Bash(${command} *)`]
 }
 
-/** The first retry after a 401 may bring a refreshed login. */
-const hopelessRefusals = 2
+/** A second leading slash makes a rule's path absolute. */
+const editsUnder = (folder: string): string => `Edit(/${folder}/**)`
+
+/** Claude adds up repeated lists of tools, so the project's own `--allowedTools` joins these. */
+const permissions = ({ cwd, extra, writable, allowedCommands = [], readOnly }: Invocation): ReadonlyArray<string> =>
+  readOnly
+    ? [
+        // This mode allows git's reading commands by itself, and refuses their options that write.
+        ...[modeFlag, "dontAsk", "--disallowedTools", editsUnder(cwd)],
+        ...["--allowedTools", ...writable.map(editsUnder), ...allowedCommands.flatMap(rulesFor)],
+      ]
+    : [
+        ...unless(extra, [modeFlag, bypassFlag], [modeFlag, "acceptEdits"]),
+        ...["--allowedTools", ...[...allowedCommands, ...readOnlyGit].flatMap(rulesFor)],
+      ]
+
+/** The lower of the project's own cap and what is left of the budget. */
+const budget = ({ extra, budgetUsd }: Invocation): ReadonlyArray<string> => {
+  if (budgetUsd === undefined) return extra
+  const cap = Math.min(budgetUsd, ...valuesOf(extra, [budgetFlag]).map(Number).filter(Number.isFinite))
+  return [budgetFlag, String(Math.max(Number(cap.toFixed(4)), 0.0001)), ...without(extra, [budgetFlag])]
+}
+
+const decodeLogin = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ loggedIn: Schema.Boolean })))
+
+const credentialVariable = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN)|CLAUDE_CODE_(OAUTH_TOKEN|USE_(BEDROCK|VERTEX|FOUNDRY)))$/
 
 export const claude: AgentDialect = {
-  args: (writable, extra) => [
-    ...["-p", "--output-format", "stream-json", "--verbose"],
-    ...unless(extra, ["--permission-mode", "--dangerously-skip-permissions"], ["--permission-mode", "acceptEdits"]),
-    ...writable.flatMap((folder) => ["--add-dir", folder]),
-    ...extra,
-  ],
-  reader: () => {
-    let kind: FailureClass | undefined
-    let retryAt: number | undefined
-    let refusals = 0
-    return (line) => {
-      const event = Option.getOrUndefined(decodeLine(line))
-      switch (event?.type) {
-        case undefined:
-          return line.startsWith("{") ? {} : { text: line }
-        case "assistant":
-          kind = classOfError[event.error ?? ""]
-          refusals = 0
-          return {
-            text: event.message.content.flatMap(({ text, name }) => text ?? (name ? `[${name}]` : [])).join("\n"),
-          }
-        case "rate_limit_event": {
-          const { status, resetsAt } = event.rate_limit_info
-          retryAt = status === "rejected" && resetsAt ? resetsAt * 1000 : undefined
-          return {}
-        }
-        case "system": {
-          const text = `claude: a API respondeu ${event.error_status ?? "nada"} (${event.error})`
-          refusals = event.error_status === 401 ? refusals + 1 : 0
-          return refusals < hopelessRefusals
-            ? { text }
-            : { text, outage: failure("autenticacao", text), hopeless: true }
-        }
-        case "result": {
-          if (!event.is_error) return {}
-          const error = `claude: ${excerpt(event.result ?? event.errors?.join("; ") ?? event.subtype, 600)}`
-          return { error, outage: kind && failure(kind, error, { retryAt }) }
-        }
-      }
-    }
+  args: (invocation) => {
+    const { extra, writable, conversation, readOnly } = invocation
+    return [
+      ...["-p", "--output-format", "stream-json", "--verbose"],
+      ...permissions(invocation),
+      ...writable.flatMap((folder) => ["--add-dir", folder]),
+      ...(conversation ? ["--resume", conversation] : []),
+      ...budget({ ...invocation, extra: readOnly ? without(extra, [modeFlag], [bypassFlag]) : extra }),
+    ]
   },
+  env: {
+    // A background task would keep the client alive for minutes after its result.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+    // Set when a coordinator's Claude started the motor. This one is not nested in that one.
+    CLAUDECODE: undefined,
+  },
+  reader: claudeReader,
+  check: ({ env, extra, ask }) =>
+    Effect.gen(function* () {
+      const item = (ok: boolean, message: string) => [{ name: "login", ok, message }]
+      const variable = Object.keys(env).find((name) => env[name] && credentialVariable.test(name))
+      if (variable) return item(true, `claude se autentica por ${variable}`)
+      const login = Option.getOrUndefined(decodeLogin((yield* ask(["auth", "status"]))?.stdout))
+      if (login?.loggedIn) return item(true, "claude está autenticado")
+      // Settings in the project's arguments may bring a key that `auth status` did not see.
+      return login === undefined || hasFlag(extra, ["--settings"])
+        ? item(true, "claude não disse se está autenticado")
+        : item(false, "claude não está autenticado; rode `claude auth login` ou defina ANTHROPIC_API_KEY")
+    }),
+  takeoverArgs: (conversation) => ["--resume", conversation],
 }

@@ -1,77 +1,73 @@
-import * as Option from "effect/Option"
-import * as Schema from "effect/Schema"
-import { maybe } from "../../domain/schema.ts"
-import { type FailureClass, failure } from "../../domain/sources/source-failure.ts"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
 import { excerpt } from "../../domain/text.ts"
-import { type AgentDialect, unless } from "./dialect.ts"
+import { readTextIfExists } from "../../system/files.ts"
+import { codexReader } from "./codex-output.ts"
+import { type AgentDialect, type CheckContext, type CheckItem, hasFlag, unless, valuesOf, without } from "./dialect.ts"
 
-const Line = Schema.Union(
-  Schema.Struct({
-    type: Schema.Literal("item.completed"),
-    item: Schema.Struct({ text: maybe(Schema.String), command: maybe(Schema.String), message: maybe(Schema.String) }),
-  }),
-  Schema.Struct({ type: Schema.Literal("error"), message: Schema.String }),
-  Schema.Struct({ type: Schema.Literal("turn.failed"), error: Schema.Struct({ message: Schema.String }) }),
-)
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line))
+const sandboxFlags = ["--sandbox", "-s"]
+const bypassFlags = ["--dangerously-bypass-approvals-and-sandbox", "--yolo"]
+/** Each of these chooses the sandbox, and Codex refuses it beside `--sandbox`. */
+const sandboxSwitches = [...bypassFlags, "--approve-for-me"]
 
-/** Codex's errors have no codes. These are matched against the client's own message for a failed turn, nothing else. */
-const classes: ReadonlyArray<readonly [RegExp, FailureClass]> = [
-  [/status:? 40[13]|^Missing environment variable|^Quota exceeded|(sign|log) in again/i, "autenticacao"],
-  [/hit your usage limit|status:? 429/i, "limite_de_taxa"],
-  [/high demand|at capacity|status:? 5\d\d|^Connection failed|^stream disconnected/i, "indisponivel"],
-]
+const credentialVariables = ["CODEX_API_KEY", "CODEX_ACCESS_TOKEN", "OPENAI_API_KEY"]
+const providerFlags = ["--oss", "--local-provider", "--profile", "-p", "--remote"]
+const providerSetting = /^[^#\n]*\b(model_provider\s*=(?!\s*["']?openai["']?\s*(#|$))|openai_base_url\s*=)/m
 
-/** Without a network, Codex reconnects for ever. */
-const hopelessReconnections = 3
-
-/** `try again at 5:10 PM` is the next such time here, and `at Jan 2nd, 2027 5:10 PM` a local date. */
-export const resetIn = (message: string, now: number): number | undefined => {
-  const [, date, time] = /try again at (?:(\w+ \d+)\w\w(?:, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? []
-  if (time === undefined) return undefined
-  const today = new Date(now)
-  const year = /, (\d{4}) /.exec(message)?.[1] ?? today.getFullYear()
-  const stated = Date.parse(`${date ? `${date} ${year}` : today.toDateString()} ${time}`)
-  // The seconds are not shown.
-  return Number.isNaN(stated) ? undefined : stated + 60e3
+/** `codex login status` knows only OpenAI's own login, and denies one even where another provider needs none. */
+const hasOtherProvider = ({ cwd, env, extra }: CheckContext): Effect.Effect<boolean> => {
+  const folders = [env.CODEX_HOME || join(env.HOME ?? "/", ".codex"), join(cwd, ".codex"), "/etc/codex"]
+  return Effect.map(
+    Effect.allSuccesses(folders.map((folder) => readTextIfExists(join(folder, "config.toml")))),
+    (files) => hasFlag(extra, providerFlags) || [...extra, ...files].some((text) => providerSetting.test(text ?? "")),
+  )
 }
 
+const checkLogin = (context: CheckContext): Effect.Effect<CheckItem> =>
+  Effect.gen(function* () {
+    const item = (ok: boolean, message: string): CheckItem => ({ name: "login", ok, message })
+    const variable = credentialVariables.find((name) => context.env[name])
+    if (variable) return item(true, `codex se autentica por ${variable}`)
+    if (yield* hasOtherProvider(context)) return item(true, "codex usa um provedor próprio")
+    const answer = yield* context.ask(["login", "status"])
+    if (answer?.exitCode === 0) return item(true, "codex está autenticado")
+    return answer && /not logged in/i.test(answer.stdout + answer.stderr)
+      ? item(false, "codex não está autenticado; rode `codex login` ou defina CODEX_API_KEY")
+      : item(true, "codex não disse se está autenticado")
+  })
+
+const sandboxTrouble = /bwrap|bubblewrap|landlock|seccomp|namespace|not permitted|sandbox.*(fail|denied|unavailable)/i
+
+const checkSandbox = ({ extra, ask }: CheckContext): Effect.Effect<CheckItem> =>
+  Effect.gen(function* () {
+    const item = (ok: boolean, message: string): CheckItem => ({ name: "sandbox", ok, message })
+    if (hasFlag(extra, bypassFlags) || valuesOf(extra, sandboxFlags).includes("danger-full-access")) {
+      return item(true, "o projeto roda o codex sem sandbox")
+    }
+    const answer = yield* ask(["sandbox", "--", "/bin/sh", "-c", ":"])
+    if (answer?.exitCode === 0) return item(true, "a sandbox do codex funciona")
+    const trouble = answer?.stderr.split("\n").findLast((line) => sandboxTrouble.test(line))
+    return trouble === undefined
+      ? item(true, "codex não disse se a sandbox funciona")
+      : item(false, `a sandbox do codex não funciona aqui, e todo comando do agente falharia: ${excerpt(trouble)}`)
+  })
+
 export const codex: AgentDialect = {
-  args: (writable, extra) => [
-    ...["exec", "--json", "-c", 'approval_policy="never"'],
-    ...unless(
-      extra,
-      ["--sandbox", "-s", "--dangerously-bypass-approvals-and-sandbox"],
-      ["--sandbox", "workspace-write"],
-    ),
-    ...writable.flatMap((folder) => ["--add-dir", folder]),
-    ...extra,
+  args: ({ extra, writable, conversation, readOnly }) => [
+    ...["exec", "--json", ...unless(extra, ["--approve-for-me"], ["-c", 'approval_policy="never"'])],
+    ...(readOnly
+      ? ["--sandbox", "read-only", ...without(extra, sandboxFlags, sandboxSwitches)]
+      : [
+          ...unless(extra, [...sandboxFlags, ...sandboxSwitches], ["--sandbox", "workspace-write"]),
+          ...writable.flatMap((folder) => ["--add-dir", folder]),
+          ...extra,
+        ]),
+    // Codex refuses most flags after `resume`.
+    ...(conversation ? ["resume", conversation] : []),
     "-",
   ],
-  reader: (now) => {
-    let reconnections = 0
-    return (line) => {
-      const event = Option.getOrUndefined(decodeLine(line))
-      switch (event?.type) {
-        case undefined:
-          return line.startsWith("{") ? {} : { text: line }
-        case "item.completed":
-          reconnections = 0
-          return { text: event.item.text ?? event.item.command ?? event.item.message ?? undefined }
-        case "error": {
-          const text = `codex: ${excerpt(event.message, 600)}`
-          reconnections += Number(event.message.includes("waiting for network"))
-          return reconnections < hopelessReconnections
-            ? { text }
-            : { text, outage: failure("indisponivel", text), hopeless: true }
-        }
-        case "turn.failed": {
-          const { message } = event.error
-          const error = `codex: ${excerpt(message, 600)}`
-          const kind = classes.find(([pattern]) => pattern.test(message))?.[1]
-          return { error, outage: kind && failure(kind, error, { retryAt: resetIn(message, now()) }) }
-        }
-      }
-    }
-  },
+  env: {},
+  reader: codexReader,
+  check: (context) => Effect.all([checkLogin(context), checkSandbox(context)], { concurrency: 2 }),
+  takeoverArgs: (conversation) => ["resume", conversation],
 }

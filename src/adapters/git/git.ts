@@ -9,7 +9,8 @@ const neutral = {
   GIT_TERMINAL_PROMPT: "0",
   // Its dialog would open even so, with nobody there to answer.
   SSH_ASKPASS: undefined,
-  LC_ALL: "C",
+  // It decides only the language of messages, and outranks LC_ALL there. Hooks keep the rest of the user's locale.
+  LANGUAGE: "en",
   GIT_DIR: undefined,
   GIT_WORK_TREE: undefined,
   GIT_INDEX_FILE: undefined,

@@ -8,6 +8,7 @@ import { fenced } from "../../domain/motor/markdown.ts"
 import { isStillMotors } from "../../domain/motor/queue.ts"
 import type { CycleResult } from "../../domain/motor/report.ts"
 import { hasReached } from "../../domain/motor/work.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Database, read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
@@ -78,7 +79,9 @@ const deliver = (site: Site): Task<string> =>
     const { story, project, tickets } = site
     if (hasReached(site.work, "entrega")) return yield* Effect.zipRight(write(claim(story)), conclude(site))
 
-    yield* (yield* Agents).check(project.agent)
+    const checks = yield* (yield* Agents).check(project.agent, { cwd: project.repo, env: site.env })
+    const unmet = checks.find(({ ok }) => !ok)
+    if (unmet) return yield* failure(unmet.name === "login" ? "autenticacao" : "ferramenta_ausente", unmet.message)
     const forge = yield* forgeOf(site)
     const ticket = tickets && (yield* tickets.read(story.ref))
     const obstacle = ticket && tickets?.obstacle(ticket)

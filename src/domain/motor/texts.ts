@@ -27,11 +27,11 @@ export const briefOf = (story: Story, { title, description, url }: StoryText, ru
     rules.map((rule) => `- ${rule}`).join("\n"),
   )
 
-export const motorRules = (branch: string, check: string | undefined, verdictFile: string): ReadonlyArray<string> => [
+export const motorRules = (branch: string, check: string | undefined): ReadonlyArray<string> => [
   `Implemente a US neste diretório, na branch ${branch}. Ele pode trazer o trabalho de uma tentativa anterior.`,
   "Não troque de branch, não faça push nem merge: o orq faz o commit e a entrega.",
   ...(check ? [`A entrega só acontece se \`${check}\` passar.`] : []),
-  `Ninguém responde a perguntas agora. Se não puder concluir, grave {"estado": "bloqueado", "motivo": "…"} em ${verdictFile} ($ORQ_VEREDITO).`,
+  "Ninguém responde a perguntas agora.",
 ]
 
 export const dispatchRules = (

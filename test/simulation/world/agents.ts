@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { failure } from "../../../src/domain/sources/source-failure.ts"
-import type { Job } from "../../../src/system/supervised.ts"
+import { bareResult, endingOfExit } from "../../../src/adapters/agents/client-run.ts"
+import { failure, SourceFailure } from "../../../src/domain/sources/source-failure.ts"
+import type { Ending, Job } from "../../../src/system/supervised.ts"
 import { Kernel } from "../kernel.ts"
 import type { Repository } from "./repository.ts"
 
@@ -35,7 +36,17 @@ export class SimulatedAgents {
     this.working.delete(pid)
   }
 
-  readonly run = <E>(_: unknown, { cwd, env, onGroup }: Job<E>) =>
+  readonly run = <E>(agent: unknown, job: Omit<Job<E>, "stdin">) =>
+    this.command(agent, job).pipe(
+      Effect.map((exit) => bareResult(endingOfExit(exit))),
+      Effect.catchAll((error) =>
+        error instanceof SourceFailure
+          ? Effect.succeed(bareResult({ _tag: "Outage", failure: error }))
+          : Effect.fail(error),
+      ),
+    )
+
+  readonly command = <E>(_: unknown, { cwd, env, limit, onGroup }: Omit<Job<E>, "stdin">) =>
     Effect.gen(this, function* () {
       const { kernel, mood } = this
       const pid = kernel.newPid()
@@ -55,6 +66,6 @@ export class SimulatedAgents {
         return Effect.sync(() => this.end(pid))
       })
       if (mood === "cut-off") return yield* failure("indisponivel", "the model is out of reach")
-      return { ending: mood === "failing" ? 1 : 0 }
-    })
+      return mood === "failing" ? 1 : 0
+    }).pipe(Effect.timeoutTo({ duration: limit, onSuccess: (exit): Ending => exit, onTimeout: (): Ending => "limit" }))
 }

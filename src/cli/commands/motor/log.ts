@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync, statSync } from "node:fs"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { agentLogFile } from "../../../controllers/motor/jobs.ts"
 import type { OrqError } from "../../../domain/errors.ts"
 import { withoutUnsafe } from "../../../domain/text.ts"
 import { storyPaths } from "../../../store/cleanup/resources.ts"
@@ -8,6 +8,7 @@ import { Database } from "../../../store/db/database.ts"
 import { resolveRef } from "../../../store/waves/stories.ts"
 import { decodeText, onFile } from "../../../system/files.ts"
 import { motorLogFile } from "../../../system/motor-files.ts"
+import { olderPart, storyLogFile } from "../../../system/story-log.ts"
 import { command } from "../../kit/command.ts"
 import { toned } from "../../kit/doc.ts"
 import { flagOr, optionalArgument, toggle } from "../../kit/parameters.ts"
@@ -49,11 +50,17 @@ export const log = command({
   run: ({ ref, count, follow }, { printRaw, note }) =>
     Effect.gen(function* () {
       const { stateDir, read } = yield* Database
-      const file = ref ? agentLogFile(yield* storyPaths(yield* read(resolveRef(ref)))) : motorLogFile(stateDir)
+      const story = ref && (yield* read(resolveRef(ref)))
+      const file = story ? storyLogFile(stateDir, story) : motorLogFile(stateDir)
+      // Release 1.0.0 kept a story's log in its work folder.
+      const earlier = story ? [join((yield* storyPaths(story)).workFolder, "agente.log"), olderPart(file)] : []
       const next = newLinesOf(file)
       const show = (lines: ReadonlyArray<string>): Effect.Effect<void> =>
         lines.length === 0 ? Effect.void : printRaw(lines.map(harmless).join(""))
-      const lines = yield* next
+      let lines = yield* next
+      for (const part of earlier.toReversed()) {
+        if (lines.length < count) lines = (yield* newLinesOf(part)).concat(lines)
+      }
       yield* lines.length === 0 ? note([toned("dim", `ainda não há nada em ${file}`)]) : show(lines.slice(-count))
       if (follow) yield* Effect.forever(Effect.delay(Effect.flatMap(next, show), "200 millis"))
     }),
