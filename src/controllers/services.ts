@@ -4,9 +4,7 @@ import { Forge } from "../adapters/forge/forge.ts"
 import { DefaultBranches } from "../adapters/git/default-branch.ts"
 import { Git } from "../adapters/git/git.ts"
 import { Herdr } from "../adapters/herdr/herdr.ts"
-import { Linear } from "../adapters/linear.ts"
 import { Secrets } from "../adapters/secrets.ts"
-import { Taiga } from "../adapters/taiga.ts"
 import { Trackers } from "../adapters/trackers/trackers.ts"
 import type { OrqError } from "../domain/errors.ts"
 import type { Controller } from "../reconcile/controller.ts"
@@ -20,8 +18,7 @@ import { Tools } from "../system/tools.ts"
 import type { Pace } from "./pace.ts"
 
 /** What it takes to reach a project's tracker. One `Secrets` serves the process, so that each is read once. */
-const projectServices = Trackers.DefaultWithoutDependencies.pipe(
-  Layer.provide(Linear.DefaultWithoutDependencies),
+const projectServices = Trackers.Default.pipe(
   Layer.provideMerge(Secrets.DefaultWithoutDependencies),
   Layer.merge(Projects.DefaultWithoutDependencies),
   Layer.merge(DefaultBranches.DefaultWithoutDependencies),
@@ -37,7 +34,6 @@ export const controllerServices = Layer.mergeAll(
   Suspensions.Default,
   Herdr.Default,
   Forge.Default,
-  Taiga.Default,
   Git.Default,
 ).pipe((base) => Layer.provideMerge(projectServices, base))
 export type ControllerServices = Layer.Layer.Success<typeof controllerServices>

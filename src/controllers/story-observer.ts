@@ -1,13 +1,15 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type TrackedProject, Trackers } from "../adapters/trackers/trackers.ts"
+import * as Either from "effect/Either"
+import { type TrackerAccess, Trackers } from "../adapters/trackers/trackers.ts"
 import { openStories } from "../domain/snapshot.ts"
+import type { SourceFailure } from "../domain/sources/source-failure.ts"
 import type { TrackedStory } from "../domain/sources/tracker.ts"
 import { storyKey, storyOfKey } from "../domain/waves/refs.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
-import { Projects, type ProjectsBySlug } from "../store/projects/projects.ts"
+import { Projects } from "../store/projects/projects.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
 import type { Suspensions } from "../store/sources/suspensions.ts"
 import { trackerCache } from "../store/sources/tracker-cache.ts"
@@ -23,28 +25,36 @@ export const storyObserver = (
     const database = yield* Database
     const trackers = yield* Trackers
     const projects = yield* Projects
-    let declared: ProjectsBySlug = new Map()
-    const projectOf = (slug: string): TrackedProject =>
-      declared.get(slug) ?? { slug, tracker: "taiga", states: {}, secrets: {} }
+    /** From the latest pass. A tracker that cannot be found fails its own project's stories, and no others. */
+    let accesses = new Map<string, Either.Either<TrackerAccess, SourceFailure>>()
 
     const source: Source<TrackedStory> = {
       ttl: "5 minutes",
       cache: trackerCache,
       watched: Effect.gen(function* () {
         const stories = openStories(yield* database.read(currentSnapshot))
-        if (stories.length > 0) declared = yield* projects.all
-        const tracked = stories.filter(({ project }) => projectOf(project).tracker !== "nenhum")
+        const found: typeof accesses = new Map()
+        const declared = stories.length > 0 ? yield* projects.all : undefined
+        for (const slug of new Set(stories.map(({ project }) => project))) {
+          const project = declared?.get(slug)
+          const access = yield* Effect.either(project ? trackers.of(project) : trackers.ofUnlisted(slug))
+          if (Either.isLeft(access)) found.set(slug, Either.left(access.left))
+          else if (access.right) found.set(slug, Either.right(access.right))
+        }
+        accesses = found
+        const tracked = stories.filter(({ project }) => found.has(project))
         return new Map(Object.entries(Arr.groupBy(tracked, ({ project }) => project)))
       }),
-      calls: (slug, keys) => {
-        const project = projectOf(slug)
-        const ask = Effect.gen(function* () {
-          const tracker = yield* trackers.open(project)
-          const readings = tracker && (yield* tracker(({ stories }) => stories(keys.map((key) => storyOfKey(key).ref))))
-          return new Map(Array.from(readings ?? [], ([ref, reading]) => [storyKey({ project: slug, ref }), reading]))
-        })
-        return [{ keys, scope: { tool: project.tracker }, ask }]
-      },
+      calls: (slug, keys) =>
+        Arr.fromNullable(accesses.get(slug)).map((access) => ({
+          keys,
+          scope: Either.getOrUndefined(access)?.scope,
+          ask: Effect.gen(function* () {
+            const tracker = yield* (yield* access).open
+            const readings = yield* tracker(({ stories }) => stories(keys.map((key) => storyOfKey(key).ref)))
+            return new Map(Array.from(readings, ([ref, reading]) => [storyKey({ project: slug, ref }), reading]))
+          }),
+        })),
       store: (stories) => Effect.forEach(stories, ([key, story]) => trackerCache.put(key, story), { discard: true }),
     }
     return {

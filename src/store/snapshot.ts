@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Snapshot } from "../domain/snapshot.ts"
 import type { SourceError, SourceName, SuspendedSource } from "../domain/sources/observation.ts"
 import { refusalOf } from "../domain/sources/suspension.ts"
+import { trackerNames } from "../domain/trackers/descriptors.ts"
 import type { Story } from "../domain/waves/story.ts"
 import { readConditions } from "./attention/conditions.ts"
 import { readNotices } from "./attention/notices.ts"
@@ -17,8 +18,7 @@ import { listWaves } from "./waves/waves.ts"
 const sourceOfTool: Readonly<Record<string, SuspendedSource["source"]>> = {
   gh: "mr",
   glab: "mr",
-  taiga: "taiga",
-  linear: "taiga",
+  ...Object.fromEntries(trackerNames.map((name) => [name, "taiga"] as const)),
 }
 
 export const readSuspendedSources: Query<ReadonlyArray<SuspendedSource>> = Effect.map(readSuspensions, (suspensions) =>

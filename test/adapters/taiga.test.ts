@@ -8,10 +8,11 @@ import * as Schema from "effect/Schema"
 import * as TestClock from "effect/TestClock"
 import * as TestContext from "effect/TestContext"
 import { expect, it, onTestFinished } from "vitest"
-import { Taiga } from "../../src/adapters/taiga.ts"
-import { taigaTracker } from "../../src/adapters/trackers/taiga.ts"
+import { type Taiga, taigaClient } from "../../src/adapters/trackers/taiga/client.ts"
+import { taigaTracker } from "../../src/adapters/trackers/taiga/tracker.ts"
 import type { FailureClass, FailureCode } from "../../src/domain/sources/source-failure.ts"
 import { Environment } from "../../src/system/settings.ts"
+import { Tools } from "../../src/system/tools.ts"
 import { type Fault, startTaiga, THROTTLED_SECONDS } from "../support/taiga/index.ts"
 
 /** The clock stands at zero, so that a time to retry is also the length of the wait. */
@@ -22,9 +23,9 @@ const start = async () => {
     await server.stop()
     rmSync(home, { recursive: true, force: true })
   })
-  const run = <A, E>(use: (taiga: Taiga) => Effect.Effect<A, E>): Promise<A> =>
-    Effect.flatMap(Taiga, use).pipe(
-      Effect.provide([Taiga.Default, TestContext.TestContext]),
+  const run = <A, E>(use: (taiga: Taiga) => Effect.Effect<A, E, Tools>): Promise<A> =>
+    Effect.flatMap(taigaClient, use).pipe(
+      Effect.provide([Tools.Default, TestContext.TestContext]),
       Effect.provideService(Environment, { HOME: home, ...server.env }),
       Effect.runPromise,
     )
@@ -145,10 +146,10 @@ it("tells an account that cannot be assigned from a story that is gone", async (
   const { server, run } = await start()
   server.put("loja", 1)
   server.fail("outsider")
-  const [outsider, gone] = await run((taiga) => {
-    const { ticket, take } = taigaTracker(taiga, { slug: "loja", states: {} })
-    return Effect.flatMap(ticket(1), (read) => Effect.forEach([1, 2], (ref) => Effect.flip(take({ ...read, ref }))))
-  })
+  const { ticket, take } = await run(() => taigaTracker({ slug: "loja", states: {} }))
+  const [outsider, gone] = await run(() =>
+    Effect.flatMap(ticket(1), (read) => Effect.forEach([1, 2], (ref) => Effect.flip(take({ ...read, ref })))),
+  )
   expect(outsider).toMatchObject({ class: "indisponivel", message: expect.stringContaining("membro do projeto loja") })
   expect(gone).toMatchObject({ class: "nao_encontrado" })
 })

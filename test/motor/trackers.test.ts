@@ -1,5 +1,8 @@
 import { execFileSync } from "node:child_process"
-import { describe, expect, test } from "vitest"
+import { once } from "node:events"
+import { createServer } from "node:http"
+import type { AddressInfo } from "node:net"
+import { describe, expect, onTestFinished, test } from "vitest"
 import { signed } from "../../src/domain/motor/markers.ts"
 import { withEachClient } from "../support/forge/adapter.ts"
 import { startForge } from "../support/forge/index.ts"
@@ -136,6 +139,39 @@ describe("Linear", () => {
       causa: expect.stringContaining("linear suspenso"),
     })
     expect(world.linear.requests).toHaveLength(1)
+  })
+
+  test("a label in a group offers an issue too, and an open blocker holds one back", async () => {
+    const world = await makeLinearWorld()
+    world.linear.put("DEV-1", { labels: ["own:motor"], relations: { "DEV-2": "blocks" } })
+    world.linear.put("DEV-2", { labels: ["area/motor", "motor"] })
+    world.linear.put("DEV-3", { state: "Done" })
+    world.linear.put("DEV-4", { labels: ["own/motor"], relations: { "DEV-2": "related", "DEV-3": "blocks" } })
+    await world.json("motor ligar")
+    expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: ["dev/4"] })
+    expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: [] })
+  })
+
+  test("HTTPS goes through HTTPS_PROXY, unless NO_PROXY names the host", async () => {
+    const tunnels: string[] = []
+    const proxy = createServer().on("connect", ({ url = "" }, socket) => {
+      tunnels.push(url)
+      socket.end("HTTP/1.1 403 Forbidden\r\n\r\n")
+    })
+    await once(proxy.listen(0, "127.0.0.1"), "listening")
+    onTestFinished(() => void proxy.close())
+    const address = `127.0.0.1:${(proxy.address() as AddressInfo).port}`
+    const world = await makeLinearWorld({ env: { HTTPS_PROXY: address, HTTP_PROXY: address } })
+    world.linear.put("DEV-1")
+    await world.wave("1")
+    const refresh = (env = {}) => world.with(env).run("atualizar --fonte taiga --forcar")
+    const secure = world.linear.env.ORQ_LINEAR_URL.replace("http:", "https:")
+
+    await refresh()
+    await refresh({ ORQ_LINEAR_URL: secure, NO_PROXY: "127.0.0.1" })
+    expect([world.linear.requests.length, tunnels]).toEqual([1, []])
+    await refresh({ ORQ_LINEAR_URL: secure })
+    expect(tunnels).toEqual([new URL(secure).host])
   })
 
   test("mode B takes its own waves first, then the labelled issues by priority", async () => {

@@ -23,14 +23,17 @@ const schema = buildSchema(`
   type Issue {
     id: ID!, number: Float!, title: String!, description: String, url: String!, priority: Float!
     state: WorkflowState!, assignee: User, comments(first: Int, after: String): CommentConnection!
+    inverseRelations(first: Int): IssueRelationConnection!
   }
+  type IssueRelation { type: String!, issue: Issue! }
+  type IssueRelationConnection { nodes: [IssueRelation!]! }
   type IssueConnection { nodes: [Issue!]!, pageInfo: PageInfo! }
   type CommentConnection { nodes: [Comment!]!, pageInfo: PageInfo! }
   type WorkflowStateConnection { nodes: [WorkflowState!]! }
   input StringComparator { eq: String, in: [String!] }
   input NumberComparator { in: [Float!] }
   input TeamFilter { key: StringComparator }
-  input LabelFilter { name: StringComparator }
+  input LabelFilter { name: StringComparator, parent: LabelFilter, or: [LabelFilter!] }
   input LabelCollectionFilter { some: LabelFilter }
   input NullableUserFilter { null: Boolean }
   input WorkflowStateFilter { team: TeamFilter, type: StringComparator }
@@ -55,7 +58,10 @@ export interface Issue {
   state: string
   /** `me` is the key's own user. */
   assignee: string | null
+  /** A label in a group is written `group/label`. */
   labels: string[]
+  /** By the other issue: what it is to this one, such as `blocks`. */
+  relations: Record<string, string>
   priority: number
   /** Oldest first. */
   comments: string[]
@@ -68,6 +74,11 @@ function page<T>(all: T[], after?: string) {
   const end = Number(after ?? 0) + pageSize
   return { nodes: all.slice(end - pageSize, end), pageInfo: { hasNextPage: end < all.length, endCursor: String(end) } }
 }
+
+const matches = ({ name, parent, or }, path: string[]): boolean =>
+  (!name || name.eq === path.at(-1)) &&
+  (!parent || matches(parent, path.slice(0, -1))) &&
+  (!or || or.some((filter) => matches(filter, path)))
 
 const error = (message: string, code: string, type: string) => ({ errors: [{ message, extensions: { code, type } }] })
 
@@ -93,6 +104,9 @@ export async function startLinear(key: string) {
       url: `https://linear.test/issue/${id}`,
       state: states.find(({ name }) => name === issue.state),
       assignee: issue.assignee && { id: issue.assignee },
+      inverseRelations: () => ({
+        nodes: Object.entries(issue.relations).map(([other, type]) => ({ type, issue: view(other) })),
+      }),
       comments: ({ after }) => page(comments.toReversed(), after),
     }
   }
@@ -109,7 +123,7 @@ export async function startLinear(key: string) {
         .filter((id) => id.startsWith(`${team.key.eq}-`))
         .map(view)
         .filter((issue) => !number || number.in.includes(issue.number))
-        .filter((issue) => !labels || issue.labels.includes(labels.some.name.eq))
+        .filter((issue) => !labels || issue.labels.some((label) => matches(labels.some, label.split("/"))))
         .filter((issue) => !assignee?.null || !issue.assignee)
         .filter((issue) => !state || state.type.in.includes(issue.state?.type))
       return number ? { nodes: found } : page(found, after)
@@ -161,6 +175,7 @@ export async function startLinear(key: string) {
         state: "Todo",
         assignee: null,
         labels: [],
+        relations: {},
         priority: 0,
         comments: [],
       }

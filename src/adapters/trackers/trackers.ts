@@ -1,39 +1,64 @@
 import * as Effect from "effect/Effect"
-import { isWithheldFromAgents } from "../../domain/motor/redaction.ts"
-import type { Project } from "../../domain/projects/projects.ts"
-import { Linear } from "../linear.ts"
+import * as Record from "effect/Record"
+import type { DeclaredProject } from "../../domain/projects/projects.ts"
+import type { CallScope } from "../../domain/sources/suspension.ts"
+import { isWithheldFromAgents } from "../../domain/trackers/credentials.ts"
+import type { TrackerName } from "../../domain/trackers/descriptors.ts"
 import { Credentials, Secrets } from "../secrets.ts"
-import { Taiga } from "../taiga.ts"
-import { linearTracker } from "./linear.ts"
-import { taigaTracker } from "./taiga.ts"
-import type { Call, Tracker } from "./tracker.ts"
+import { linearTracker } from "./linear/tracker.ts"
+import { taigaTracker } from "./taiga/tracker.ts"
+import type { Call, MakeTracker, Tracker, TrackerServices } from "./tracker.ts"
 
-export type TrackedProject = Pick<Project, "slug" | "tracker" | "states" | "secrets">
+const adapters: Record<TrackerName, MakeTracker> = {
+  taiga: taigaTracker,
+  linear: linearTracker,
+}
 
 /** Asks something of a project's tracker. */
 export type AskTracker = <A>(call: (tracker: Tracker) => Call<A>) => Call<A>
 
-/** Each project's tracker. A simulation provides its own. */
+export interface TrackerAccess {
+  /** What a refusal of a call suspends. */
+  readonly scope: CallScope
+  /** Reads the tracker's own secrets, and none of the project's others. */
+  readonly open: Call<AskTracker>
+}
+
+/** Each project's tracker. */
 export class Trackers extends Effect.Service<Trackers>()("Trackers", {
   effect: Effect.gen(function* () {
-    const linear = yield* Linear
-    const taiga = yield* Taiga
     const secrets = yield* Secrets
+    const services = yield* Effect.context<TrackerServices>()
+    // An edit of projetos.yaml gives new objects, and so new trackers.
+    const made = new WeakMap<DeclaredProject, Tracker>()
 
-    /** Undefined for a project without a tracker. Of its secrets, only the tracker's own are read. */
-    const open = (project: TrackedProject): Call<AskTracker | undefined> => {
-      if (project.tracker === "nenhum") return Effect.succeed(undefined)
-      const tracker = project.tracker === "linear" ? linearTracker(linear, project) : taigaTracker(taiga, project)
-      const keys = Object.entries(project.secrets).filter(([name]) => isWithheldFromAgents(name))
-      return Effect.map(
-        secrets.resolve(Object.fromEntries(keys)),
+    const accessTo = (tracker: Tracker, references: DeclaredProject["secrets"]): TrackerAccess => ({
+      scope: tracker.scope,
+      open: Effect.map(
+        Effect.suspend(() => secrets.resolve(references)),
         (credentials): AskTracker =>
           (call) =>
             Effect.provideService(call(tracker), Credentials, credentials),
-      )
-    }
+      ),
+    })
 
-    return { open }
+    /** Undefined for a project without a tracker. It calls nothing outside this machine. */
+    const of = (project: DeclaredProject): Call<TrackerAccess | undefined> =>
+      Effect.gen(function* () {
+        const name = project.tracker
+        if (name === "nenhum") return undefined
+        const tracker = made.get(project) ?? (yield* Effect.provide(adapters[name](project), services))
+        made.set(project, tracker)
+        return accessTo(
+          tracker,
+          Record.filter(project.secrets, (_, variable) => isWithheldFromAgents(variable, name)),
+        )
+      })
+
+    /** A project that is not in `projetos.yaml` is in Taiga, so that coordinators who use it need no such file. */
+    const ofUnlisted = (slug: string): Call<TrackerAccess> =>
+      Effect.map(Effect.provide(taigaTracker({ slug, states: {} }), services), (tracker) => accessTo(tracker, {}))
+
+    return { of, ofUnlisted }
   }),
-  dependencies: [Linear.Default, Taiga.Default, Secrets.Default],
 }) {}

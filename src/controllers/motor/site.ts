@@ -3,13 +3,13 @@ import * as Effect from "effect/Effect"
 import type { Workbench } from "../../adapters/git/workbench.ts"
 import { Secrets } from "../../adapters/secrets.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { isWithheldFromAgents } from "../../domain/motor/redaction.ts"
 import type { StoryText } from "../../domain/motor/texts.ts"
 import { branchName, type Work, workToResume, worktreeName } from "../../domain/motor/work.ts"
 import type { Project } from "../../domain/projects/projects.ts"
 import { declaring } from "../../domain/secrets/variables.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Ticket } from "../../domain/sources/tracker.ts"
+import { isWithheldFromAgents } from "../../domain/trackers/credentials.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type StoryPaths, storyPaths } from "../../store/cleanup/resources.ts"
 import { read } from "../../store/db/database.ts"
@@ -58,7 +58,9 @@ export const openSite = (
     const paths = yield* storyPaths(story)
     const stored = yield* read(findWork(story))
     const work = workToResume(story, stored)
-    const withheld = Object.keys({ ...(yield* Settings).env, ...credentials }).filter(isWithheldFromAgents)
+    const withheld = Object.keys({ ...(yield* Settings).env, ...credentials }).filter((name) =>
+      isWithheldFromAgents(name, project.tracker),
+    )
     return {
       story,
       project,

@@ -20,6 +20,8 @@ export interface Tickets {
   readonly read: (ref: number) => Call<Ticket>
   /** Why this installation may not work on the ticket; undefined if it may. */
   readonly obstacle: (ticket: Ticket) => Withdrawn | undefined
+  /** Fails unless the ticket's text may be worked on with nobody watching. Call it after reading that text. */
+  readonly vet: (ticket: Ticket) => Call<void, Withdrawn>
   readonly claim: (ticket: Ticket) => Call<void, Withdrawn>
   readonly release: (ref: number, before: TicketBefore, text: string) => Call<void>
   readonly announce: (ref: number, head: string, text: string) => Call<void>
@@ -33,9 +35,10 @@ export const openTickets = (
   options: GuardOptions = {},
 ): Effect.Effect<Tickets | undefined, SourceFailure | OrqError, Trackers | Suspensions | Database> =>
   Effect.gen(function* () {
-    const tracker = yield* (yield* Trackers).open(project)
-    if (tracker === undefined) return undefined
-    const guard = (yield* Suspensions).guard({ tool: project.tracker }, options)
+    const access = yield* (yield* Trackers).of(project)
+    if (access === undefined) return undefined
+    const tracker = yield* access.open
+    const guard = (yield* Suspensions).guard(access.scope, options)
     const { id } = yield* (yield* Database).read(readMotorState)
 
     const ask = <A>(call: (tracker: Tracker) => Effect.Effect<A, SourceFailure>): Call<A> => guard(tracker(call))
@@ -65,6 +68,12 @@ export const openTickets = (
       const [holder = id] = assignee === "us" ? holders(comments) : []
       return holder === id ? undefined : new Withdrawn({ message: `está com outro motor (${holder})` })
     }
+
+    const vet: Tickets["vet"] = ({ ref }) =>
+      Effect.flatMap(
+        ask(({ distrust }) => distrust?.(ref) ?? Effect.succeed(undefined)),
+        (message) => (message === undefined ? Effect.void : new Withdrawn({ message })),
+      )
 
     const claim: Tickets["claim"] = (ticket) =>
       Effect.gen(function* () {
@@ -96,7 +105,7 @@ export const openTickets = (
     const tell: Tickets["tell"] = (ticket, about, text) =>
       mentions(ticket.comments, about) ? Effect.void : post(ticket, text, { about })
 
-    return { offered: ask(({ offered }) => offered), read, obstacle, claim, release, announce, tell }
+    return { offered: ask(({ offered }) => offered), read, obstacle, vet, claim, release, announce, tell }
   })
 
 /** For news that a ticket which is gone or locked can do without. */

@@ -5,6 +5,7 @@ import { invalid, type Parsed } from "../errors.ts"
 import { parsedBy } from "../parsing/schema-flaw.ts"
 import { key, optionalKey } from "../schema.ts"
 import { parseLabel, parsePositive, quoted } from "../text.ts"
+import { trackerNames } from "../trackers/descriptors.ts"
 
 const described = <A, I>(schema: Schema.Schema<A, I>, description: string): Schema.Schema<A, I> =>
   schema.annotations({ description })
@@ -52,7 +53,7 @@ const Entry = Schema.Struct({
   repo: described(Schema.String, "O clone local. Aceita ~ e caminhos relativos a este arquivo."),
   base: Schema.optional(BranchName),
   remote: optionalKey("remoto", RemoteName),
-  tracker: Schema.optional(Schema.Literal("nenhum", "taiga", "linear")),
+  tracker: Schema.optional(Schema.Literal("nenhum", ...trackerNames)),
   delivery: optionalKey("entrega", Schema.Literal("branch", "pr")),
   forge: optionalKey("forja", described(Schema.Literal("github", "gitlab"), "Se o nome do host não o diz.")),
   prepare: optionalKey("preparar", described(Argv, "Roda no worktree antes do agente.")),

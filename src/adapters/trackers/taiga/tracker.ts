@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Project } from "../../domain/projects/projects.ts"
-import { maybe } from "../../domain/schema.ts"
-import { failure } from "../../domain/sources/source-failure.ts"
-import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/sources/tracker.ts"
-import { quoted } from "../../domain/text.ts"
-import type { Taiga } from "../taiga.ts"
-import type { Call, Tracker } from "./tracker.ts"
+import type { DeclaredProject } from "../../../domain/projects/projects.ts"
+import { maybe } from "../../../domain/schema.ts"
+import { failure } from "../../../domain/sources/source-failure.ts"
+import { motorLabel, type Phase, stateFor, type Ticket } from "../../../domain/sources/tracker.ts"
+import { quoted } from "../../../domain/text.ts"
+import type { Tools } from "../../../system/tools.ts"
+import type { Call, Tracker } from "../tracker.ts"
+import { type Taiga, taigaClient } from "./client.ts"
 
 const Listed = Schema.Struct({
   ref: Schema.Int,
@@ -33,7 +34,9 @@ const User = Schema.Struct({ id: Schema.Int })
 const assigneesOf = ({ assigned_to, assigned_users }: typeof Listed.Type): ReadonlyArray<number> =>
   assigned_to ? [assigned_to] : (assigned_users ?? [])
 
-export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug" | "states">): Tracker => {
+type TaigaProject = Pick<DeclaredProject, "slug" | "states">
+
+const trackerOver = (taiga: Taiga, { slug, states }: TaigaProject): Tracker => {
   const call: Taiga["call"] = (args, schema, options) => taiga.call([...args, "--project", slug], schema, options)
 
   /** `write_applied` is a write that was saved, and could not be read back. */
@@ -74,6 +77,8 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
     )
 
   return {
+    scope: { tool: "taiga" },
+
     stories: (refs) => taiga.stories(slug, refs),
 
     offered: Effect.map(
@@ -122,3 +127,6 @@ export const taigaTracker = (taiga: Taiga, { slug, states }: Pick<Project, "slug
     comment: ({ ref }, text) => save(["story", "comment", String(ref), "--body-file", "-"], text),
   }
 }
+
+export const taigaTracker = (project: TaigaProject): Effect.Effect<Tracker, never, Tools> =>
+  Effect.map(taigaClient, (taiga) => trackerOver(taiga, project))

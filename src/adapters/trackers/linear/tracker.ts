@@ -2,13 +2,14 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import type { Project } from "../../domain/projects/projects.ts"
-import { NullableString } from "../../domain/schema.ts"
-import { failure } from "../../domain/sources/source-failure.ts"
-import { motorLabel, type Phase, stateFor, type Ticket } from "../../domain/sources/tracker.ts"
-import { quoted } from "../../domain/text.ts"
-import type { Linear } from "../linear.ts"
-import type { Call, Tracker } from "./tracker.ts"
+import type { DeclaredProject } from "../../../domain/projects/projects.ts"
+import { NullableString } from "../../../domain/schema.ts"
+import { failure } from "../../../domain/sources/source-failure.ts"
+import { motorLabel, type Phase, stateFor, type Ticket } from "../../../domain/sources/tracker.ts"
+import { quoted } from "../../../domain/text.ts"
+import { Settings } from "../../../system/settings.ts"
+import type { Call, MakeTracker, Tracker } from "../tracker.ts"
+import { linearClient, type Request } from "./client.ts"
 
 const pageSize = 100
 const pageFields = "pageInfo { hasNextPage endCursor }"
@@ -22,9 +23,12 @@ const documents = {
   // One missing issue would null a whole batch of aliases; a filter just leaves it out.
   byNumber: `query($team: String!, $numbers: [Float!]) { issues(first: ${pageSize}, includeArchived: true,
     filter: { team: { key: { eq: $team } }, number: { in: $numbers } }) { nodes { number title url state { name } } } }`,
-  offered: `query($team: String!, $label: String!, $after: String) { issues(first: ${pageSize}, after: $after,
-    filter: { team: { key: { eq: $team } }, labels: { some: { name: { eq: $label } } }, assignee: { null: true },
-      state: { type: { in: ["backlog", "unstarted"] } } }) { nodes { number priority } ${pageFields} } }`,
+  // Nested lists multiply a query's cost, so these pages are short.
+  offered: `query($team: String!, $label: String!, $group: String!, $inGroup: String!, $after: String) { issues(first: 25, after: $after,
+    filter: { team: { key: { eq: $team } }, assignee: { null: true },
+      labels: { some: { or: [{ name: { eq: $label } }, { name: { eq: $inGroup }, parent: { name: { eq: $group } } }] } },
+      state: { type: { in: ["backlog", "unstarted"] } } }) {
+    nodes { number priority inverseRelations(first: 50) { nodes { type issue { state { type } } } } } ${pageFields} } }`,
   states: `query($team: String!) { workflowStates(first: ${pageSize}, filter: { team: { key: { eq: $team } } }) {
     nodes { id name type position } } }`,
   update: "mutation($id: String!, $input: IssueUpdateInput!) { done: issueUpdate(id: $id, input: $input) { success } }",
@@ -64,7 +68,13 @@ const ByNumber = Schema.Struct({
     }),
   ),
 })
-const Offered = Schema.Struct({ issues: pageOf({ number: Schema.Int, priority: Schema.Number }) })
+const StateType = Schema.Struct({ type: Schema.String })
+const Offer = Schema.Struct({
+  number: Schema.Int,
+  priority: Schema.Number,
+  inverseRelations: Schema.Struct(nodesOf({ type: Schema.String, issue: Schema.Struct({ state: StateType }) })),
+})
+const Offered = Schema.Struct({ issues: pageOf(Offer.fields) })
 const States = Schema.Struct({
   workflowStates: Schema.Struct(
     nodesOf({ id: Schema.String, name: Schema.String, type: Schema.String, position: Schema.Number }),
@@ -82,11 +92,22 @@ const allPages = <A>(
       : Effect.succeed(nodes),
   )
 
+const [group, inGroup] = motorLabel.split(":")
+
+/** Linear's screens turn a label typed as `own:motor` into the label `motor` of the group `own`. */
+const labelNames = { label: motorLabel, group, inGroup }
+
+const isClosed = ({ type }: typeof StateType.Type): boolean => ["completed", "canceled", "duplicate"].includes(type)
+
+/** In an inverse relation, `issue` is the other one. */
+const isBlocked = ({ inverseRelations }: typeof Offer.Type): boolean =>
+  inverseRelations.nodes.some(({ type, issue }) => type === "blocks" && !isClosed(issue.state))
+
 /** 1 is urgent and 4 is low, but 0 is none. */
 const urgency = (priority: number): number => priority || 5
 
 /** The project's slug is the team's key: `dev/477` is DEV-477. */
-export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Project, "slug" | "states">): Tracker => {
+const trackerOver = (request: Request, { slug, states }: DeclaredProject): Tracker => {
   const team = slug.toUpperCase()
 
   const mutate = (document: string, variables: object): Call<void> =>
@@ -108,6 +129,8 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
     })
 
   return {
+    scope: { tool: "linear" },
+
     stories: (refs) =>
       Effect.gen(function* () {
         const pages = yield* Effect.forEach(Arr.chunksOf(refs, pageSize), (numbers) =>
@@ -129,10 +152,11 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
 
     offered: Effect.map(
       allPages((after) =>
-        Effect.map(request(documents.offered, { team, label: motorLabel, after }, Offered), ({ issues }) => issues),
+        Effect.map(request(documents.offered, { team, ...labelNames, after }, Offered), ({ issues }) => issues),
       ),
       (issues) =>
         issues
+          .filter((issue) => !isBlocked(issue))
           .toSorted((a, b) => urgency(a.priority) - urgency(b.priority) || a.number - b.number)
           .map(({ number }) => number),
     ),
@@ -154,7 +178,7 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
           description: issue.description ?? "",
           url: issue.url,
           stateId: issue.state.id,
-          closed: ["completed", "canceled", "duplicate"].includes(issue.state.type),
+          closed: isClosed(issue.state),
           assignee: issue.assignee === null ? "nobody" : issue.assignee.id === viewer.id ? "us" : "other",
           comments: comments
             .toSorted((a, b) => Date.parse(a.createdAt) - Date.parse(b.createdAt))
@@ -177,3 +201,6 @@ export const linearTracker = ({ request }: Linear, { slug, states }: Pick<Projec
     comment: ({ id }, body) => mutate(documents.comment, { id, body }),
   }
 }
+
+export const linearTracker: MakeTracker = (project) =>
+  Effect.map(Settings, (settings) => trackerOver(linearClient(settings), project))
