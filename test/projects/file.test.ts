@@ -110,7 +110,7 @@ describe("the optional keys", () => {
 test.each([
   ["orq/{projeto}-{ref}", 1, "orq/loja-12"],
   ["feat/{us}", 1, "feat/loja/12"],
-  ["TG.{ref}", 3, "TG.12-r3"],
+  ["c++/TG.{ref}", 3, "c++/TG.12-r3"],
 ])("the template %s in round %i gives %s, which leads back to its story", (template, round, branch) => {
   const story = { project: "loja", ref: 12 }
   expect(branchFrom(template, story, round)).toBe(branch)

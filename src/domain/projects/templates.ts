@@ -1,3 +1,4 @@
+import { escape as escapeRegExp } from "effect/RegExp"
 import * as Schema from "effect/Schema"
 import { BranchName } from "../cleanup/resources.ts"
 import { isSafe, quoted } from "../text.ts"
@@ -14,8 +15,8 @@ export const branchFrom = (template: string, { project, ref }: StoryRef, round =
 
 /** The story that would be given this branch, in any round. */
 export const storyOfBranch = (template: string, project: string, branch: string): StoryRef | undefined => {
-  // A valid template has no other character that means something in a pattern.
-  const pattern = fill(template.replaceAll(".", "\\."), project, "([1-9]\\d*)")
+  const [first, ...rest] = fill(template, project, "{ref}").split("{ref}").map(escapeRegExp)
+  const pattern = `${first}([1-9]\\d*)${rest.join("(?:\\1)")}`
   const digits = new RegExp(`^${pattern}(?:-r\\d+)?$`).exec(branch)?.[1]
   return digits === undefined ? undefined : { project, ref: Number(digits) }
 }
@@ -31,8 +32,8 @@ export const titleTemplateFlaw = (template: string): string | undefined =>
     ? "deve ser uma linha de texto, como 'feat: {titulo}'"
     : unknownField(template, ["{titulo}", "{us}", "{ref}"])
 
-/** Git also refuses an empty part of a path, a part that starts with a dot or ends in `.lock`, and a final dot. */
-const isBranch = (name: string): boolean => Schema.is(BranchName)(name) && !/\/[/.]|\.lock\/|\.$|^refs\//.test(name)
+/** Git would take a brace, but here it is a field that was mistyped. */
+const isBranch = (name: string): boolean => Schema.is(BranchName)(name) && !/[{}]|^refs\//.test(name)
 
 /** What is wrong with a template of branches, if anything. */
 export const branchTemplateFlaw = (template: string, project: string): string | undefined => {
