@@ -40,6 +40,10 @@ export const errorTable = {
 
   transicao_invalida: { exit: 4, recovery: "repita com --forcar se a US precisa mesmo voltar" },
   us_em_outra_onda: { exit: 4, recovery: "encerre a outra onda ou tire a US da lista" },
+  us_sem_texto: {
+    exit: 4,
+    recovery: "dê a ela `titulo` ou `descricao` no arquivo da onda, ou declare o tracker do projeto",
+  },
   us_ja_na_onda: { exit: 4 },
   us_iniciada: { exit: 4, recovery: "repita com --forcar para cancelá-la assim mesmo" },
   us_com_dependentes: { exit: 4, recovery: "cancele antes as US que dependem dela" },

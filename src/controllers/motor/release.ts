@@ -21,7 +21,8 @@ export const letGo = (ref: StoryRef, reason: string): Query<void> =>
     const claim = yield* findClaim(ref)
     if (claim === undefined) return
     const story = yield* getStory(ref)
-    if (isStillMotors({ ...story, cancelled: false })) yield* changeStatus(story, { status: "wait" })
+    const wasToPlan = claim.owner === "despacho" && story.status === "plan" && !story.paneId
+    if (wasToPlan || isStillMotors({ ...story, cancelled: false })) yield* changeStatus(story, { status: "wait" })
     yield* claim.ticketBefore ? amendClaim(ref, { process: null, group: null }) : dropClaim(ref)
     yield* dropConditions(claimConditions, [story.key])
     yield* record("us.liberar", story, { dono: claim.owner, passo: claim.step, motivo: reason })

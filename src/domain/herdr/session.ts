@@ -9,12 +9,19 @@ export interface HerdrPane {
   readonly terminalId: string | undefined
   readonly workspaceId: string
   readonly tabId: string | undefined
+  readonly tabLabel?: string | undefined
   readonly label: string | undefined
+  /** It has the keyboard of whoever is attached to Herdr. */
+  readonly focused?: boolean | undefined
   readonly status: AgentStatus
   /** The agent's kind, such as `claude`; undefined in a plain shell. */
   readonly agent: string | undefined
   /** The agent's name, which Herdr forgets when the agent exits. */
   readonly name: string | undefined
+  /** Herdr has typed an agent's command, and has not yet seen it idle or given up on it. */
+  readonly launching?: boolean | undefined
+  /** Changes whenever the agent's status does. */
+  readonly statusVersion?: number | undefined
   readonly cwd: string | undefined
   readonly foregroundCwd: string | undefined
   readonly tokens: Tokens

@@ -1,4 +1,3 @@
-import type { Project } from "../projects/projects.ts"
 import type { Story } from "../waves/story.ts"
 import { paragraphs } from "./markdown.ts"
 
@@ -32,20 +31,4 @@ export const motorRules = (branch: string, check: string | undefined): ReadonlyA
   "Não troque de branch, não faça push nem merge: o orq faz o commit e a entrega.",
   ...(check ? [`A entrega só acontece se \`${check}\` passar.`] : []),
   "Ninguém responde a perguntas agora.",
-]
-
-export const dispatchRules = (
-  { key, waveId }: Story,
-  { delivery }: Project,
-  branch: string,
-  limit: string,
-): ReadonlyArray<string> => [
-  `Trabalhe neste diretório, na branch ${branch}, e deixe os arquivos temporários em $TMPDIR.`,
-  `Limite da onda: ${limit}.`,
-  `Registre o andamento com \`orq us status ${key} <status>\`.`,
-  delivery === "pr"
-    ? `Registre a MR com \`orq mr add ${key} <url>\`.`
-    : `Depois do push, registre a entrega com \`orq entrega registrar ${key}\`.`,
-  `Pergunte com \`orq pend add ${key} --tipo duvida --pane "$HERDR_PANE_ID" "<texto>"\`, ou \`--tipo autorizacao\`.`,
-  `Rotule o que criar no Docker com orq.us=${key} e orq.onda=${waveId}.`,
 ]

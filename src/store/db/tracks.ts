@@ -9,6 +9,7 @@ import declarations from "../../../migrations/ext/0002_ondas.sql"
 import cleanup from "../../../migrations/ext/0003_limpeza.sql"
 import notices from "../../../migrations/ext/0004_avisos.sql"
 import motor from "../../../migrations/ext/0005_motor.sql"
+import tabs from "../../../migrations/ext/0006_abas.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -23,7 +24,10 @@ export interface Track {
 export const centralTrack: Track = { name: "central", migrations: [waves, cache, tones, meta] }
 
 /** Our own `ext_*` tables. */
-export const extTrack: Track = { name: "ext", migrations: [reconciliation, declarations, cleanup, notices, motor] }
+export const extTrack: Track = {
+  name: "ext",
+  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs],
+}
 
 export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]
 

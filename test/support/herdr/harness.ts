@@ -11,6 +11,10 @@ export interface Backend {
   socketPath: string
   bin: string
   send(method: string, params: Json): Promise<Json>
+  /** From now on, the command of this kind of agent fails at once. */
+  uninstall(kind: string): Promise<void>
+  /** Of the program in the pane's foreground. The simulator knows only what the pane was created with. */
+  environmentOf(paneId: string): Promise<Record<string, string>>
   restart(): Promise<void>
   stop(): Promise<void>
 }
@@ -113,6 +117,14 @@ export function harness({ send, ...backend }: Backend) {
       if (name !== undefined) await call("agent.rename", { target: current.pane_id, name })
       await until(`${paneId} to be ${status}`, async () => (await pane(paneId)).agent_status === status)
     },
+
+    /** As a person would type it. The stand-in agent's own commands are in `stand-ins/agent-screen.mjs`. */
+    async type(pane_id: string, text: string, ...keys: string[]) {
+      await call("pane.send_input", { pane_id, text, keys })
+    },
+
+    screen: async (pane_id: string) =>
+      (await call<{ read: { text: string } }>("pane.read", { pane_id, source: "visible" })).read.text,
 
     /** The tokens of a pane or a workspace; `{}` when it has none. */
     async tokens(id: string): Promise<Record<string, string>> {

@@ -28,6 +28,8 @@ export async function startSimulator() {
       socketPath,
       bin,
       send: async (method, params) => resultOf(machine.handle({ id: "test", method, params }).response),
+      uninstall: async (kind) => machine.uninstall(kind),
+      environmentOf: async (paneId) => machine.environmentOf(paneId),
       async restart() {
         await server.close()
         machine.restart()

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { Dispatch, dispatch } from "../../../controllers/motor/dispatch.ts"
+import { Dispatch, dispatch } from "../../../controllers/dispatch/dispatch.ts"
 import { motorServices } from "../../../controllers/motor/services.ts"
 import { problem } from "../../../domain/errors.ts"
 import { command } from "../../kit/command.ts"
@@ -7,9 +7,10 @@ import { type Doc, table, toned } from "../../kit/doc.ts"
 import { flag, optionalArgument, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
-const view = ({ started, story, agent, paneId, worktree, branch, tmpdir, brief }: Dispatch): Doc => [
+const view = ({ started, story, agent, agentStatus, paneId, worktree, branch, tmpdir, brief }: Dispatch): Doc => [
   [toned("bold", story.key), started ? " despachada para " : " já estava com ", agent, " em ", paneId],
   table(undefined, Object.entries({ worktree, branch, TMPDIR: tmpdir, brief }), "  "),
+  ...(agentStatus === "blocked" ? [[`O agente espera uma resposta antes de começar: orq focar ${paneId}`]] : []),
 ]
 
 export const dispatchStory = command({

@@ -70,6 +70,14 @@ export class HerdrMachine {
     this.#subscriptions.delete(subscription)
   }
 
+  uninstall(kind: string) {
+    this.#session.uninstalled.add(kind)
+  }
+
+  environmentOf(paneId: string) {
+    return this.#session.pane(paneId).pane.terminal.env ?? {}
+  }
+
   restart() {
     this.#subscriptions.clear()
     this.#session.restart()

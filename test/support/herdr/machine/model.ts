@@ -1,4 +1,5 @@
 import type { AgentStatus } from "../protocol.ts"
+import type { AgentScreen } from "../stand-ins/agent-screen.mjs"
 import type { Tokens } from "./tokens.ts"
 import { leaves, type Tree } from "./tree.ts"
 
@@ -34,9 +35,12 @@ export interface Pane {
 export interface Terminal {
   id: string
   shellPid: number
+  env?: Record<string, string>
   /** Typed at the shell, and waiting for Enter. */
   typed: string
-  foreground?: { pid: number; argv: string[] }
+  /** What the shell has printed, and the commands that Herdr typed at it. */
+  output: string[]
+  foreground?: { pid: number; argv: string[]; screen?: AgentScreen }
   agent?: Agent
   tokens: Tokens
   revision: number
@@ -48,7 +52,7 @@ export interface Agent {
   name?: string
   status: AgentStatus
   stateChangeSeq: number
-  launch?: { kind: string; readyAt: number }
+  launch?: { kind: string; readyAt: number; deadline: number }
   interactiveReady?: true
 }
 

@@ -27,6 +27,8 @@ export class Session {
   readonly options: SessionOptions
   readonly workspaces: Workspace[] = []
   readonly outbox: HerdrEvent[] = []
+  /** Kinds of agent whose command a shell does not find. */
+  readonly uninstalled = new Set<string>()
   readonly prompts: { paneId: string; target: string; text: string }[] = []
   readonly notifications: { title: string; body?: string }[] = []
   /** The former ids of panes that moved to another workspace. */
@@ -175,7 +177,7 @@ export class Session {
 
   #newTerminal(): Terminal {
     const shellPid = this.nextPid()
-    return { id: `term_${shellPid.toString(16)}`, shellPid, typed: "", tokens: new Tokens(), revision: 0 }
+    return { id: `term_${shellPid.toString(16)}`, shellPid, typed: "", output: [], tokens: new Tokens(), revision: 0 }
   }
 
   /** A pane keeps its id only within the workspace that gave it. */

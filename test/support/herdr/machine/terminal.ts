@@ -1,6 +1,7 @@
 // What happens inside a pane: keys reach the shell or its foreground program, and agents come and go.
 import { basename } from "node:path"
 import type { AgentStatus } from "../protocol.ts"
+import { AgentScreen } from "../stand-ins/agent-screen.mjs"
 import type { Place } from "./model.ts"
 import type { Session } from "./session.ts"
 import { commandOf } from "./shell.ts"
@@ -20,6 +21,7 @@ export function typeInto(session: Session, place: Place, input: string) {
   const { terminal } = place.pane
   if (terminal.foreground) {
     if (input === "q" || input === `q${ENTER}` || input.includes(INTERRUPT)) returnToShell(session, place)
+    else if (terminal.foreground.screen?.type(input)) setToWork(session, place)
     return
   }
   terminal.typed = (terminal.typed + input).split(INTERRUPT).at(-1) ?? ""
@@ -33,8 +35,19 @@ function run(session: Session, place: Place, argv: string[]) {
   const [program] = argv
   if (program === undefined) return
   if (program === "exit") return endShell(session, place)
-  place.pane.terminal.foreground = { pid: session.nextPid(), argv }
-  if (AGENT_KINDS.has(basename(program))) observeAgent(session, place, basename(program), "idle")
+  const isAgent = AGENT_KINDS.has(basename(program))
+  place.pane.terminal.foreground = { pid: session.nextPid(), argv, screen: isAgent ? new AgentScreen() : undefined }
+  if (isAgent) observeAgent(session, place, basename(program), "idle")
+}
+
+function setToWork(session: Session, place: Place) {
+  const kind = place.pane.terminal.agent?.kind
+  if (kind) observeAgent(session, place, kind, "working")
+}
+
+export function screenOf({ pane: { terminal } }: Place): string {
+  const shell = terminal.foreground ? terminal.output : [...terminal.output, `$ ${terminal.typed}`]
+  return (terminal.foreground?.screen?.lines() ?? shell).join("\r\n")
 }
 
 /** An agent that exits takes its name with it. */
@@ -69,12 +82,22 @@ export function observeAgent(session: Session, place: Place, kind: string, state
   agent.stateChangeSeq = ++session.lastStateChange
 }
 
-/** A launch ends, with no event, only once the agent is idle: one that opens with a question stays pending. */
+/**
+ * A launch ends, with no event, once the agent is idle. One that opens with a question stays pending. Any other loses
+ * its name at the deadline, even if it is at work.
+ */
 export function finishLaunchIfDue(session: Session, place: Place) {
-  const { agent } = place.pane.terminal
-  if (!agent?.launch || agent.launch.readyAt > session.options.now()) return
-  if (!agent.kind) observeAgent(session, place, agent.launch.kind, "idle")
-  if (agent.status !== "idle") return
-  agent.launch = undefined
-  agent.interactiveReady = true
+  const { terminal } = place.pane
+  const { agent, foreground } = terminal
+  const now = session.options.now()
+  if (!agent?.launch || agent.launch.readyAt > now) return
+  if (!agent.kind && foreground) {
+    observeAgent(session, place, agent.launch.kind, foreground.argv.includes("--busy") ? "working" : "idle")
+  }
+  if (agent.status === "idle") {
+    agent.launch = undefined
+    agent.interactiveReady = true
+  } else if (agent.status !== "blocked" && agent.launch.deadline <= now) {
+    terminal.agent = agent.kind ? { ...agent, name: undefined, launch: undefined } : undefined
+  }
 }

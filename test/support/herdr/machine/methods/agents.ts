@@ -1,9 +1,10 @@
 import { basename } from "node:path"
-import { refuse } from "../../protocol.ts"
+import { isObject, refuse } from "../../protocol.ts"
+import { AgentScreen } from "../../stand-ins/agent-screen.mjs"
 import type { Agent, Place } from "../model.ts"
 import { count, listOf, oneOf, type Params, text } from "../params.ts"
 import type { Session } from "../session.ts"
-import { AGENT_KINDS, observeAgent } from "../terminal.ts"
+import { AGENT_KINDS, ENTER, observeAgent, typeInto } from "../terminal.ts"
 import { agentView, agentViews, paneView } from "../views.ts"
 import { type Methods, OK } from "./method.ts"
 
@@ -64,9 +65,12 @@ export const agentMethods: Methods = {
     if (timeoutMs <= 3_000 || timeoutMs > 300_000) refuse("invalid_agent_timeout")
 
     const argv = [kind, ...args]
-    const readyAt = session.options.now() + session.options.launchMs
-    terminal.foreground = { pid: session.nextPid(), argv }
-    terminal.agent = { name, status: "unknown", stateChangeSeq: 0, launch: { kind, readyAt } }
+    const now = session.options.now()
+    const launch = { kind, readyAt: now + session.options.launchMs, deadline: now + timeoutMs }
+    terminal.output.push(`$ ${argv.join(" ")}`)
+    if (session.uninstalled.has(kind)) terminal.output.push(`sh: ${kind}: command not found`)
+    else terminal.foreground = { pid: session.nextPid(), argv, screen: new AgentScreen() }
+    terminal.agent = { name, status: "unknown", stateChangeSeq: 0, launch }
     return { type: "agent_started", agent: agentView(session, place), argv }
   },
 
@@ -79,6 +83,11 @@ export const agentMethods: Methods = {
     const program = basename(place.pane.terminal.foreground?.argv[0] ?? "")
     if (agent.launch || program !== agent.kind || !AGENT_KINDS.has(program)) refuse("agent_not_ready")
     session.prompts.push({ paneId: place.pane.id, target: params.required("target", text), text: prompt })
+    const before = agent.stateChangeSeq
+    typeInto(session, place, prompt + ENTER)
+    // A real server says so after five seconds.
+    const stalled = agent.status !== "working" && agent.stateChangeSeq === before
+    if (stalled && params.optional("wait", isObject)) refuse("agent_prompt_stalled")
     return { type: "agent_prompted", agent: agentView(session, place) }
   },
 

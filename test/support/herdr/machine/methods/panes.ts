@@ -1,9 +1,10 @@
 import { basename } from "node:path"
+import { stripVTControlCharacters } from "node:util"
 import { refuse } from "../../protocol.ts"
 import type { Place } from "../model.ts"
 import { flag, listOf, number, oneOf, type Params, text } from "../params.ts"
 import type { Session } from "../session.ts"
-import { ENTER, INTERRUPT, typeInto } from "../terminal.ts"
+import { ENTER, INTERRUPT, screenOf, typeInto } from "../terminal.ts"
 import { trim } from "../tokens.ts"
 import { layoutView, paneView, workspaceView } from "../views.ts"
 import { checkEnv, type Methods, OK } from "./method.ts"
@@ -11,12 +12,12 @@ import { closeWorkspace } from "./workspaces.ts"
 
 const SHELL = ["/bin/sh"]
 const KERNEL_NAME_BYTES = 15
-const KEY_WITHOUT_EFFECT =
-  /^((ctrl|alt|shift)\+)*(.|esc|escape|tab|space|backspace|enter|up|down|left|right|f\d{1,2})$/i
+const KEY_WITHOUT_EFFECT = /^((ctrl|alt|shift)\+)*(.|tab|space|backspace|enter|up|down|left|right|f\d{1,2})$/i
 
 function inputFor(key: string): string {
   if (/^(enter|return)$/i.test(key)) return ENTER
   if (/^(ctrl\+|control\+|c-)c$/i.test(key)) return INTERRUPT
+  if (/^esc(ape)?$/i.test(key)) return "\x1b"
   if ([...key].length === 1) return key
   return KEY_WITHOUT_EFFECT.test(key) ? "" : refuse("invalid_key", `unsupported key ${key}`)
 }
@@ -82,6 +83,14 @@ export const paneMethods: Methods = {
     const keys = params.optional("keys", listOf(text)) ?? []
     typeInto(session, place, (params.optional("text", text) ?? "") + keys.map(inputFor).join(""))
     return OK
+  },
+
+  "pane.read"(session, params) {
+    const source = params.required("source", oneOf("visible", "recent", "recent_unwrapped"))
+    const format = params.optional("format", oneOf("text", "ansi")) ?? "text"
+    const place = named(session, params)
+    const screen = format === "ansi" ? screenOf(place) : stripVTControlCharacters(screenOf(place)).replaceAll("\r", "")
+    return { type: "pane_read", read: { pane_id: place.pane.id, source, format, text: screen } }
   },
 
   "pane.process_info"(session, params) {

@@ -1,4 +1,4 @@
-import { refuse } from "../../protocol.ts"
+import { isObject, refuse } from "../../protocol.ts"
 import type { Place, Workspace } from "../model.ts"
 import { flag, type Params, text } from "../params.ts"
 import type { Session } from "../session.ts"
@@ -74,6 +74,7 @@ export const workspaceMethods: Methods = {
     if (!workspace) refuse("workspace_not_found", "no active workspace")
     const { cwd, label, focus } = readCreation(params)
     const place = session.addTab(workspace, session.newPane(cwd ?? workspace.activeTab.focused.cwd), label)
+    place.pane.terminal.env = params.optional("env", isObject)
     if (focus) session.focus(place)
     return { type: "tab_created", ...announceTab(session, place) }
   },
@@ -82,6 +83,12 @@ export const workspaceMethods: Methods = {
     type: "tab_list",
     tabs: session.tabs(session.scope(params.optional("workspace_id", text))).map((where) => tabView(session, where)),
   }),
+
+  "tab.rename"(session, params) {
+    const where = session.tab(params.required("tab_id", text))
+    where.tab.label = params.required("label", text)
+    return { type: "tab_info", tab: tabView(session, where) }
+  },
 
   "tab.focus"(session, params) {
     const where = session.tab(params.required("tab_id", text))

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs"
 import { expect, test } from "vitest"
+import { makeWorld, sh } from "../motor/world.ts"
 import { startHerdr, startSimulator } from "../support/herdr/index.ts"
 import { started } from "../support/orq.ts"
-import { makeWorld, sh } from "./world.ts"
 
 async function worldWith(
   herdr: { env: object; createWorkspace(label: string): Promise<unknown> },
@@ -12,6 +12,7 @@ async function worldWith(
   await herdr.createWorkspace("loja")
   const world = makeWorld({ project, env: { ...herdr.env, ORQ_COORD: "" } })
   await world.wave("1,2,3", flags, "ana")
+  for (const ref of [1, 2, 3]) world.describe(ref, `Story ${ref}`)
   return world
 }
 
@@ -37,6 +38,97 @@ test("a story gets a worktree, its resources, a brief and a named agent, once", 
   expect(agents).toMatchObject([{ name: "tg-1_loja", pane_id: first.pane_id, cwd: first.worktree }])
   expect([tabs.length, world.text("prepared"), world.claims()]).toEqual([2, `${first.worktree}\n`, []])
   expect(await world.motor("--issues 1")).toMatchObject({ puladas: ["loja/1"] })
+})
+
+const argvIn = async (herdr, pane_id) =>
+  (await herdr.call("pane.process_info", { pane_id })).process_info.foreground_processes[0].argv
+
+const tabLabels = async (herdr) => (await herdr.snapshot()).tabs.map(({ label }) => label)
+
+test("a tab that only has the story's label is neither used nor closed", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr)
+  const { root_pane } = await herdr.call("tab.create", { label: "loja/1", cwd: world.file("app") })
+  const { pane_id, worktree } = await world.json("us despachar loja/1")
+  const { agents, panes } = await herdr.snapshot()
+  expect(agents).toMatchObject([{ pane_id, cwd: worktree }])
+  expect(panes.map((pane) => pane.pane_id)).toEqual(["w1:p1", root_pane.pane_id, pane_id])
+})
+
+test("after Herdr restarts, a new tab with the story's variables replaces the old one", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr)
+  const first = await world.json("us despachar loja/1")
+  await herdr.restart()
+  await expect.poll(() => argvIn(herdr, first.pane_id)).toEqual(["/bin/sh"])
+  const second = await world.json("us despachar loja/1")
+  expect(second).toMatchObject({ despachada: true, us: { status: "exec", pane_id: second.pane_id } })
+  expect((await herdr.snapshot()).panes.map(({ pane_id }) => pane_id)).toEqual(["w1:p1", second.pane_id])
+  expect(await herdr.environmentOf(second.pane_id)).toMatchObject({
+    ORQ_US: "loja/1",
+    TMPDIR: second.tmpdir,
+    ORQ_PROJETOS: world.file("projetos.yaml"),
+  })
+})
+
+test("an agent that does not come up is a failure, in the pane's words, and leaves no tab", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr, {}, "--ate plano")
+  await herdr.uninstall("claude")
+  expect(await world.fails("us despachar loja/1")).toMatchObject({
+    code: "despacho_falhou",
+    cause: expect.stringContaining("claude: command not found"),
+  })
+  expect([world.statuses(), world.claims(), world.events("us.despachar")]).toEqual([["wait", "wait", "wait"], [], []])
+  expect(await tabLabels(herdr)).toEqual(["1"])
+})
+
+test("an agent that is at work from the start has the project's arguments, and keeps its name", async () => {
+  const herdr = await started(startHerdr())
+  const world = await worldWith(herdr, { agente: { tipo: "claude", argv: ["--busy", "--model", "a b"] } })
+  const { pane_id, brief, status_agente } = await world.json("us despachar loja/1")
+  expect(status_agente).toBe("working")
+  const argv = (await argvIn(herdr, pane_id)).join("|")
+  expect(argv).toContain(`claude|--busy|--model|a b|--add-dir|${world.file("work/loja/TG-1")}|`)
+  expect(argv).toContain(`|--|Leia ${brief}`)
+  const { agents } = await herdr.snapshot()
+  expect(agents).toMatchObject([{ name: "tg-1_loja", agent_status: "working" }])
+  expect(agents[0]).not.toHaveProperty("launch_pending")
+})
+
+test("an agent of the story's name that works elsewhere is not taken for the story's", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr)
+  await herdr.setAgent(await herdr.createPane("w1", { cwd: world.file("app") }), "idle", { name: "tg-1_loja" })
+  expect(await world.fails("us despachar loja/1")).toMatchObject({
+    code: "despacho_falhou",
+    cause: expect.stringContaining(`trabalha em ${world.file("app")}`),
+  })
+  expect(world.statuses()).toEqual(["wait", "wait", "wait"])
+})
+
+test("a wave that stops at the plan has its stories planned, and a later wave has them implemented", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr, { entrega: "pr" }, "--ate plano")
+  const { us, brief } = await world.json("us despachar loja/1")
+  expect(us).toMatchObject({ status: "plan", papel: "planejamento" })
+  expect(world.events("us.status").map(({ para }) => para)).not.toContain("exec")
+  expect(readFileSync(brief, "utf8")).not.toContain("orq mr add")
+
+  await herdr.call("pane.close", { pane_id: us.pane_id })
+  await world.json("onda encerrar 1")
+  await world.wave("1", "", "ana")
+  expect((await world.json("us despachar loja/1")).us).toMatchObject({ status: "exec", papel: "implementacao" })
+  expect(readFileSync(brief, "utf8")).toContain("orq mr add")
+})
+
+test("a story with no text gets no worktree and no agent", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr)
+  await world.json("onda adicionar 1 loja/4")
+  expect(await world.fails("us despachar loja/4")).toMatchObject({ exit: 4, code: "us_sem_texto" })
+  expect([world.statuses().at(-1), existsSync(world.file("work/loja/worktrees/TG-4"))]).toEqual(["wait", false])
+  expect(await tabLabels(herdr)).toEqual(["1"])
 })
 
 test("the tab opens beside the coordinator's pane, whichever workspace is active", async () => {

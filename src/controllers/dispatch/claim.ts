@@ -1,0 +1,145 @@
+import * as Effect from "effect/Effect"
+import { startOf } from "../../domain/dispatch/brief.ts"
+import { type OrqError, problem } from "../../domain/errors.ts"
+import type { StoryText } from "../../domain/motor/texts.ts"
+import type { Project } from "../../domain/projects/projects.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import { type StoryQuery, storyKey } from "../../domain/waves/refs.ts"
+import { isInProgress, type Story } from "../../domain/waves/story.ts"
+import { isOpen, type Wave } from "../../domain/waves/wave.ts"
+import type { StoryPaths } from "../../store/cleanup/resources.ts"
+import { read, write } from "../../store/db/database.ts"
+import type { Query } from "../../store/db/query.ts"
+import { dropClaim, findClaim, isClaimAlive, isHolderAlive, readClaims, takeClaim } from "../../store/motor/claims.ts"
+import { findWork } from "../../store/motor/motor.ts"
+import { Projects } from "../../store/projects/projects.ts"
+import { findStory } from "../../store/waves/stories.ts"
+import { changeStatus } from "../../store/waves/story-status.ts"
+import { findWave, getWave, nextStoryOf } from "../../store/waves/waves.ts"
+import { Liveness } from "../../system/liveness.ts"
+import { setbackOf } from "../motor/cycle.ts"
+import { letGo, releaseTicket } from "../motor/release.ts"
+import type { MotorServices, Task } from "../motor/services.ts"
+import { openSite, type Site, textOf } from "../motor/site.ts"
+import { claimTicket, setUpBench } from "../motor/steps.ts"
+
+/** A story that is ours to dispatch. Its worktree may not exist until `prepare` has run. */
+export interface ClaimedStory {
+  /** As it was before the claim. */
+  readonly story: Story
+  readonly project: Project
+  readonly paths: StoryPaths
+  readonly worktree: string
+  readonly branch: string
+  /** Claims the ticket, records the agent's name among the resources, readies the worktree and gives the story's text. */
+  readonly prepare: (agentName: string) => Effect.Effect<StoryText, OrqError, MotorServices>
+  /** For the transaction that records the dispatch. */
+  readonly releaseClaim: Query<void>
+}
+
+export type Choice = { readonly story: StoryQuery } | { readonly nextIn: number | undefined }
+
+const notReleased = (message: string): OrqError => problem("us_nao_liberada", message)
+
+/** A dispatch that was killed comes before any new one. */
+const chooseNext = (wave: Wave): Query<Story> =>
+  Effect.gen(function* () {
+    for (const claim of yield* readClaims) {
+      const story = wave.stories.find(({ key }) => key === storyKey(claim))
+      const unfinished = claim.owner === "despacho" && story?.status === startOf(wave).status && !story.cancelled
+      if (unfinished && !(yield* isHolderAlive(claim))) return story
+    }
+    const { story, reason } = yield* nextStoryOf(wave)
+    return story ?? (yield* notReleased(`a onda ${wave.id} não tem US para despachar: ${reason}`))
+  })
+
+const checkChosen = (story: Story): Query<Story> =>
+  Effect.gen(function* () {
+    const wave = yield* getWave(story.waveId)
+    if (story.cancelled) return yield* problem("us_cancelada", `${story.key} foi cancelada`)
+    if (!isOpen(wave)) return yield* problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`)
+    if (story.status === "wait") {
+      const { eligible, blocked, reason } = yield* nextStoryOf(wave)
+      const why =
+        blocked.find(({ id }) => id === story.id)?.reason || reason || `ordem estrita; ${eligible[0]} vem antes`
+      return eligible.includes(story.key) ? story : yield* notReleased(`${story.key} não está liberada: ${why}`)
+    }
+    const wasDispatched = (yield* findClaim(story)) ?? (yield* findWork(story))
+    return isInProgress(story) && wasDispatched ? story : yield* notReleased(`${story.key} já está em ${story.status}`)
+  })
+
+/** Choosing and claiming share a transaction, so two callers never get the same story. */
+const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
+  Effect.gen(function* () {
+    const story = yield* "story" in choice
+      ? Effect.flatMap(findStory(choice.story), checkChosen)
+      : Effect.flatMap(findWave(choice.nextIn), chooseNext)
+    yield* projects.get(story.project)
+    const before = yield* findClaim(story)
+    if (before?.owner === "motor" && (yield* isClaimAlive(before))) {
+      return yield* problem("us_reivindicada", `${story.key} está com o motor`)
+    }
+    yield* takeClaim(story, "despacho")
+    if (story.status === "wait") {
+      const { status } = startOf(yield* getWave(story.waveId))
+      yield* changeStatus(story, { status, paneId: story.paneId ? "" : undefined })
+    }
+    return story
+  })
+
+const prepare = (site: Site, agentName: string): Task<StoryText> =>
+  Effect.gen(function* () {
+    const { story, tickets } = site
+    const ticket = tickets && (yield* tickets.read(story.ref))
+    const text = yield* textOf(story, ticket)
+    if (text === undefined) return yield* problem("us_sem_texto", `${story.key} não tem título nem descrição`)
+    // A coordinator may well dispatch a story that the tracker gives to a teammate.
+    if (ticket && !tickets?.obstacle(ticket)) yield* claimTicket(site, ticket)
+    yield* setUpBench({ ...site, work: { ...site.work, stage: "inicio", head: null } }, [agentName])
+    return text
+  })
+
+const asDispatchFailure = <A>(story: Story, task: Task<A>): Effect.Effect<A, OrqError, MotorServices> =>
+  Effect.catchAll(task, (error) =>
+    error._tag === "OrqError"
+      ? error
+      : Effect.flatMap(setbackOf(error), ({ message }) => problem("despacho_falhou", `${story.key}: ${message}`)),
+  )
+
+/** Claims the chosen story for `use`. If that fails or is interrupted, a story that was waiting waits again. */
+export const withClaimedStory = <A>(
+  choice: Choice,
+  use: (claimed: ClaimedStory) => Effect.Effect<A, OrqError | SourceFailure, MotorServices>,
+): Effect.Effect<A, OrqError, MotorServices> =>
+  Effect.gen(function* () {
+    const story = yield* write(claimChosen(choice, yield* Projects))
+    const group = (yield* read(findClaim(story)))?.group
+    if (group) yield* (yield* Liveness).endGroup(group)
+    // One that was already under way stays as it was.
+    const undo = write(
+      story.status === "wait" || !story.paneId ? letGo(story, "o despacho não terminou") : dropClaim(story),
+    )
+    const attempt = openSite(story, { force: true }).pipe(
+      Effect.tapError(() => undo),
+      Effect.flatMap((site) =>
+        use({
+          story,
+          project: site.project,
+          paths: site.paths,
+          worktree: site.bench.worktree,
+          branch: site.bench.branch,
+          prepare: (agentName) => asDispatchFailure(story, prepare(site, agentName)),
+          releaseClaim: dropClaim(story),
+        }).pipe(
+          Effect.tapError(() =>
+            Effect.zipRight(
+              undo,
+              Effect.ignore(releaseTicket(story, site.tickets, "O despacho desta US não terminou.")),
+            ),
+          ),
+        ),
+      ),
+      Effect.onInterrupt(() => Effect.ignore(undo)),
+    )
+    return yield* asDispatchFailure(story, attempt)
+  })

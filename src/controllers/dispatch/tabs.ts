@@ -1,0 +1,30 @@
+import { realpathSync } from "node:fs"
+import * as Effect from "effect/Effect"
+import { isDispatchPane } from "../../domain/dispatch/tab.ts"
+import type { OrqError } from "../../domain/errors.ts"
+import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
+import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
+import { type Database, read } from "../../store/db/database.ts"
+import { openedPanes } from "../../store/dispatch/tabs.ts"
+
+/** The path as Herdr would report it. One that does not exist stays as it is. */
+export const resolved = (path: string): Effect.Effect<string> =>
+  Effect.orElseSucceed(
+    Effect.try(() => realpathSync(path)),
+    () => path,
+  )
+
+/** The panes that dispatches of this story opened and that are still there, whatever now runs in them. */
+export const dispatchPanes = (
+  story: StoryRef,
+  worktrees: ReadonlyArray<string>,
+  session: HerdrSession,
+): Effect.Effect<ReadonlyArray<HerdrPane>, OrqError, Database> =>
+  Effect.gen(function* () {
+    const history = {
+      storyKey: storyKey(story),
+      opened: yield* read(openedPanes(story)),
+      worktrees: yield* Effect.forEach(worktrees, resolved),
+    }
+    return [...session.panes.values()].filter((pane) => isDispatchPane(history, pane))
+  })

@@ -1,0 +1,14 @@
+import * as Schema from "effect/Schema"
+import type { OpenedPane } from "../../domain/dispatch/tab.ts"
+import type { StoryRef } from "../../domain/waves/refs.ts"
+import { execute, type Query, select } from "../db/query.ts"
+
+const Row = Schema.Struct({ paneId: Schema.String, terminalId: Schema.String })
+
+export const openedPanes = ({ project, ref }: StoryRef): Query<ReadonlyArray<OpenedPane>> =>
+  select(Row)`
+    SELECT pane_id AS paneId, terminal_id AS terminalId FROM ext_aba WHERE projeto = ${project} AND ref = ${ref}`
+
+export const recordOpenedPane = ({ project, ref }: StoryRef, { paneId, terminalId }: OpenedPane): Query<void> =>
+  execute`
+    INSERT OR REPLACE INTO ext_aba (projeto, ref, pane_id, terminal_id) VALUES (${project}, ${ref}, ${paneId}, ${terminalId})`

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest"
+import { agentCommand } from "../../src/domain/dispatch/agent-command.ts"
+import { isDispatchPane } from "../../src/domain/dispatch/tab.ts"
+
+test.each([
+  ["codex", "-m o3 --skip-git-repo-check -o out.txt --color=never -s read-only", undefined, "-m o3 -s read-only"],
+  ["claude", "--max-turns 9 --model opus -p", undefined, "--model opus"],
+  ["claude", "--model opus", "codex", ""],
+  ["comando", "./agent.sh --fast", undefined, ""],
+])("a project's %s with `%s`, dispatched as %s, passes on `%s`", (kind, argv, chosen, passed) => {
+  const { args } = agentCommand({ kind, argv: argv.split(" ") }, chosen, ["/work"], "go")
+  const ours = args.findIndex((word) => word === "--add-dir" || word === "--")
+  expect([args.slice(0, ours).join(" "), args.slice(-2)]).toEqual([passed, ["--", "go"]])
+})
+
+test.each([
+  ["moved and renamed", { id: "w2:p1", terminalId: "term_1", tabLabel: "mine", cwd: "/home" }, true],
+  ["restored after a restart", { id: "w1:p2", terminalId: "term_9", tabLabel: "loja/1", cwd: "/home" }, true],
+  ["opened but never recorded", { id: "w1:p7", terminalId: "term_9", tabLabel: "loja/1", cwd: "/wt/TG-1/src" }, true],
+  ["another with the same id", { id: "w1:p2", terminalId: "term_9", tabLabel: "notes", cwd: "/wt/TG-1" }, false],
+  ["another with the same label", { id: "w1:p7", terminalId: "term_9", tabLabel: "loja/1", cwd: "/wt/TG-12" }, false],
+])("whether a pane is the dispatch's: %s", (_, pane, expected) => {
+  const history = { storyKey: "loja/1", opened: [{ paneId: "w1:p2", terminalId: "term_1" }], worktrees: ["/wt/TG-1"] }
+  expect(isDispatchPane(history, pane)).toBe(expected)
+})
