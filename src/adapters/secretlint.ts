@@ -27,7 +27,10 @@ export const lint = async (path: string, content: string): Promise<ReadonlyArray
     source: { filePath: name, ext: extname(name), content, contentType: "text" },
     options: { config: { rules: scanners }, noPhysicFilePath: true },
   })
+  // The range of AWS's rule stops short of the key's end.
+  const valueAt = ([start, end]: readonly [number, number]): string =>
+    content.slice(start, end) + (/^[\w/+=]*/.exec(content.slice(end, end + 100))?.[0] ?? "")
   return messages
-    .map(({ ruleId, range }) => ({ rule: ruleId.replace(prefix, ""), value: content.slice(...range) }))
+    .map(({ ruleId, range }) => ({ rule: ruleId.replace(prefix, ""), value: valueAt(range) }))
     .filter(({ rule, value }) => !urlRules.includes(rule) || hasRealLogin(value))
 }

@@ -29,6 +29,7 @@ describe("disarming", () => {
     "fix UTF-8 in ana@acme.io",
     "https://npm.test/@acme/app",
     "/api/users is slow",
+    "[skipped] [skip to the end]",
     "Drafts are wiped 👩‍💻",
   ])("leaves %j", (text) => expect(disarm(text)).toBe(text))
 })

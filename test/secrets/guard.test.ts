@@ -44,6 +44,7 @@ describe("the guard", () => {
     const refused: Files = {
       id_ed25519: "key",
       "deploy/release.keystore": "key",
+      "tls/server.key": Buffer.from([48, 130, 0]),
       ".env.local": "A=1",
       "orq.env": "A=1",
       ".aws/credentials": "[default]",
@@ -67,6 +68,7 @@ describe("the guard", () => {
       "id_ed25519.pub": "ssh-ed25519 AAAA",
       ".npmrc": "save-exact=true\n//registry.acme.io/:_authToken=$" + "{NPM_TOKEN}\n",
       "compose.yaml": "url: postgres://app:Zq81hTr5vv@db:5432/app",
+      "apt.key": "-----BEGIN PGP PUBLIC KEY BLOCK-----",
       "src/credentials.ts": "export {}",
       core: "a text",
       empty: "",
@@ -150,6 +152,8 @@ describe("dropped edits", () => {
     repo.write({ plain: "2", "new/file": "2" })
     expect(await run(droppedEdits(repo.path))).toEqual([])
 
+    initRepo(join(repo.path, "staged")).commit({ file: "1" })
+    repo.git("add", "staged")
     initRepo(join(repo.path, "new/clone"))
     repo.write({ skipped: "2", assumed: "2", "dirty/README.md": "2", "absent/file": "2" })
     expect(pathsOf(await run(droppedEdits(repo.path)))).toEqual([
@@ -158,6 +162,7 @@ describe("dropped edits", () => {
       "dirty/README.md",
       "new/clone",
       "skipped",
+      "staged",
     ])
   })
 

@@ -16,6 +16,8 @@ const withReason =
   (reason: string) =>
   (path: string): RefusedPath => ({ path, reason })
 
+const asNested = withReason("é outro repositório git; apague o .git dele, ou ponha-o no .gitignore")
+
 const fieldsOf = (output: string): ReadonlyArray<string> => output.split("\0").filter(Boolean)
 
 const statsOf = (worktree: string, { path }: Entry): Stats | undefined =>
@@ -85,7 +87,7 @@ export const droppedEdits = (worktree: string): Call<ReadonlyArray<RefusedPath>>
     const submodules = indexed.filter(({ mode }) => mode === modes.submodule)
     const hidden = indexed.filter(({ tag, mode }) => /[Ssh]/.test(tag) && mode !== modes.submodule)
     return [
-      ...nested.map(withReason("é outro repositório git; apague o .git dele, ou ponha-o no .gitignore")),
+      ...nested.map(asNested),
       ...(yield* Effect.forEach(submodules, (entry) => inSubmodule(worktree, entry))).flat(),
       ...(yield* hiddenEdits(worktree, hidden)),
       ...(yield* outsideSparseCone(worktree)),

@@ -57,7 +57,7 @@ const examine = (
     const findings = new Map([...inNew, ...(yield* findInFiles(worktree, unread, traces))])
 
     for (const change of changes.filter((each) => !isFile(each))) {
-      if (yield* isPublished(worktree, change)) continue
+      if (change.before.some(({ id }) => id === change.id) || (yield* isPublished(worktree, change))) continue
       const reason = "aponta para um commit de submódulo que nenhum remoto tem"
       findings.set(entryKey(change), [{ source: "file", reason, evidence: change.id }])
     }
@@ -68,15 +68,17 @@ const examine = (
   })
 
 /** A development password or a test's token that the remote's files already show leaks nothing by being repeated. */
-const isOnRemote = ({ worktree, known }: Outgoing, { source, evidence }: Finding): Call<boolean> =>
-  source === "declared" || source === "file" || /[\n\0]/.test(evidence)
-    ? Effect.succeed(false)
-    : Effect.exists(known, (commit) =>
-        Effect.map(
-          run(worktree, ["grep", "--quiet", "--fixed-strings", "-f", "-", commit, "--"], { stdin: evidence }),
-          ({ exitCode }) => exitCode === 0,
-        ),
-      )
+const withoutRepeats = ({ worktree, known }: Outgoing, added: ReadonlyArray<Added>): Call<ReadonlyArray<Added>> =>
+  Effect.reduce(known, added, (rest, commit) => {
+    const isExcusable = ({ finding: { source, evidence } }: Added): boolean =>
+      (source === "inherited" || source === "shape") && !/[\n\0]/.test(evidence)
+    const stdin = rest.flatMap((each) => (isExcusable(each) ? `${each.finding.evidence}\n` : [])).join("")
+    if (stdin === "") return Effect.succeed(rest)
+    return Effect.map(
+      run(worktree, ["grep", "-I", "-h", "--no-color", "-F", "-f", "-", commit, "--"], { stdin }),
+      ({ stdout }) => rest.filter((each) => !(isExcusable(each) && stdout.includes(each.finding.evidence))),
+    )
+  })
 
 const addedBy = (
   { id, text, changes }: Commit,
@@ -110,7 +112,7 @@ export const inspectOutgoing = (
     const changes = commits.flatMap((commit) => commit.changes)
     const findingsOf = yield* examine(outgoing, changes, traces)
     const added = (yield* Effect.forEach(commits, (commit) => addedBy(commit, findingsOf, traces))).flat()
-    const refused = yield* Effect.filter(added, ({ finding }) => isOnRemote(outgoing, finding), { negate: true })
+    const refused = yield* withoutRepeats(outgoing, added)
     if (refused.length === 0) return []
 
     const inHead = new Set((yield* entriesOf(worktree, head)).map(entryKey))

@@ -19,7 +19,7 @@ const closing = new RegExp(
 /** A URL is matched too, so that an `@` inside it is passed over. */
 const mention = /https?:\/\/[\w./:%-]*\/@|(?<![A-Za-z0-9])(?:@|&#0*64;|&#x0*40;|&commat;)(?=\w)/gi
 
-const skipMarker = /\[(\s*(?:skip[\s_-]*\w+|\w+[\s_-]+skip|ciskip|no[\s_-]*ci)\s*)\]/gi
+const skipMarker = /\[(\s*(?:skip(?:ci|[\s_-]+[a-z][\w-]*)|[a-z]+[\s_-]*skip|no[\s_-]*ci)\s*)\]/gi
 const quickAction = /^([ \t]*)(?=\/[a-z][\w-]*(?:\s|$))/gim
 const draftPrefix = /^(\s*)(\[(?:draft|wip)\]|\((?:draft|wip)\)|draft(?=\s*:|\s+-)|wip\b|(?:fixup|squash|amend)!)/i
 

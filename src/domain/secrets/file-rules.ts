@@ -8,8 +8,8 @@ export interface FileFacts {
 
 const mebibyte = 1024 * 1024
 const largestBinary = 5 * mebibyte
-/** GitHub refuses any file past this size. */
-const largestFile = 100 * mebibyte
+/** GitHub warns of any file past this size. */
+const largestFile = 50 * mebibyte
 
 /** A file that shows what the real one looks like, such as `.env.example`. */
 export const isSample = (path: string): boolean =>
@@ -20,12 +20,23 @@ export const isBinary = (start: Uint8Array): boolean => start.subarray(0, 8000).
 
 const keyFile = /(^|\/)id_(rsa|dsa|ecdsa|ed25519)([_-][\w-]*)?$|\.(p12|pfx|jks|jceks|bks|keystore|ppk|kdbx|keytab)$/i
 
+const isKeyFile = ({ path, start }: FileFacts): boolean => {
+  const opening = new TextDecoder().decode(start.subarray(0, 100))
+  const isPublic = /PUBLIC KEY|CERTIFICATE|^(ssh|ecdsa)-|^version https:/.test(opening)
+  return (
+    keyFile.test(path) ||
+    (/^-----BEGIN [A-Z ]*PRIVATE KEY/.test(opening) && !isSample(path)) ||
+    (path.endsWith(".key") && !isPublic)
+  )
+}
+
 const credentialFiles = [
   /(^|\/)([._]netrc|\.pgpass|\.git-credentials|\.htpasswd|\.vault-token|\.s3cfg|\.boto|\.dockercfg|kubeconfig)$/i,
   /(^|\/)\.?(credentials|credenciais)(\.(json|ya?ml|toml|ini|csv|txt|tfrc\.json))?$/i,
+  /(^|\/)(\.secrets|\.?secrets\.(json|toml))$/i,
   /(^|\/)(application_default_credentials|client_secret[^/]*|service[-_]?account[-_]?key)\.json$/i,
   /(^|\/)(\.kube\/config|\.docker\/config\.json|\.codex\/auth\.json|gh\/hosts\.yml|glab-cli\/config\.yml)$/,
-  /(^|\/)(\.gnupg|\.azure\/(accessTokens|msal_token_cache)\.json|config\/master\.key)(\/|$)|\.tfstate(\.backup)?$/,
+  /(^|\/)(\.gnupg|\.azure\/(accessTokens|msal_token_cache)\.json)(\/|$)|\.tfstate(\.backup)?$/,
 ]
 
 /** Translations and API descriptions are called `credentials.json` too. */
@@ -39,11 +50,13 @@ const settingsFile = /(^|\/)(\.npmrc|\.yarnrc(\.yml)?|\.pypirc|\.my\.cnf|\.envrc
 const loginLine =
   /^(?![ \t]*[#;]).{0,300}?(_auth|authToken|authIdent|password|secret|token|api_key)["']?[ \t]*[=:][ \t]*["']?(?![$"'\s]).+/gim
 
-/** An ELF file of type ET_CORE, in either byte order, or a Windows minidump. */
-const isCoreDump = (start: Uint8Array): boolean => {
+/** An ELF file of type ET_CORE, in either byte order, a Windows minidump, or a binary under the kernel's name for one. */
+const isCoreDump = ({ path, start }: FileFacts): boolean => {
   const magic = String.fromCharCode(...start.subarray(0, 4))
   const type = start[5] === 2 ? start[17] : start[16]
-  return (magic === "\u007fELF" && type === 4) || (magic === "MDMP" && isBinary(start))
+  return (
+    (magic === "\u007fELF" && type === 4) || (isBinary(start) && (magic === "MDMP" || /(^|\/)core(\.\d+)?$/.test(path)))
+  )
 }
 
 /** Why a file may not be delivered. An earlier version with the same `evidence` shows that it is nothing new. */
@@ -53,10 +66,11 @@ export interface Objection {
 }
 
 /** What a file's name, size and first bytes say against it. `content` is any id of its bytes. */
-export const objectionsToFile = ({ path, size, start }: FileFacts, content: string): ReadonlyArray<Objection> => {
+export const objectionsToFile = (file: FileFacts, content: string): ReadonlyArray<Objection> => {
+  const { path, size, start } = file
   if (size === 0) return []
-  if (isCoreDump(start)) return [{ reason: "é um despejo de memória (core dump)", evidence: content }]
-  if (keyFile.test(path)) return [{ reason: "é um arquivo de chave privada", evidence: content }]
+  if (isCoreDump(file)) return [{ reason: "é um despejo de memória (core dump)", evidence: content }]
+  if (isKeyFile(file)) return [{ reason: "é um arquivo de chave privada", evidence: content }]
   if (size > (isBinary(start) ? largestBinary : largestFile)) {
     const kind = isBinary(start) ? "binário" : "arquivo"
     return [{ reason: `é um ${kind} novo de ${Math.ceil(size / mebibyte)} MiB`, evidence: "size" }]
