@@ -13,6 +13,7 @@ import { Projects } from "../store/projects/projects.ts"
 import { currentSnapshot } from "../store/snapshot.ts"
 import type { Suspensions } from "../store/sources/suspensions.ts"
 import { trackerCache } from "../store/sources/tracker-cache.ts"
+import { redactor } from "../system/redactor.ts"
 import { type ManualPass, observing, type Source } from "./observer.ts"
 import type { Pace } from "./pace.ts"
 
@@ -25,6 +26,7 @@ export const storyObserver = (
     const database = yield* Database
     const trackers = yield* Trackers
     const projects = yield* Projects
+    const redact = yield* redactor
     /** From the latest pass. A tracker that cannot be found fails its own project's stories, and no others. */
     let accesses = new Map<string, Either.Either<TrackerAccess, SourceFailure>>()
 
@@ -55,7 +57,10 @@ export const storyObserver = (
             return new Map(Array.from(readings, ([ref, reading]) => [storyKey({ project: slug, ref }), reading]))
           }),
         })),
-      store: (stories) => Effect.forEach(stories, ([key, story]) => trackerCache.put(key, story), { discard: true }),
+      store: (stories) =>
+        Effect.forEach(stories, ([key, story]) => trackerCache.put(key, { ...story, title: redact(story.title) }), {
+          discard: true,
+        }),
     }
     return {
       name: "taiga",

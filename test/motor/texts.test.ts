@@ -5,7 +5,7 @@ import { mergeRequestBody } from "../../src/domain/motor/merge-request-body.ts"
 import { reviewReplyBody } from "../../src/domain/motor/review-reply.ts"
 import { subjectOf } from "../../src/domain/motor/subject.ts"
 
-const story = { key: "loja/7", id: "7" }
+const story = { key: "loja/7", ref: 7 }
 
 describe("disarming", () => {
   test.each([

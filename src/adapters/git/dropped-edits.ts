@@ -31,15 +31,10 @@ const inSubmodule = (worktree: string, submodule: Entry): Call<ReadonlyArray<Ref
     if (!existsSync(join(folder, ".git"))) {
       return readdirSync(folder).map(under).map(withReason("está na pasta de um submódulo que não foi baixado"))
     }
-    const args = [
-      "status",
-      "--porcelain",
-      "--branch",
-      "-z",
-      "--no-renames",
-      "--untracked-files=all",
-      "--ignore-submodules=none",
-    ]
+    const declared = yield* run(worktree, ["config", "-z", "--file", ".gitmodules", "--get-regexp", "\\.path$"])
+    if (!declared.stdout.includes(`\n${submodule.path}\0`)) return [asNested(submodule.path)]
+    // The branch's line comes first, so that the first file's is not trimmed.
+    const args = ["status", "--porcelain", "--branch", "-z", "--no-renames", "-uall", "--ignore-submodules=none"]
     const edited = fieldsOf(yield* local(folder, args))
       .slice(1)
       .map((line) => under(line.slice(3)))

@@ -17,7 +17,7 @@ const closing = new RegExp(
 )
 
 /** A URL is matched too, so that an `@` inside it is passed over. */
-const mention = /https?:\/\/[\w./:%-]*\/@|(?<![A-Za-z0-9])(?:@|&#0*64;|&#x0*40;|&commat;)(?=\w)/gi
+const mention = /https?:\/\/[\w./:%-]{1,200}\/@|(?<![A-Za-z0-9])(?:@|&#0*64;|&#x0*40;|&commat;)(?=\w)/gi
 
 const skipMarker = /\[(\s*(?:skip(?:ci|[\s_-]+[a-z][\w-]*)|[a-z]+[\s_-]*skip|no[\s_-]*ci)\s*)\]/gi
 const quickAction = /^([ \t]*)(?=\/[a-z][\w-]*(?:\s|$))/gim

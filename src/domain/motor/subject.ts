@@ -5,7 +5,7 @@ import { disarm } from "./disarm.ts"
 export interface SubjectParts {
   /** The project's `titulo`, with `{titulo}`, `{us}` and `{ref}`. */
   readonly template: string | undefined
-  readonly story: Pick<Story, "key" | "id">
+  readonly story: Pick<Story, "key" | "ref">
   readonly storyTitle: string
   readonly agentTitle: string | undefined
 }
@@ -52,8 +52,8 @@ const withOnePrefix = (template: string, title: string): readonly [template: str
 export const subjectOf = ({ template, story, storyTitle, agentTitle }: SubjectParts): string => {
   const proposed = oneLine(agentTitle ?? "")
   const chosen = template ?? (proposed ? "{titulo}" : "{us}: {titulo}")
-  const filled = oneLine(chosen.replace(/\{(us|ref)\}/g, (field) => (field === "{us}" ? story.key : story.id)))
-  const [frame, title] = withOnePrefix(filled, proposed || oneLine(storyTitle) || story.id)
+  const filled = oneLine(chosen.replace(/\{(us|ref)\}/g, (field) => (field === "{us}" ? story.key : String(story.ref))))
+  const [frame, title] = withOnePrefix(filled, proposed || oneLine(storyTitle) || story.key)
   const [before = "", ...after] = frame.split("{titulo}")
   // The template's last word and the title's first may make a command together, as `fix: ` and `#7` do.
   const lead = /\b[a-z]+:? *$/i.exec(before)?.[0].replace(/^(draft|wip)\b.*/i, "") ?? ""
