@@ -82,6 +82,14 @@ export const topics: ReadonlyArray<Topic> = [
     },
   },
   {
+    title: "Banco",
+    commands: {
+      "banco copiar": async () => (await import("./commands/banco/backups.ts")).copy,
+      "banco listar": async () => (await import("./commands/banco/backups.ts")).list,
+      "banco restaurar": async () => (await import("./commands/banco/restore.ts")).restore,
+    },
+  },
+  {
     title: "Instalação",
     commands: {
       "plugin configurar": async () => (await import("./commands/plugin/configure.ts")).configure,

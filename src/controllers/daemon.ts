@@ -10,6 +10,7 @@ import { central } from "./central/central.ts"
 import { rescueExpiry } from "./cleanup/rescue-expiry.ts"
 import { storyCleaner } from "./cleanup/story-cleaner.ts"
 import { waveCloser } from "./cleanup/wave-closer.ts"
+import { dailyBackup } from "./daily-backup.ts"
 import { herdrObserver } from "./herdr-observer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
 import { deliveryObserver } from "./motor/delivery-observer.ts"
@@ -28,15 +29,17 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   deliveryObserver,
   sidebar,
   rescueExpiry,
+  dailyBackup,
   () => reaper,
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
   ...(isOn("ORQ_AVISOS", false) ? [answers, alerts] : []),
 ]
 
-const isOutgrown = ({ code }: OrqError): boolean => code === "banco_somente_leitura" || code === "versao_do_banco"
+const isLost = ({ code }: OrqError): boolean =>
+  ["banco_somente_leitura", "versao_do_banco", "banco_substituido"].includes(code)
 
-/** Runs every controller until interrupted, or until another program migrates the database past what we can write. */
+/** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */
 export const runDaemon = (
   pace: Pace,
   onReady: Effect.Effect<void>,
@@ -48,14 +51,14 @@ export const runDaemon = (
     const enabled = yield* Effect.forEach(controllersFor(yield* Settings), (make) => make(pace))
     yield* onReady
 
-    const untilOutgrown = Stream.runForEach(Stream.merge(changes.foreign, Stream.tick(pace.tick)), () =>
+    const untilLost = Stream.runForEach(Stream.merge(changes.foreign, Stream.tick(pace.tick)), () =>
       Effect.catchIf(
         database.ensureWritable,
-        (error) => !isOutgrown(error),
+        (error) => !isLost(error),
         () => Effect.void,
       ),
     )
     // Not a race, which would let the database close while the controllers are still shutting down.
     yield* Effect.forkScoped(runForever(enabled, yield* Conditions))
-    yield* untilOutgrown
+    yield* untilLost
   }).pipe(Effect.scoped)

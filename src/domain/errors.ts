@@ -11,7 +11,11 @@ interface Policy {
 export const errorTable = {
   inesperado: { exit: 1, recovery: "se o erro se repetir, reporte-o com a saída de `orq version`" },
   estado_indisponivel: { exit: 1, recovery: "confira as permissões do diretório ou aponte outro com ORQ_STATE_DIR" },
-  banco_corrompido: { exit: 1, recovery: "o arquivo não foi alterado; restaure uma cópia ou tire-o do caminho" },
+  banco_corrompido: {
+    exit: 1,
+    recovery:
+      "o arquivo não foi alterado; veja `orq banco listar` e rode `orq banco restaurar <cópia>`, ou tire-o do caminho para começar do zero",
+  },
   disco_cheio: { exit: 1, recovery: "libere espaço e repita o comando; nada foi gravado pela metade" },
   arquivo_inacessivel: { exit: 1, recovery: "confira o caminho e as permissões" },
   saida_falhou: { exit: 1, recovery: "o que o comando gravou continua valendo; confira o destino da saída" },
@@ -56,6 +60,7 @@ export const errorTable = {
   onda_duplicada: { exit: 4, recovery: "use outro nome ou encerre a onda que já o tem" },
   pendencia_resolvida: { exit: 4 },
   banco_ocupado: { exit: 4, recovery: "outro processo segurou o banco por mais de 15 s; tente de novo" },
+  banco_substituido: { exit: 4, recovery: "rode o comando de novo; se o banco se perdeu, veja `orq banco listar`" },
   versao_do_banco: { exit: 4, recovery: "rode `orq upgrade`" },
   banco_somente_leitura: { exit: 4, recovery: "rode `orq upgrade`" },
   daemon_ativo: { exit: 4, recovery: "`orq daemon parar` encerra o que está no ar" },

@@ -142,8 +142,8 @@ describe("the gate", () => {
 
   test("nothing is removed through a database that cannot be written", async () => {
     const { orq, left } = await story()
-    orq.sql("PRAGMA user_version = 9")
-    orq.sql("UPDATE banco_meta SET valor = 9 WHERE chave = 'escritor_minimo'")
+    orq.sql("PRAGMA user_version = 14")
+    orq.sql("UPDATE banco_meta SET valor = 14 WHERE chave = 'escritor_minimo'")
     expect(await orq.fails("limpar 1")).toMatchObject({ code: "banco_somente_leitura" })
     expect([(await clean(orq, "1 --dry-run")).kinds("remover"), left()]).toEqual([everything, everything])
   })

@@ -162,7 +162,7 @@ test("help needs no database, and a group lists its commands", async () => {
   expect(stdout).toMatch(/Exemplo\n {2}orq onda criar/)
   expect((await orq.run("help onda criar")).stdout).toBe(stdout)
   expect(await orq.run("pend")).toMatchObject({ exit: 0, stdout: expect.stringContaining("pend resolver") })
-  expect(await orq.json("version")).toMatchObject({ versao: expect.stringMatching(/^\d/), schema: 4 })
+  expect(await orq.json("version")).toMatchObject({ versao: expect.stringMatching(/^\d/), schema: 13 })
   expect(existsSync(orq.stateDir)).toBe(false)
 })
 

@@ -89,8 +89,8 @@ test("a tool reached through a link is the same tool", async () => {
 test("warns of a database that it can only read", async () => {
   const orq = machine()
   await orq.json("coord list")
-  orq.sql("PRAGMA user_version = 13")
-  orq.sql("UPDATE banco_meta SET valor = 9 WHERE chave = 'escritor_minimo'")
+  orq.sql("PRAGMA user_version = 14")
+  orq.sql("UPDATE banco_meta SET valor = 14 WHERE chave = 'escritor_minimo'")
   expect((await doctor(orq)).items).toMatchObject({
     banco: { estado: "aviso", detalhe: expect.stringContaining("só pode lê-lo") },
     "fonte mr": { estado: "aviso" },

@@ -17,7 +17,7 @@ test.each(["coord list", "onda proxima"])("%s names the copies that its migratio
   database.pragma("user_version = 3")
   database.close()
   const old = reporting(join(orq.home, "go/bin/orq"), { versao: "0.2.0", schema: 3 })
-  reporting(join(orq.bin, "orq"), { versao: "0.3.0", schema: 4 })
+  reporting(join(orq.bin, "orq"), { versao: "0.9.0", schema: 13 })
   writeScript(join(orq.home, ".local/bin/orq"), "exit 1")
 
   const warnings = async () => (await orq.run(words)).stderr.split("\n").filter((line) => line.startsWith("aviso: "))

@@ -44,7 +44,7 @@ test("a linked plugin is skipped with instructions, and the daemon is not touche
   orq.herdr("plugin", "link", join(root, "plugin"))
   const { pid } = await orq.json("daemon --detach")
   const report = await orq.upgrade()
-  expect(report).toMatchObject({ ok: false, exit: 4, code: "upgrade_incompleto", banco: { banco: 4 } })
+  expect(report).toMatchObject({ ok: false, exit: 4, code: "upgrade_incompleto", banco: { banco: 13 } })
   expect(report.steps).toEqual({
     npm: expect.stringMatching(/^pulado/),
     plugin: expect.stringMatching(/^pulado.*build\.sh/),

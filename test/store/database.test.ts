@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from "node:fs"
 import { join, resolve } from "node:path"
 import { it } from "@effect/vitest"
 import Sqlite from "better-sqlite3"
@@ -36,6 +36,8 @@ test("32 processes making 20 writes each on a fresh database lose none and are r
   ])
 })
 
+const openFilesOf = (pid: number) => readdirSync(`/proc/${pid}/fd`).map((fd) => readlinkSync(`/proc/${pid}/fd/${fd}`))
+
 test("opening waits for whoever holds the init lock with flock(2)", async () => {
   const orq = makeOrq()
   mkdirSync(orq.stateDir)
@@ -44,9 +46,9 @@ test("opening waits for whoever holds the init lock with flock(2)", async () => 
   await once(holder.stdout, "data")
 
   const waiting = orq.start("coord registrar a")
-  await expect.poll(() => existsSync(join(orq.stateDir, "central.db"))).toBe(true)
+  await expect.poll(() => openFilesOf(waiting.child.pid)).toContain(join(orq.stateDir, "central.db.init.lock"))
   await orq.json("version")
-  expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 0 }])
+  expect(existsSync(join(orq.stateDir, "central.db"))).toBe(false)
   holder.stdin.end()
   expect((await waiting.ended).exit).toBe(0)
 })
@@ -90,6 +92,7 @@ it.live("a full disk is named, and the database stays usable", () =>
 test.each([
   ["is not a database", (bytes: Buffer) => Buffer.from("just some text\n".repeat(bytes.length / 15))],
   ["has damaged pages", (bytes: Buffer) => bytes.fill(0xff, 4096)],
+  ["was emptied", () => Buffer.alloc(0)],
   ["was cut short", (bytes: Buffer) => bytes.subarray(0, 6000)],
 ])("a file that %s is reported and left as it was", async (_, damage) => {
   const orq = await withWave()

@@ -1,34 +1,10 @@
-import { mkdirSync, readdirSync, readFileSync } from "node:fs"
+import { readFileSync } from "node:fs"
 import { join } from "node:path"
-import Sqlite from "better-sqlite3"
 import { describe, expect, test } from "vitest"
 import { parseMigration } from "../../src/domain/db/migration.ts"
 import { extTrack } from "../../src/store/db/tracks.ts"
-import { makeOrq, type Orq, root, withWave } from "../support/orq.ts"
-
-const url = "https://github.com/acme/loja/pull/9"
-
-/** A database as the Go orq leaves it at this version: its tables alone, and its spelling of every value. */
-function goDatabase(version: number, more = "") {
-  const orq = makeOrq()
-  mkdirSync(orq.stateDir)
-  const database = new Sqlite(join(orq.stateDir, "central.db"))
-  const folder = join(root, "migrations/central")
-  for (const name of readdirSync(folder).slice(0, version)) database.exec(readFileSync(join(folder, name), "utf8"))
-  database.exec(`
-    PRAGMA user_version = ${version};
-    INSERT INTO coordenador VALUES ('loja', 'w1:p1', NULL, 'zeta', '2026-01-01T00:00:00Z');
-    INSERT INTO onda VALUES (1, 'loja', 'Noite', 'merge', 'livre', '2026-01-02T00:00:00Z', NULL);
-    INSERT INTO us VALUES ('loja', 1, 1, 1, 'exec', 'w1:p2', NULL, NULL, 2, '2026-01-03T00:00:00Z'),
-      ('api', 2, 1, 2, 'wait', '', NULL, NULL, 1, '2026-01-02T00:00:00Z');
-    INSERT INTO mr VALUES (1, 'loja', 1, '${url}', 'acme/loja', 9, 0, 'pronta', '2026-01-03T00:00:00Z');
-    INSERT INTO pendencia VALUES (1, 'loja', 1, 1, 'duvida', 'a < b?', NULL, 1, NULL, '2026-01-03T00:00:00Z', NULL);
-    INSERT INTO evento VALUES (1, '2026-01-03T00:00:00Z', 'loja', 1, 'loja', 1, 'pend.add', '{"texto":"a \\u003c b?"}');
-    ${version >= 4 ? "INSERT INTO banco_meta VALUES ('leitor_minimo', '4'), ('escritor_minimo', '4');" : ""}
-    ${more}`)
-  database.close()
-  return orq
-}
+import { type Orq, withWave } from "../support/orq.ts"
+import { goDatabase, url } from "./go-database.ts"
 
 const setMeta = (orq: Orq, values: Record<string, number>) => {
   for (const [name, value] of Object.entries(values))
@@ -68,7 +44,7 @@ describe("the Go orq's database", () => {
     const orq = goDatabase(2)
     expect((await orq.json("snapshot")).projetos.map((each) => each.projeto)).toEqual(["zeta", "api", "loja"])
     expect(await orq.json("diario")).toHaveLength(1)
-    expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 4 }])
+    expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 13 }])
   })
 
   test("at version 3 is migrated by a command of the small bundle too", async () => {
@@ -77,14 +53,12 @@ describe("the Go orq's database", () => {
 
   test("at a later version is read without being touched, and never written", async () => {
     const orq = goDatabase(
-      4,
-      `PRAGMA user_version = 13; UPDATE banco_meta SET valor = '13' WHERE chave = 'escritor_minimo';
-      ALTER TABLE onda ADD COLUMN nome TEXT; ALTER TABLE us ADD COLUMN modelo TEXT;
-      ALTER TABLE pendencia ADD COLUMN avisada_em TEXT; ALTER TABLE pendencia ADD COLUMN detalhe TEXT;
-      PRAGMA ignore_check_constraints = 1; UPDATE pendencia SET tipo = 'validacao'; UPDATE mr SET estado = 'na_fila';`,
+      13,
+      `PRAGMA user_version = 14; UPDATE banco_meta SET valor = '14' WHERE chave = 'escritor_minimo';
+      PRAGMA ignore_check_constraints = 1; UPDATE pendencia SET tipo = 'enquete'; UPDATE mr SET estado = 'na_fila';`,
     )
     const [story] = (await orq.json("snapshot")).coordenadores[0].ondas[0].us
-    expect(story).toMatchObject({ pendencias: [{ tipo: "validacao" }], mrs: [{ estado: null }] })
+    expect(story).toMatchObject({ pendencias: [{ tipo: "enquete" }], mrs: [{ estado: null }] })
     expect((await orq.json("onda proxima 1")).us.chave).toBe("api/2")
     for (const line of ["us status 1 rev", "atualizar", "coord registrar x"]) {
       expect(await orq.fails(line)).toMatchObject({
@@ -111,37 +85,46 @@ describe("our database", () => {
       Object.fromEntries(tables.filter((name) => !/^(ext|sqlite)_/.test(name)).map((name) => [name, columns(name)])),
     ).toEqual({
       coordenador: "nome pane_id workspace_id projeto_padrao registrado_em",
-      onda: "id coordenador titulo autorizacao_ate ordem criada_em encerrada_em",
-      us: "projeto ref onda_id posicao status pane_id papel rodada proxima_pendencia atualizado_em",
+      onda: "id coordenador titulo autorizacao_ate ordem criada_em encerrada_em nome",
+      us: "projeto ref onda_id posicao status pane_id papel rodada proxima_pendencia atualizado_em modelo esforco espera_motivo",
       dependencia: "projeto ref dep_projeto dep_ref",
-      mr: "id projeto ref url projeto_path iid iac estado adicionada_em",
-      pendencia: "id projeto ref numero tipo texto pane_origem aberta resposta aberta_em resolvida_em",
+      mr: "id projeto ref url projeto_path iid iac estado adicionada_em precondicao",
+      pendencia:
+        "id projeto ref numero tipo texto pane_origem aberta resposta aberta_em resolvida_em detalhe opcoes slug arquivo arquivo_hash arquivo_alterado autor resposta_opcao respondida_em respondida_por avisada_em abertura_avisada_em aviso_falhou_em resposta_versao sha_validacao",
       evento: "id ts coordenador onda_id projeto ref tipo detalhe",
       cache: "fonte chave valor valor_em consultado_em erro_codigo erro_mensagem erro_em",
       suspensao: "ferramenta codigo mensagem desde",
       token_publicado: "alvo alvo_id nome valor publicado_em",
       projeto_tom: "projeto indice",
       banco_meta: "chave valor",
+      mensagem:
+        "id onda_id texto enviada_por enviada_em avisada_em aviso_falhou_em resposta respondida_por respondida_em",
+      spec: "projeto ref caminho mr_url registrada_em atualizada_em versao",
+      spec_conferencia: "projeto ref valor valor_em consultado_em erro_codigo erro_mensagem erro_em",
+      spec_versao: "projeto ref sha lida_em caminho mr_url",
+      spec_arquivo: "projeto ref sha caminho papel ordem conteudo tamanho grande_demais",
+      spec_leitura: "projeto ref sha consultado_em erro_codigo erro_mensagem erro_em",
+      spec_link: "id projeto ref hash rotulo criado_em expira_em revogado_em ultimo_acesso acessos",
     })
     const ours = tables.filter((name) => name.startsWith("ext_"))
     expect(ours.flatMap((name) => orq.sql(`PRAGMA foreign_key_list(${name})`))).toEqual([])
-    expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 4 }])
+    expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: 13 }])
     expect(Object.fromEntries(orq.sql("SELECT * FROM banco_meta").map(Object.values))).toMatchObject({
       leitor_minimo: "4",
-      escritor_minimo: "4",
+      escritor_minimo: "13",
       ext_versao: String(extTrack.migrations.length),
     })
   })
 
   test.each([
-    ["central", 6, { leitor_minimo: 4, escritor_minimo: 4 }, undefined, undefined],
-    ["central", 6, { leitor_minimo: 5, escritor_minimo: 5 }, "versao_do_banco", "versao_do_banco"],
-    ["central", 6, { leitor_minimo: Number.NaN }, "versao_do_banco", "versao_do_banco"],
-    ["ext", 4, { ext_versao: 99 }, undefined, undefined],
-    ["ext", 4, { ext_versao: 99, ext_escritor_minimo: 99 }, undefined, "banco_somente_leitura"],
+    ["central", 15, { leitor_minimo: 4, escritor_minimo: 4 }, undefined, undefined],
+    ["central", 15, { leitor_minimo: 14, escritor_minimo: 14 }, "versao_do_banco", "versao_do_banco"],
+    ["central", 15, { leitor_minimo: Number.NaN }, "versao_do_banco", "versao_do_banco"],
+    ["ext", 13, { ext_versao: 99 }, undefined, undefined],
+    ["ext", 13, { ext_versao: 99, ext_escritor_minimo: 99 }, undefined, "banco_somente_leitura"],
     [
       "ext",
-      4,
+      13,
       { ext_versao: 99, ext_leitor_minimo: 99, ext_escritor_minimo: 99 },
       "versao_do_banco",
       "versao_do_banco",
@@ -157,8 +140,8 @@ describe("our database", () => {
   test("ends a running daemon with exit 4 when another program migrates it", async () => {
     const orq = await withWave()
     const daemon = await orq.daemon("--tick 1h")
-    setMeta(orq, { escritor_minimo: 5 })
-    orq.sql("PRAGMA user_version = 5")
+    setMeta(orq, { escritor_minimo: 14 })
+    orq.sql("PRAGMA user_version = 14")
     expect(await daemon.ended).toMatchObject({
       exit: 4,
       stderr: expect.stringContaining("orq daemon sai por erro (banco_somente_leitura)"),

@@ -35,6 +35,9 @@ export type Wave = typeof Wave.Type
 
 export type WaveHeader = Omit<Wave, "stories">
 
+/** The names that the Go orq can store and read. Ours are free text. */
+export const isSharedName = (name: string): boolean => /^[a-z][a-z0-9_-]{0,31}$/.test(name)
+
 export const isOpen = ({ closedAt }: Pick<Wave, "closedAt">): boolean => closedAt === null
 
 /** The stories that count for order, tokens, progress and closing. */

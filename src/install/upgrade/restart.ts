@@ -56,10 +56,12 @@ export interface Restart {
   /** The copies that are at `commit`, best first. */
   readonly candidates: ReadonlyArray<Launch>
   readonly previous: Launch | undefined
+  /** Takes back what the new version migrated. */
+  readonly rollBack: Effect.Effect<void>
 }
 
 const startOrRollBack = (
-  { commit, candidates, previous }: Restart,
+  { commit, candidates, previous, rollBack }: Restart,
   setting: Setting,
 ): Effect.Effect<Outcome, never, Progress> =>
   Effect.gen(function* () {
@@ -68,6 +70,7 @@ const startOrRollBack = (
     if (Either.isRight(fresh)) return done(`no ar em ${short(commit)} (pid ${fresh.right})`)
     const cause = `o daemon novo não subiu (${fresh.left.message})`
     if (previous === undefined) return failed(`daemon PARADO: ${cause}`)
+    yield* rollBack
     return yield* Effect.match(announced("voltando ao daemon anterior", start(previous, setting)), {
       onSuccess: (pid) => failed(`${cause}; o anterior voltou (pid ${pid})`),
       onFailure: ({ message }) => failed(`daemon PARADO: ${cause}, nem o anterior voltou (${message})`),

@@ -19,7 +19,9 @@ import {
 } from "../../domain/plugin/upgrade.ts"
 import { isSameCommit } from "../../domain/plugin/version-report.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
-import { connect, databaseFile } from "../../store/db/database.ts"
+import { peek } from "../../store/db/connection.ts"
+import { databaseFile } from "../../store/db/file.ts"
+import { prepareRollback } from "../../store/db/restore.ts"
 import { readVersions, type Versions } from "../../store/db/tracks.ts"
 import { findDaemon } from "../../system/daemon-lock.ts"
 import { ensureDirectory } from "../../system/files.ts"
@@ -82,9 +84,7 @@ const pluginStep = (fetched: Either.Either<Source, OrqError>, copies: ReadonlyAr
 /** Read-only and without the init lock, so it works on a database that this version would refuse. */
 const peekAtDatabase = (stateDir: string): Effect.Effect<Versions | undefined, OrqError> =>
   Effect.suspend(() =>
-    existsSync(databaseFile(stateDir))
-      ? Effect.scoped(Effect.flatMap(connect(databaseFile(stateDir), true), (session) => session(readVersions)))
-      : Effect.succeed(undefined),
+    existsSync(databaseFile(stateDir)) ? peek(databaseFile(stateDir), readVersions) : Effect.succeed(undefined),
   )
 
 const orNone = <A>(items: ReadonlyArray<A>): ReadonlyArray<A> | undefined => (items.length > 0 ? items : undefined)
@@ -112,13 +112,14 @@ export const upgrade = (ref: string): Effect.Effect<UpgradeReport, OrqError, Ser
         ? yield* orWarn("sem uma cópia do daemon anterior, não há como voltar a ele", keepPrevious(stateDir, daemon))
         : undefined
 
+    const rollBack = yield* prepareRollback(stateDir)
     const steps = [yield* step("npm", packageStep(fetched, before)), yield* step("plugin", pluginStep(fetched, before))]
     if (Either.isLeft(fetched) && steps.every(({ state }) => state === "pulado")) warnings.push(fetched.left.message)
     const installed = yield* Effect.flatMap(pluginIfKnown, installedCopies)
     const candidates = installed.filter(isCurrent).map(({ path }) => [programOf(path)] as const)
     const reference = candidates.length > 0 ? commit : undefined
     if (reference)
-      steps.push(yield* step("daemon", restartDaemon({ stateDir, commit: reference, candidates, previous })))
+      steps.push(yield* step("daemon", restartDaemon({ stateDir, commit: reference, candidates, previous, rollBack })))
 
     const running = yield* runningCopy
     // A daemon that stayed behind runs from the copy, or will need it on the next attempt.

@@ -9,10 +9,10 @@ import { Database } from "./database.ts"
 const recheckMillis = [20, 150, 1000]
 
 /** Gives the function that stops watching. */
-const watchWal = (path: string, look: () => void): (() => void) => {
+const watchFile = (path: string, look: () => void): (() => void) => {
   const rechecks = recheckMillis.map((delay) => setTimeout(look, delay).unref())
   const watcher = watch(dirname(path), { persistent: false }, (_, file) => {
-    if (file !== `${basename(path)}-wal`) return
+    if (file !== `${basename(path)}-wal` && file !== basename(path)) return
     look()
     for (const timer of rechecks) timer.refresh()
   })
@@ -36,7 +36,7 @@ export class Changes extends Effect.Service<Changes>()("Changes", {
     yield* database.onWrite(announce(any))
 
     const touched = yield* Effect.makeLatch()
-    const watching = Effect.try(() => watchWal(database.path, () => touched.unsafeOpen()))
+    const watching = Effect.try(() => watchFile(database.path, () => touched.unsafeOpen()))
     yield* Effect.ignore(Effect.acquireRelease(watching, (stop) => Effect.sync(stop)))
 
     // A failure counts as a change: whoever listens should meet it too.

@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import { accessTo, afterMigrating, type Migration, parseMigration, type TrackState } from "../../domain/db/migration.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { executeScript, type Query } from "./query.ts"
-import { readVersions, type Track, type TrackName, tracks, type Versions, writeVersion } from "./tracks.ts"
+import { extTrack, readVersions, type Track, type TrackName, tracks, type Versions, writeVersion } from "./tracks.ts"
 
 /** Told what a track that is already in use will become, before it is migrated. */
 export class BeforeMigration extends Context.Reference<BeforeMigration>()("BeforeMigration", {
@@ -55,13 +55,13 @@ export const migrate: Query<void> = Effect.gen(function* () {
   }
 })
 
-/** A database that we may only read can lack our tables. Empty temporary ones let every query run unchanged. */
+/** A later Go orq's database, which we may only read, can lack our tables. Empty temporary ones let every query run. */
 export const shadowMissingTables = (versions: Versions): Query<void> =>
   Effect.gen(function* () {
-    const pending = yield* Either.all(tracks.map((track) => pendingIn(track, versions)))
-    const creations = pending
-      .flat()
-      .flatMap(({ statements }) => statements)
-      .filter((statement) => statement.startsWith("CREATE TABLE ext_"))
-    for (const creation of creations) yield* executeScript(creation.replace("CREATE", "CREATE TEMP"))
+    const shadows = new Set<string>()
+    for (const statement of (yield* pendingIn(extTrack, versions)).flatMap(({ statements }) => statements)) {
+      const [, verb, table = ""] = /^(CREATE|ALTER) TABLE (ext_\w+)/.exec(statement) ?? []
+      if (verb === "CREATE") shadows.add(table)
+      if (shadows.has(table)) yield* executeScript(statement.replace(/^CREATE/, "CREATE TEMP"))
+    }
   })

@@ -4,6 +4,15 @@ import waves from "../../../migrations/central/0001_ondas.sql"
 import cache from "../../../migrations/central/0002_cache.sql"
 import tones from "../../../migrations/central/0003_tons.sql"
 import meta from "../../../migrations/central/0004_meta.sql"
+import answers from "../../../migrations/central/0005_respostas.sql"
+import precondition from "../../../migrations/central/0006_precondicao.sql"
+import model from "../../../migrations/central/0007_modelo.sql"
+import messages from "../../../migrations/central/0008_mensagens.sql"
+import waveName from "../../../migrations/central/0009_nome_da_onda.sql"
+import waitReason from "../../../migrations/central/0010_espera.sql"
+import specs from "../../../migrations/central/0011_specs.sql"
+import specFiles from "../../../migrations/central/0012_arquivos_da_spec.sql"
+import specLinks from "../../../migrations/central/0013_links.sql"
 import reconciliation from "../../../migrations/ext/0001_reconciliacao.sql"
 import declarations from "../../../migrations/ext/0002_ondas.sql"
 import cleanup from "../../../migrations/ext/0003_limpeza.sql"
@@ -20,8 +29,25 @@ export interface Track {
   readonly migrations: ReadonlyArray<string>
 }
 
-/** The Go orq's lineage. Its later versions have taken 5 and up, so this track never grows. */
-export const centralTrack: Track = { name: "central", migrations: [waves, cache, tones, meta] }
+/** The Go orq's lineage. Each number means the same step in both programs, so none of our own goes here. */
+export const centralTrack: Track = {
+  name: "central",
+  migrations: [
+    waves,
+    cache,
+    tones,
+    meta,
+    answers,
+    precondition,
+    model,
+    messages,
+    waveName,
+    waitReason,
+    specs,
+    specFiles,
+    specLinks,
+  ],
+}
 
 /** Our own `ext_*` tables. */
 export const extTrack: Track = {

@@ -31,6 +31,7 @@ const Link = Schema.Struct({
   signer: Schema.String,
   url: Schema.String,
   state: NullableString,
+  precondition: NullableString,
 })
 
 const health = ["state", "pipeline", "approval", "conflict"] as const
@@ -47,7 +48,8 @@ export const storeMergeRequests = (observed: ReadonlyMap<string, ObservedMergeRe
       yield* mergeRequestCache.put(url, { ...mr, since: (unchanged && before?.since) || at })
     }
     const links = yield* select(Link)`
-      SELECT mr.id, projeto AS project, ref, onda_id AS waveId, coordenador AS signer, url, estado AS state
+      SELECT mr.id, projeto AS project, ref, onda_id AS waveId, coordenador AS signer, url, estado AS state,
+        precondicao AS precondition
       FROM mr JOIN us USING (projeto, ref) JOIN onda ON onda.id = onda_id
       WHERE url IN ${listOf(urls)} ORDER BY mr.id`
     for (const link of links) {
@@ -55,5 +57,8 @@ export const storeMergeRequests = (observed: ReadonlyMap<string, ObservedMergeRe
       if (state === undefined || state === link.state) continue
       yield* execute`UPDATE mr SET estado = ${state} WHERE id = ${link.id}`
       yield* record("mr.estado", link, { url: link.url, de: link.state, para: state })
+      if (link.state !== "draft" || link.precondition === null) continue
+      yield* execute`UPDATE mr SET precondicao = NULL WHERE id = ${link.id}`
+      yield* record("mr.precondicao", link, { url: link.url, de: link.precondition, para: "" })
     }
   })

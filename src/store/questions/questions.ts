@@ -83,13 +83,25 @@ export const askQuestion = (story: Story, { kind, text, askedFrom }: NewQuestion
     return yield* findQuestion(story, number)
   })
 
-export const resolveQuestion = (story: Story, number: number, answer: string | undefined): Query<Question> =>
+/** What the person has already answered: their text, or else the option that they picked. */
+const recordedAnswer = ({ project, ref }: StoryRef, number: number): Query<string | null> =>
+  Effect.map(
+    selectOne(Schema.Struct({ answer: NullableString }))`
+      SELECT coalesce(resposta, 'opção ' || resposta_opcao || coalesce((
+        SELECT ' (' || (value ->> 'titulo') || ')' FROM json_each(CASE WHEN json_valid(opcoes) THEN opcoes END)
+        WHERE type = 'object' AND value ->> 'id' = resposta_opcao), '')) AS answer
+      FROM pendencia WHERE projeto = ${project} AND ref = ${ref} AND numero = ${number}`,
+    ({ answer }) => answer,
+  )
+
+export const resolveQuestion = (story: Story, number: number, given: string | undefined): Query<Question> =>
   Effect.gen(function* () {
     const { id, open, resolvedAt } = yield* findQuestion(story, number)
     if (!open) return yield* problem("pendencia_resolvida", `${id} já foi resolvida em ${resolvedAt}`)
+    const answer = given || (yield* recordedAnswer(story, number))
     yield* execute`
-      UPDATE pendencia SET aberta = 0, resposta = ${answer || null}, resolvida_em = ${yield* now}
+      UPDATE pendencia SET aberta = 0, resposta = ${answer}, resolvida_em = ${yield* now}
       WHERE projeto = ${story.project} AND ref = ${story.ref} AND numero = ${number}`
-    yield* record("pend.resolver", story, { id, resposta: answer || null })
+    yield* record("pend.resolver", story, { id, resposta: answer })
     return yield* findQuestion(story, number)
   })

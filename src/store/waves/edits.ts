@@ -5,11 +5,11 @@ import { quoted } from "../../domain/text.ts"
 import { findFlaw, type PlannedStory } from "../../domain/waves/plan.ts"
 import { storyKey, storyOfKey } from "../../domain/waves/refs.ts"
 import { Status } from "../../domain/waves/story.ts"
-import { Limit, type Wave } from "../../domain/waves/wave.ts"
+import { isSharedName, Limit, type Wave } from "../../domain/waves/wave.ts"
 import { execute, Flag, now, type Query, selectFirst, selectOne } from "../db/query.ts"
 import { assignTones } from "../herdr/tones.ts"
 import { record } from "./journal.ts"
-import { getOpenWave, getWave } from "./waves.ts"
+import { getOpenWave, getWave, listHeaders } from "./waves.ts"
 
 export type WaveOptions = Pick<Wave, "name" | "maxParallel" | "waitForMerge">
 
@@ -30,10 +30,13 @@ export const saveWaveOptions = (
   { name, maxParallel, waitForMerge }: WaveOptions,
 ): Query<void> =>
   Effect.gen(function* () {
-    const namesake = yield* selectFirst(Id)`
-      SELECT id FROM onda JOIN ext_onda ON onda_id = id
-      WHERE coordenador = ${coordinator} AND encerrada_em IS NULL AND ext_onda.nome = ${name || null} AND id <> ${id}`
-    if (namesake) return yield* problem("onda_duplicada", `a onda ${namesake.id} já se chama ${quoted(name)}`)
+    const namesakes =
+      name === "" ? [] : (yield* listHeaders({ onlyOpen: true, coordinator })).filter((wave) => wave.name === name)
+    // The Go orq lets waves share a name, and each of those may keep it.
+    if (namesakes[0] && !namesakes.some((wave) => wave.id === id)) {
+      return yield* problem("onda_duplicada", `a onda ${namesakes[0].id} já se chama ${quoted(name)}`)
+    }
+    yield* execute`UPDATE onda SET nome = ${isSharedName(name) ? name : null} WHERE id = ${id}`
     yield* execute`
       INSERT OR REPLACE INTO ext_onda (onda_id, nome, max_paralelo, esperar_merge)
       VALUES (${id}, ${name}, ${maxParallel}, ${Number(waitForMerge)})`

@@ -25,7 +25,7 @@ import { Caller, coordinatorAt, currentCoordinator, findCoordinator, requireCoor
 import { listCoordinators, type Registration, registerCoordinator } from "./coordinators.ts"
 import { carryOut } from "./diffs.ts"
 import { readStoryTexts } from "./story-texts.ts"
-import { getOpenWave, listWaves } from "./waves.ts"
+import { getOpenWave, listHeaders, listWaves } from "./waves.ts"
 
 type Document = YamlDocument<WaveFile>
 
@@ -62,7 +62,11 @@ const matchWaves = (
   const matched = new Set<Wave | undefined>()
   const match = ({ id, name, stories }: DeclaredWave, index: number): Parsed<Wave | undefined> => {
     const refuse = (reason: string): Parsed<never> => Either.left(problemAt(["ondas", index], reason))
-    const namesake = open.find((wave) => wave.name === name)
+    const namesakes = open.filter((wave) => wave.name === name)
+    if (id === undefined && namesakes.length > 1) {
+      return refuse(`as ondas ${namesakes.map((each) => each.id).join(", ")} têm esse nome; diga qual é com \`id\``)
+    }
+    const namesake = namesakes.find((each) => each.id === id) ?? namesakes[0]
     const wave = id === undefined ? namesake : open.find((each) => each.id === id)
     if (id !== undefined && !wave) return refuse(`${id} não é o id de uma onda aberta deste coordenador`)
     if (namesake && namesake !== wave) return refuse(`a onda ${namesake.id} já se chama ${quoted(namesake.name)}`)
@@ -142,8 +146,10 @@ export const exportWaves = (waveId: number | undefined): Query<typeof WaveFile.E
     const owner = (only && (yield* findCoordinator(only.coordinator))) ?? (yield* evidentCoordinator)
     const waves = only ? [only] : yield* listWaves({ onlyOpen: true, coordinator: owner.name })
     const texts = yield* readStoryTexts(waves.flatMap(({ stories }) => stories))
+    const open = yield* listHeaders({ onlyOpen: true, coordinator: owner.name })
+    const hasNamesake = ({ id, name }: Wave): boolean => open.some((other) => other.name === name && other.id !== id)
     return waveFileOf(
       owner,
-      waves.map((wave) => declarationOf(wave, texts)),
+      waves.map((wave) => declarationOf(hasNamesake(wave) ? { ...wave, name: "" } : wave, texts)),
     )
   })

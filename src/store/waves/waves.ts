@@ -8,7 +8,7 @@ import { closingOf } from "../../domain/waves/closing.ts"
 import { limitInstruction, type NextStory, type Queued, whoseTurn } from "../../domain/waves/next-story.ts"
 import { shortId, storyOfKey } from "../../domain/waves/refs.ts"
 import { Status } from "../../domain/waves/story.ts"
-import { isOpen, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
+import { isOpen, isSharedName, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, Flag, type Fragment, fragment, listOf, type Query, select } from "../db/query.ts"
 import { requireCoordinator } from "./caller.ts"
 import { getStory, storiesWhere } from "./stories.ts"
@@ -22,22 +22,31 @@ const Row = Schema.Struct({
   createdAt: Schema.String,
   closedAt: NullableString,
   name: Schema.String,
+  sharedName: Schema.String,
   maxParallel: NullableInt,
   waitForMerge: Flag,
 })
 
-const headersWhere = (condition: Fragment): Query<ReadonlyArray<WaveHeader>> => select(Row)`
-  SELECT id, coordenador AS coordinator, titulo AS title, autorizacao_ate AS "limit", ordem AS "order",
-    criada_em AS createdAt, encerrada_em AS closedAt, coalesce(ext_onda.nome, '') AS name,
-    max_paralelo AS maxParallel, coalesce(esperar_merge, 0) AS waitForMerge
-  FROM onda LEFT JOIN ext_onda ON onda_id = id WHERE ${condition} ORDER BY id`
+const headersWhere = (condition: Fragment): Query<ReadonlyArray<WaveHeader>> =>
+  Effect.map(
+    select(Row)`
+      SELECT id, coordenador AS coordinator, titulo AS title, autorizacao_ate AS "limit", ordem AS "order",
+        criada_em AS createdAt, encerrada_em AS closedAt,
+        coalesce(ext_onda.nome, '') AS name, coalesce(onda.nome, '') AS sharedName,
+        max_paralelo AS maxParallel, coalesce(esperar_merge, 0) AS waitForMerge
+      FROM onda LEFT JOIN ext_onda ON onda_id = id WHERE ${condition} ORDER BY id`,
+    (rows) =>
+      rows.map(({ sharedName, ...row }) =>
+        row.name === "" && isSharedName(sharedName) ? { ...row, name: sharedName } : row,
+      ),
+  )
 
 export interface WaveFilter {
   readonly onlyOpen?: boolean | undefined
   readonly coordinator?: string | undefined
 }
 
-const listHeaders = ({ onlyOpen, coordinator }: WaveFilter): Query<ReadonlyArray<WaveHeader>> =>
+export const listHeaders = ({ onlyOpen, coordinator }: WaveFilter): Query<ReadonlyArray<WaveHeader>> =>
   headersWhere(
     allOf(
       onlyOpen && fragment`encerrada_em IS NULL`,

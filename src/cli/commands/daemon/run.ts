@@ -3,7 +3,9 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { defaultPace } from "../../../controllers/pace.ts"
 import { formatDuration } from "../../../domain/time.ts"
+import { prepareRollback } from "../../../store/db/restore.ts"
 import { detachDaemon } from "../../../system/detach.ts"
+import { Settings } from "../../../system/settings.ts"
 import { command } from "../../kit/command.ts"
 import { flag, flagOr, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
@@ -39,6 +41,8 @@ export const daemon = command({
         return yield* inForeground(pace, readyFd)
       }
       const flags = ["--tick", formatDuration(pace.tick), "--intervalo-remoto", formatDuration(pace.remote)]
-      yield* print(Detached, yield* detachDaemon(flags), detachedView)
+      // An older orq's `upgrade` starts us this way, and falls back on a daemon that cannot write what we migrated.
+      const rollBack = yield* prepareRollback(yield* (yield* Settings).stateDir)
+      yield* print(Detached, yield* Effect.tapError(detachDaemon(flags), () => rollBack), detachedView)
     }),
 })

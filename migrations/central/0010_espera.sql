@@ -1,0 +1,4 @@
+-- orq:leitor-minimo 4
+-- orq:escritor-minimo 5
+
+ALTER TABLE us ADD COLUMN espera_motivo TEXT;
