@@ -40,6 +40,8 @@ export const mergeRequestObserver = (
     const forge = yield* Forge
     const { workRoot } = yield* Settings
 
+    let pass = 0
+
     const source: Source<ObservedMergeRequest> = {
       ttl: "60 seconds",
       cache: mergeRequestCache,
@@ -47,7 +49,7 @@ export const mergeRequestObserver = (
         byHost(stories.flatMap(({ mergeRequests }) => mergeRequests)),
       ),
       calls: (_, urls) =>
-        batchesOf(refsOf(urls)).map((batch) => ({
+        batchesOf(refsOf(urls), pass++).map((batch) => ({
           keys: batch.refs.map(({ url }) => url),
           scope: batch,
           ask: forge.observe(batch),

@@ -20,6 +20,8 @@ const glyphs: ReadonlyMap<string, Span> = new Map([
   ["agente_parado", span("○", { ink: "yellow" })],
   ["mr_pronta", span("✓", { ink: "green" })],
   ["conflito", span("⇄", { ink: "red" })],
+  ["sem_aprovacao", span("☆", { ink: "yellow" })],
+  ["mudancas_pedidas", span("✎", { ink: "orange" })],
 ])
 
 const itemOf = (

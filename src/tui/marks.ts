@@ -40,6 +40,7 @@ const approvalMarks: Partial<Record<Approval, Mark>> = {
   pendente: mark("☆", "muted", "falta aprovação"),
 }
 
+const changesMark = mark("✎", "orange", "mudanças pedidas")
 const conflictMark = mark("⇄", "red", "conflito")
 
 export const staleMark = mark("*", "muted", "a última consulta falhou")
@@ -47,14 +48,16 @@ export const staleMark = mark("*", "muted", "a última consulta falhou")
 export const deliveryLegend: ReadonlyArray<Mark> = [
   ...Object.values(pipelineMarks),
   ...Object.values(approvalMarks),
+  changesMark,
   conflictMark,
   staleMark,
 ]
 
 /** None once it is merged or closed: they no longer matter. */
 export const deliveryMarks = (delivery: Delivery): ReadonlyArray<Mark> => {
-  const { pipeline, approval, conflict } = delivery
-  const marks = [pipeline && pipelineMarks[pipeline], approval && approvalMarks[approval], conflict && conflictMark]
+  const { pipeline, approval, changesRequested, conflict } = delivery
+  const review = changesRequested ? changesMark : approval && approvalMarks[approval]
+  const marks = [pipeline && pipelineMarks[pipeline], review, conflict && conflictMark]
   return isFinished(delivery) ? [] : marks.filter((each): each is Mark => Boolean(each))
 }
 

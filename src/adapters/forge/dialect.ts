@@ -1,67 +1,71 @@
-import * as Either from "effect/Either"
-import * as ParseResult from "effect/ParseResult"
-import * as Schema from "effect/Schema"
+import { createHash } from "node:crypto"
+import type { FailedJob } from "../../domain/deliveries/failed-jobs.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
-import { type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
-import { excerpt } from "../../domain/text.ts"
-import type { GraphqlError } from "./reply.ts"
-
-export type Reading<A> = Either.Either<A, SourceFailure>
-
-/** One API call, and how to read its JSON. With a body it is a POST. */
-export interface Call<A> {
-  readonly endpoint: string
-  readonly body?: object
-  readonly read: (json: unknown) => Reading<A>
-}
+import type { TargetProject } from "../../domain/deliveries/remote.ts"
+import type { Discussion, Person } from "../../domain/deliveries/reviews.ts"
+import type { Api, Reading, Request } from "./api.ts"
+import type { Batch } from "./batches.ts"
 
 export interface NewMergeRequest {
   readonly source: string
   readonly target: string
   readonly title: string
   readonly body: string
+  readonly draft?: boolean | undefined
+  readonly labels?: ReadonlyArray<string> | undefined
+  /** Logins; on GitHub also `org/team`. */
+  readonly reviewers?: ReadonlyArray<string> | undefined
 }
+
+export type MergeRequestChanges = Partial<Pick<NewMergeRequest, "target" | "title" | "body" | "draft">>
 
 export interface Numbered {
   readonly number: number
   readonly observed: ObservedMergeRequest
 }
 
-export interface BatchAnswer {
-  readonly data: Readonly<Record<string, unknown>>
-  readonly errors: ReadonlyArray<GraphqlError>
+export interface Repository {
+  readonly id: number
+  /** Its present name, whichever was asked for. */
+  readonly path: string
+  readonly defaultBranch: string | null
+  readonly isFork: boolean
+  readonly canPush: boolean
+  readonly canOpenMergeRequests: boolean
 }
 
-export interface BatchQuery {
-  readonly query: string
-  readonly variables: object
-  /** One reading for each MR that was asked for, by URL. */
-  readonly read: (answer: BatchAnswer) => ReadonlyMap<string, Reading<ObservedMergeRequest>>
-  /** Calls without which the next batch would know no more than this one. */
-  readonly nudges?: (answer: BatchAnswer) => ReadonlyArray<Call<unknown>>
+export interface FailedPipeline {
+  readonly head: string
+  /** Logs are large, so each is fetched only if it is needed. */
+  readonly jobs: ReadonlyArray<Omit<FailedJob, "log"> & { readonly log: Request<string> }>
 }
 
-/** What differs between forges, as pure descriptions of calls. */
+/** What differs between forges. */
 export interface Dialect {
   /** What stands between the project and the number in an MR's URL. */
   readonly urlSegment: string
-  readonly batch: (refs: ReadonlyArray<MergeRequestRef>) => BatchQuery
-  readonly get: (ref: MergeRequestRef) => Call<Numbered>
-  /** MRs in any state from a branch of the project itself, never from a fork's. */
-  readonly fromBranch: (path: string, branch: string) => Call<ReadonlyArray<Numbered>>
-  readonly create: (path: string, request: NewMergeRequest) => Call<Numbered>
+  readonly login: (api: Api) => Request<string>
+  readonly repository: (api: Api, path: string) => Request<Repository>
+  /** One reading for each MR that was asked for, by URL. */
+  readonly observe: (api: Api, batch: Batch) => Request<ReadonlyMap<string, Reading<ObservedMergeRequest>>>
+  readonly get: (api: Api, ref: MergeRequestRef) => Request<ObservedMergeRequest>
+  readonly approvedHead: (api: Api, ref: MergeRequestRef) => Request<string | null>
+  /** MRs in any state from our branch, never from someone else's of the same name. */
+  readonly fromBranch: (api: Api, project: TargetProject, branch: string) => Request<ReadonlyArray<Numbered>>
+  readonly openInto: (api: Api, path: string, branch: string) => Request<ReadonlyArray<Numbered>>
+  /** Leaves labels and reviewers out, so that neither can have the MR refused. */
+  readonly create: (api: Api, project: TargetProject, request: NewMergeRequest) => Request<Numbered>
+  readonly addLabel: (api: Api, ref: MergeRequestRef, label: string) => Request<unknown>
+  readonly addReviewer: (api: Api, ref: MergeRequestRef, login: string) => Request<unknown>
+  readonly update: (api: Api, ref: MergeRequestRef, changes: MergeRequestChanges) => Request<ObservedMergeRequest>
+  /** The present head's failures that its code may have caused, once its pipeline has ended. */
+  readonly failedPipeline: (api: Api, ref: MergeRequestRef) => Request<FailedPipeline>
+  readonly discussion: (api: Api, ref: MergeRequestRef) => Request<Discussion>
+  /** Whether this is a person, not a bot, who may push to the project. */
+  readonly isCommitter: (api: Api, path: string, person: Person) => Request<boolean>
+  /** In a thread, or with none on the MR itself. */
+  readonly comment: (api: Api, ref: MergeRequestRef, thread: string | null, body: string) => Request<unknown>
 }
 
-export const decoding =
-  <A, I, B>(schema: Schema.Schema<A, I>, convert: (decoded: A) => B) =>
-  (json: unknown): Reading<B> =>
-    Either.mapBoth(Schema.decodeUnknownEither(schema)(json), {
-      onRight: convert,
-      onLeft: (error) => {
-        const [issue] = ParseResult.ArrayFormatter.formatErrorSync(error)
-        return unreadable(`resposta inesperada da forja: ${excerpt(`${issue?.path.join(".")} ${issue?.message}`)}`)
-      },
-    })
-
-export const describeErrors = (errors: ReadonlyArray<GraphqlError>): string =>
-  excerpt(errors.map(({ message }) => message).join("; "))
+export const fingerprint = (parts: ReadonlyArray<unknown>): string =>
+  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16)

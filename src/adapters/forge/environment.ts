@@ -40,7 +40,7 @@ export const toolOfHost = (settings: HostSettings, host: string): ForgeTool =>
   host === defaultHost(settings, "gh") || /(^|\.)(github|ghe)[.-]/.test(host) ? "gh" : "glab"
 
 /** The clients send an environment token to whichever host is named, and MR URLs come from agents. */
-const isTrusted = (settings: HostSettings, { tool, host }: ForgeHost): boolean =>
+export const isTrusted = (settings: HostSettings, { tool, host }: ForgeHost): boolean =>
   host === publicHost[tool] ||
   host === defaultHost(settings, tool) ||
   (settings.value("ORQ_FORJAS") ?? "").split(/[\s,]+/).some((listed) => bareHost(listed) === host)

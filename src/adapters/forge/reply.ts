@@ -74,14 +74,14 @@ const lacksLogin = ({ tool }: ForgeHost, { exitCode, stderr }: ProcessResult): b
   tool === "gh" ? exitCode === 4 : /^\s*unauthenticated\b/im.test(stderr)
 
 /**
- * The JSON of a successful answer, or its failure. The exit code says little:
+ * The body of a successful answer, or its failure. The exit code says little:
  * it is 1 for good data beside a GraphQL error, and 0 for a proxy's login page.
  */
-export const readReply = (
+const readBody = (
   target: ForgeHost,
   result: ProcessResult,
   now: number,
-): Either.Either<unknown, SourceFailure> => {
+): Either.Either<Reply & { readonly json: Option.Option<unknown> }, SourceFailure> => {
   const { tool, host } = target
   const reply = parseReply(result.stdout)
   if (reply === undefined) {
@@ -92,13 +92,34 @@ export const readReply = (
     )
   }
   const { status, body } = reply
-  const json = decodeJson(body)
-  const words = excerpt(body.trim() || result.stderr)
-  const message = `${tool}: ${host} respondeu HTTP ${status}: ${words}`
+  const json = decodeJson(status === 204 ? "null" : body)
+  const message = `${tool}: ${host} respondeu HTTP ${status}: ${excerpt(body.trim() || result.stderr)}`
   const reason = `http_${status}`
   if (isRateLimited(reply, Option.getOrUndefined(json))) {
     return Either.left(failure("limite_de_taxa", message, { reason, retryAt: retryTime(reply, now) }))
   }
   if (status >= 300) return Either.left(failure(classOfStatus[status] ?? "indisponivel", message, { reason }))
-  return Either.fromOption(json, () => unreadable(`${tool}: a resposta de ${host} não é JSON: ${words}`))
+  return Either.right({ ...reply, json })
 }
+
+export const readJson = (
+  target: ForgeHost,
+  result: ProcessResult,
+  now: number,
+): Either.Either<unknown, SourceFailure> =>
+  Either.flatMap(readBody(target, result, now), ({ json, body }) =>
+    Either.fromOption(json, () =>
+      unreadable(`${target.tool}: a resposta de ${target.host} não é JSON: ${excerpt(body.trim() || result.stderr)}`),
+    ),
+  )
+
+/** Text has no syntax that would show a cut or a login page, so here the exit code and the content type count. */
+export const readText = (target: ForgeHost, result: ProcessResult, now: number): Either.Either<string, SourceFailure> =>
+  Either.flatMap(readBody(target, result, now), ({ headers, body }) => {
+    if (result.exitCode !== 0) return Either.left(failure("indisponivel", describeExit(target.tool, result)))
+    return headers.get("content-type")?.startsWith("text/html")
+      ? Either.left(
+          failure("indisponivel", `${target.tool}: ${target.host} respondeu com uma página: ${excerpt(body)}`),
+        )
+      : Either.right(body)
+  })

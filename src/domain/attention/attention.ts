@@ -8,13 +8,13 @@ import type { StoredCondition } from "./condition.ts"
 import {
   blockedPane,
   conditionFinding,
-  deliveryFindings,
   Finding,
   idleAgent,
   idleLimitMillis,
   missingAgent,
   openQuestion,
   suspendedSource,
+  urgentDeliveryFindings,
 } from "./finding.ts"
 
 /** Something that only a person can move. */
@@ -40,7 +40,6 @@ const ownedBy =
     story,
   })
 
-const deliveryReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito"])
 const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpeza_falhou", "merge_nao_provado"])
 
 const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
@@ -48,7 +47,7 @@ const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
   ...[...idleAgent(story), ...missingAgent(story)].filter(
     ({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis,
   ),
-  ...deliveryFindings(story).filter(({ reason }) => deliveryReasons.has(reason)),
+  ...urgentDeliveryFindings(story),
 ]
 
 /** A story may still be cleaned after its wave has closed, and then has no owner to show. */

@@ -88,7 +88,7 @@ export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
   deliveriesOf(story)
     .filter((delivery) => !isFinished(delivery))
     .flatMap((delivery) => {
-      const { kind, id, label, state, pipeline, approval, conflict, since, error } = delivery
+      const { kind, id, label, state, pipeline, approval, changesRequested, conflict, since, error } = delivery
       const finding = (reason: string, says: string, command: string): Finding => ({
         reason,
         subject: id,
@@ -99,10 +99,11 @@ export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
       const review = reviewCommand(delivery)
       const running = pipeline === "rodando" || pipeline === "pendente"
       const findings = [
-        state === "pronta" && finding("mr_pronta", "está pronta para revisão e merge", review),
+        state === "pronta" && !changesRequested && finding("mr_pronta", "está pronta para revisão e merge", review),
         pipeline === "falhou" && finding("pipeline_falhou", "teve falha na pipeline", reworkCommand(story)),
         conflict === true && finding("conflito", "tem conflito com a base", reworkCommand(story)),
-        approval === "pendente" && finding("sem_aprovacao", "ainda não foi aprovada", review),
+        changesRequested === true && finding("mudancas_pedidas", "tem mudanças pedidas na revisão", review),
+        approval === "pendente" && !changesRequested && finding("sem_aprovacao", "ainda não foi aprovada", review),
         state === "draft" && finding("mr_draft", "ainda é draft", review),
         state === null && finding("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
         running && finding("pipeline_rodando", "espera a pipeline", `orq esperar ${story.key} --por mr=pronta`),
@@ -110,6 +111,18 @@ export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
       ].filter((each) => each !== false)
       return findings.length > 0 ? findings : [finding("mr_aberta", "espera merge ou fechamento", review)]
     })
+
+const urgentReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito", "mudancas_pedidas"])
+const reasonsToWait = new Set(["pipeline_falhou", "pipeline_rodando", "conflito", "mr_draft"])
+
+/** Those that need a person now. A missing approval does once nothing else holds its MR back. */
+export const urgentDeliveryFindings = (story: Story): ReadonlyArray<Finding> => {
+  const findings = deliveryFindings(story)
+  const waiting = findings.filter(({ reason }) => reasonsToWait.has(reason)).map(({ subject }) => subject)
+  return findings.filter(
+    ({ reason, subject }) => urgentReasons.has(reason) || (reason === "sem_aprovacao" && !waiting.includes(subject)),
+  )
+}
 
 export const suspendedSource = ({ source, tool, host, error }: SuspendedSource): Finding => {
   const command = error.class === "autenticacao" ? `orq atualizar --fonte ${source} --forcar` : null

@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
-import { key, NullableString } from "../schema.ts"
+import { key } from "../schema.ts"
 import { freshness, type SourceError } from "../sources/observation.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { Approval, MergeState, mergeRequestLabel, Pipeline } from "./merge-request.ts"
+import { MergeRequestFacts, MergeState, mergeRequestLabel, unknownFacts } from "./merge-request.ts"
 
 export const MergeRequest = Schema.Struct({
   url: Schema.String,
@@ -12,13 +12,7 @@ export const MergeRequest = Schema.Struct({
   state: key("estado", Schema.NullOr(MergeState)),
   addedAt: key("adicionada_em", Timestamp),
   ...freshness,
-  title: key("titulo", NullableString),
-  pipeline: Schema.NullOr(Pipeline),
-  approval: key("aprovacao", Schema.NullOr(Approval)),
-  conflict: key("conflito", Schema.NullOr(Schema.Boolean)),
-  head: NullableString,
-  sourceBranch: key("branch_origem", NullableString),
-  targetBranch: key("branch_destino", NullableString),
+  ...MergeRequestFacts.fields,
   /** When orq first saw this combination of state, pipeline, approval and conflict. */
   since: key("desde", NullableTimestamp),
 }).annotations({ identifier: "MR" })
@@ -39,42 +33,28 @@ export const BranchDelivery = Schema.Struct({
 export type BranchDelivery = typeof BranchDelivery.Type
 
 /** Work handed over for a merge. Rules and screens use this, and so treat MRs and branches alike. */
-export interface Delivery {
+export interface Delivery extends MergeRequestFacts {
   readonly kind: "MR" | "branch"
   /** An MR's URL, or a branch's name. */
   readonly id: string
   readonly label: string
   readonly url: string | null
   readonly state: MergeState | null
-  readonly head: string | null
-  readonly sourceBranch: string | null
-  readonly targetBranch: string | null
-  readonly pipeline: Pipeline | null
-  readonly approval: Approval | null
-  readonly conflict: boolean | null
   readonly infrastructure: boolean
   readonly since: string
   readonly error: SourceError | null
 }
 
 const ofMergeRequest = (mr: MergeRequest): Delivery => ({
+  ...mr,
   kind: "MR",
   id: mr.url,
   label: mergeRequestLabel(mr),
-  url: mr.url,
-  state: mr.state,
-  head: mr.head,
-  sourceBranch: mr.sourceBranch,
-  targetBranch: mr.targetBranch,
-  pipeline: mr.pipeline,
-  approval: mr.approval,
-  conflict: mr.conflict,
-  infrastructure: mr.infrastructure,
   since: mr.since ?? mr.addedAt,
-  error: mr.error,
 })
 
 const ofBranch = ({ branch, base, head, state, since }: BranchDelivery): Delivery => ({
+  ...unknownFacts,
   kind: "branch",
   id: branch,
   label: branch,
@@ -83,9 +63,6 @@ const ofBranch = ({ branch, base, head, state, since }: BranchDelivery): Deliver
   head,
   sourceBranch: branch,
   targetBranch: base,
-  pipeline: null,
-  approval: null,
-  conflict: null,
   infrastructure: false,
   since,
   error: null,

@@ -1,24 +1,21 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Approval, MergeState, type ObservedMergeRequest, Pipeline } from "../../domain/deliveries/merge-request.ts"
-import { key, NullableString, optionalKey, orNull } from "../../domain/schema.ts"
+import { MergeRequestFacts, MergeState, type ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
+import { key, NullableString } from "../../domain/schema.ts"
 import { execute, listOf, now, type Query, select } from "../db/query.ts"
 import { cacheOf } from "../sources/cache.ts"
 import { record } from "../waves/journal.ts"
 
-/** The Go orq writes only the first two keys. */
-const StoredMergeRequest = Schema.Struct({
-  state: key("estado", MergeState),
-  webUrl: optionalKey("web_url", Schema.String),
-  title: optionalKey("titulo", Schema.String),
-  pipeline: Schema.optional(orNull(Pipeline)),
-  approval: optionalKey("aprovacao", orNull(Approval)),
-  conflict: optionalKey("conflito", Schema.NullOr(Schema.Boolean)),
-  head: Schema.optional(NullableString),
-  sourceBranch: optionalKey("branch_origem", Schema.String),
-  targetBranch: optionalKey("branch_destino", Schema.String),
-  since: optionalKey("desde", Schema.String),
-})
+/** The Go orq writes only `estado` and `web_url`, and each release of ours the facts that it knew. */
+const StoredMergeRequest = Schema.partialWith(
+  Schema.Struct({
+    state: key("estado", MergeState),
+    webUrl: key("web_url", Schema.String),
+    ...MergeRequestFacts.fields,
+    since: key("desde", Schema.String),
+  }),
+  { exact: true },
+)
 
 /** By normalised URL. */
 export const mergeRequestCache = cacheOf("mr", StoredMergeRequest)
@@ -44,7 +41,9 @@ export const storeMergeRequests = (observed: ReadonlyMap<string, ObservedMergeRe
     const at = yield* now
     for (const [url, mr] of observed) {
       const before = previous.get(url)?.value
-      const unchanged = health.every((aspect) => before?.[aspect] === mr[aspect])
+      const unchanged =
+        health.every((aspect) => before?.[aspect] === mr[aspect]) &&
+        Boolean(before?.changesRequested) === Boolean(mr.changesRequested)
       yield* mergeRequestCache.put(url, { ...mr, since: (unchanged && before?.since) || at })
     }
     const links = yield* select(Link)`

@@ -1,7 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import type { MergeRequest } from "../../domain/deliveries/delivery.ts"
-import { isInfrastructure, type MergeRequestRef, MergeState } from "../../domain/deliveries/merge-request.ts"
+import {
+  isInfrastructure,
+  type MergeRequestRef,
+  MergeState,
+  unknownFacts,
+} from "../../domain/deliveries/merge-request.ts"
 import { problem } from "../../domain/errors.ts"
 import { orNull } from "../../domain/schema.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -32,18 +37,7 @@ export const mergeRequestsWhere = (
     const cache = yield* mergeRequestCache.read(rows.map(({ url }) => url))
     return rows.map((row) => {
       const { value, updatedAt = null, error = null } = cache.get(row.url) ?? {}
-      return Object.assign(row, {
-        updatedAt,
-        error,
-        title: value?.title ?? null,
-        pipeline: value?.pipeline ?? null,
-        approval: value?.approval ?? null,
-        conflict: value?.conflict ?? null,
-        head: value?.head ?? null,
-        sourceBranch: value?.sourceBranch ?? null,
-        targetBranch: value?.targetBranch ?? null,
-        since: value?.since ?? null,
-      })
+      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error }
     })
   })
 
