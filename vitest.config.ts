@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs"
 import { availableParallelism } from "node:os"
-import { configDefaults, defineConfig } from "vitest/config"
+import { defineConfig } from "vitest/config"
 import { BaseSequencer, type TestSpecification } from "vitest/node"
 
 const asText = {
@@ -9,7 +9,7 @@ const asText = {
 }
 
 /** On a fresh clone files start by size, and these short ones would run on alone for a minute at the end. */
-const longRunning = /(cleanup\/(crash|property|docker)|docs\/examples|simulation\/simulation)\.test\.ts$/
+const longRunning = /\/((package|reinstall|crash|docker|property)\.system|simulation)\.test\.ts$/
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {
@@ -22,12 +22,13 @@ export default defineConfig({
   plugins: [asText],
   test: {
     include: ["test/**/*.test.ts"],
-    // These install the package for real; `npm run test:install` runs them.
-    exclude: [...configDefaults.exclude, "test/install/slow/**"],
+    // A worker keeps its modules from one file to the next: loading Effect costs more than most files' tests.
+    isolate: false,
+    unstubEnvs: true,
     // Tests mostly wait for other processes, so a small machine is better used by more workers than cores.
     maxWorkers: Math.max(3, availableParallelism() - 1),
     sequence: { sequencer: LongestFirst },
-    // Most tests start real processes; a generous deadline keeps a loaded machine from failing them.
+    // Many tests start real processes; a generous deadline keeps a loaded machine from failing them.
     testTimeout: 90_000,
     hookTimeout: 90_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },

@@ -6,6 +6,7 @@ import * as Either from "effect/Either"
 import * as Str from "effect/String"
 import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { type ProcessOptions, type ProcessResult, runProcess } from "./process.ts"
+import { replaceable } from "./replaceable.ts"
 import { type HostSettings, type SettingName, Settings } from "./settings.ts"
 
 export const toolNames = ["herdr", "glab", "gh", "taiga", "git", "docker", "npm", "op", "claude", "codex"] as const
@@ -88,4 +89,6 @@ export class Tools extends Effect.Service<Tools>()("Tools", {
     return { find, run }
   }),
   dependencies: [Settings.Default],
-}) {}
+}) {
+  static override readonly DefaultWithoutDependencies = replaceable(this, super.DefaultWithoutDependencies)
+}

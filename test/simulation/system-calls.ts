@@ -51,8 +51,6 @@ intercept(fs, "closeSync", (process, close, [descriptor]) => {
   return close()
 })
 
-intercept(fs, "writeSync", (_, write, [descriptor, bytes]) => (descriptor <= 2 ? bytes.length : write()))
-
 intercept(fs, "watch", ({ kernel, resources }, _, args) => {
   const notify = () => args.at(-1)("change", "central.db-wal")
   const close = () => void kernel.watchers.delete(notify)

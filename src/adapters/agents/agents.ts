@@ -4,6 +4,7 @@ import type { AgentResult } from "../../domain/motor/agent-result.ts"
 import type { AgentKind } from "../../domain/projects/projects.ts"
 import { failure, SourceFailure } from "../../domain/sources/source-failure.ts"
 import { runProcess } from "../../system/process.ts"
+import { replaceable } from "../../system/replaceable.ts"
 import { Settings, type Variables } from "../../system/settings.ts"
 import { type Ending, type Job, locate, supervise } from "../../system/supervised.ts"
 import { Tools } from "../../system/tools.ts"
@@ -99,4 +100,6 @@ export class Agents extends Effect.Service<Agents>()("Agents", {
     }
   }),
   dependencies: [Tools.Default, Settings.Default],
-}) {}
+}) {
+  static override readonly DefaultWithoutDependencies = replaceable(this, super.DefaultWithoutDependencies)
+}

@@ -21,6 +21,8 @@ import { type Clone, resolveClone } from "./remotes.ts"
 
 export type { MergeRequestChanges, NewMergeRequest } from "./dialect.ts"
 
+import { replaceable } from "../../system/replaceable.ts"
+
 export interface FoundMergeRequest {
   readonly ref: MergeRequestRef
   readonly observed: ObservedMergeRequest
@@ -182,4 +184,6 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
     }
   }),
   dependencies: [Tools.Default, Settings.Default, Git.Default],
-}) {}
+}) {
+  static override readonly DefaultWithoutDependencies = replaceable(this, super.DefaultWithoutDependencies)
+}

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { messageOf } from "../../domain/errors.ts"
 import { failure, type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
+import { replaceable } from "../../system/replaceable.ts"
 import { type HostSettings, Settings } from "../../system/settings.ts"
 
 const maxLineBytes = 64 * 1024 * 1024
@@ -53,4 +54,6 @@ export class HerdrSocket extends Effect.Service<HerdrSocket>()("HerdrSocket", {
     return { exchange, exists: Effect.sync(() => path !== undefined && existsSync(path)) }
   }),
   dependencies: [Settings.Default],
-}) {}
+}) {
+  static override readonly DefaultWithoutDependencies = replaceable(this, super.DefaultWithoutDependencies)
+}

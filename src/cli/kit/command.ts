@@ -16,6 +16,8 @@ import { parse } from "./parser.ts"
 export interface Invocation extends Output {
   /** The global `--coord`, which listings use as a filter. */
   readonly coordinatorFlag: string | undefined
+  /** Every command of the program. */
+  readonly topics: ReadonlyArray<Topic>
 }
 
 export interface Description {

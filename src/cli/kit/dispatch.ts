@@ -55,7 +55,7 @@ const execute = (
   Effect.gen(function* () {
     const { value, env } = yield* Settings
     const coordinatorFlag = line.flags.get("coord")?.at(-1)?.trim() || undefined
-    yield* command.execute(name, line, { ...output, coordinatorFlag }).pipe(
+    yield* command.execute(name, line, { ...output, coordinatorFlag, topics: program.topics }).pipe(
       withCheckedSettings(name, output),
       Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD"), paneId: env.HERDR_PANE_ID }),
       Effect.provideService(BeforeMigration, (track, next) =>

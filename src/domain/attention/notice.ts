@@ -1,9 +1,8 @@
 import * as Schema from "effect/Schema"
 import { type Question, questionKey } from "../questions/question.ts"
 import { key, NullableString } from "../schema.ts"
-import { shellWord, withoutUnsafe } from "../text.ts"
+import { shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
-import type { AttentionItem } from "./attention.ts"
 
 /** A prompt that told an agent of an answer, or a Herdr notification that told the person of an attention item. */
 export const Notice = Schema.Struct({
@@ -25,8 +24,3 @@ export const answerPrompt = (question: Question): string => {
   const key = questionKey(question)
   return `[orq] A pendência ${key} foi respondida. Leia a resposta com: orq pend ver ${shellWord(key)}`
 }
-
-export const alertText = ({ reason, story, coordinator, message }: AttentionItem): { title: string; body: string } => ({
-  title: withoutUnsafe(`orq: ${[story ?? coordinator, reason.replaceAll("_", " ")].filter(Boolean).join(" · ")}`),
-  body: withoutUnsafe(message),
-})

@@ -3,7 +3,6 @@ import * as Options from "@effect/cli/Options"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { topics } from "../../catalog.ts"
 import { type Command, catalogOf, command } from "../../kit/command.ts"
 import { globalFlags } from "../../kit/command-line.ts"
 import { argument, type Spec } from "../../kit/parameters.ts"
@@ -54,12 +53,12 @@ const corrected = (line: string): ReadonlyArray<string> => {
   ]
 }
 
-export const completion: Command = command({
+export const completion = command({
   summary: "Imprime o script de autocompletar do shell.",
   example: "orq completion bash",
   input: { shell: argument("shell", Value.oneOf(["bash", "zsh", "fish"]), "o shell") },
   services: Layer.empty,
-  run: ({ shell }, { printRaw }) =>
+  run: ({ shell }, { printRaw, topics }) =>
     Effect.gen(function* () {
       const commands = yield* Effect.forEach(catalogOf(topics), ([name, load]) =>
         Effect.map(Effect.promise(load), (loaded) => [name, loaded] as const),

@@ -3,9 +3,9 @@ import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
 import { expect } from "vitest"
-import { root } from "../../support/orq.ts"
-import { machine, which } from "../machine.ts"
-import { repository } from "../repository.ts"
+import { root } from "../support/orq.ts"
+import { machine, which } from "./machine.ts"
+import { repository } from "./repository.ts"
 
 const inRoot = (program: string, ...args: string[]) =>
   execFileSync(program, args, { cwd: root, encoding: "utf8" }).trim()
@@ -54,3 +54,6 @@ export function installer() {
 
   return { home: host.home, stateDir: host.stateDir, env, prefix, origin, first: origin.commit(), attempt, run, orq }
 }
+
+/** An install compiles SQLite. */
+export const installTimeout = 15 * 60_000
