@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { AgentResult } from "../../domain/motor/agent-result.ts"
 import type { AgentKind } from "../../domain/projects/projects.ts"
 import { failure, SourceFailure } from "../../domain/sources/source-failure.ts"
+import { withHome } from "../../system/home.ts"
 import { runProcess } from "../../system/process.ts"
 import { replaceable } from "../../system/replaceable.ts"
 import { Settings, type Variables } from "../../system/settings.ts"
@@ -48,7 +49,7 @@ export class Agents extends Effect.Service<Agents>()("Agents", {
     const tools = yield* Tools
     const settings = yield* Settings
     const expand = (argv: ReadonlyArray<string>): ReadonlyArray<string> =>
-      argv.map((word) => (settings.home ? word.replace(/^~(?=\/|$)/, () => settings.home ?? "~") : word))
+      argv.map((word) => withHome(word, settings.home))
 
     /** An outage is a result too, since the turn may have been paid for up to it. */
     const run = <E>({ kind, argv }: Agent, turn: Turn<E>): Effect.Effect<AgentResult, E> =>

@@ -29,11 +29,11 @@ const permissions = ({ cwd, extra, writable, allowedCommands = [], readOnly }: I
     ? [
         // This mode allows git's reading commands by itself, and refuses their options that write.
         ...[modeFlag, "dontAsk", "--disallowedTools", editsUnder(cwd)],
-        ...["--allowedTools", ...writable.map(editsUnder), ...allowedCommands.flatMap(rulesFor)],
+        ...["--allowedTools", ...writable.map(editsUnder), ...new Set(allowedCommands.flatMap(rulesFor))],
       ]
     : [
         ...unless(extra, [modeFlag, bypassFlag], [modeFlag, "acceptEdits"]),
-        ...["--allowedTools", ...[...allowedCommands, ...readOnlyGit].flatMap(rulesFor)],
+        ...["--allowedTools", ...new Set([...allowedCommands, ...readOnlyGit].flatMap(rulesFor))],
       ]
 
 /** The lower of the project's own cap and what is left of the budget. */

@@ -89,13 +89,12 @@ export const runClient = <E>(
     const naming = Effect.flatMap(Deferred.await(named), (id) => (id && onConversation?.(id)) || Effect.void)
     const exit = yield* Effect.zipLeft(running, naming, { concurrent: true })
 
-    const ending = endingOf(known, exit)
-    if (resume && known.unusable && ending._tag === "Failed") {
+    if (resume && known.unusable && known.ending?._tag !== "Finished" && exit !== "limit") {
       turn.onLine(`a conversa ${resume.conversation} não pode continuar; começando outra`, "stderr")
       return yield* runClient(path, dialect, extra, { ...turn, resume: undefined })
     }
     return {
-      ending,
+      ending: endingOf(known, exit),
       lastWords: known.lastWords,
       denials: known.denials ?? [],
       conversation: known.conversation ?? resume?.conversation,

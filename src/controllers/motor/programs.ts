@@ -10,7 +10,7 @@ import type { ProcessId } from "../../domain/motor/claim.ts"
 import { likeness } from "../../domain/motor/failures.ts"
 import { usefulLines } from "../../domain/motor/output-tail.ts"
 import { totalsAfter, type Usage, unknownUsage, usageOfTurn } from "../../domain/motor/usage.ts"
-import { findVerdict, outcomeOf, type TurnOutcome } from "../../domain/motor/verdict.ts"
+import { outcomeOf, spokenVerdict, type TurnOutcome } from "../../domain/motor/verdict.ts"
 import { verdictInstructions } from "../../domain/motor/verdict-instructions.ts"
 import { failure, SourceFailure } from "../../domain/sources/source-failure.ts"
 import { excerpt, shellWord } from "../../domain/text.ts"
@@ -204,7 +204,7 @@ export const runTurn = <E>(
       denials: raw.denials.map(clean),
     }
     // Codex's read-only sandbox lets a reviewer write no file at all.
-    const spoken = request.readOnly ? findVerdict(raw.lastWords ?? "", clean) : undefined
+    const spoken = request.readOnly ? spokenVerdict(raw.lastWords ?? "", clean) : undefined
     const verdict = (yield* readVerdict(file, clean)) ?? spoken
     const outcome = outcomeOf(agent.kind, result, verdict, formatDuration(options.limit))
     output.note(`→ ${describeOutcome(outcome)}`)

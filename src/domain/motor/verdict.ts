@@ -85,16 +85,18 @@ const optionsOf = (value: unknown, mask: Mask): ReadonlyArray<VerdictOption> => 
 }
 
 const concluding =
-  /^((conclu[ií]d|finalizad|aprovad|feit|pront|complet)[oa]|sucesso|ok|done|completed?|concluded|finished|approved|success)$/
+  /^((concluid|finalizad|aprovad|feit|pront|complet)[oa]|sucesso|ok|done|completed?|concluded|finished|approved|success)$/
 
 /** The object in a text that may have a fence or prose around it, comments, stray commas or raw line breaks. */
 const objectIn = Option.liftThrowable((text: string): unknown => {
   const json = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)
-  return JSON.parse(jsonrepair(json))
+  const value: unknown = JSON.parse(jsonrepair(json))
+  // An agent that appends to the file means its last line.
+  return Array.isArray(value) ? value.at(-1) : value
 })
 
 /** Undefined if the text holds no verdict. `mask` is applied to each text before it is cut. */
-export const findVerdict = (text: string, mask: Mask): Verdict | undefined => {
+const findVerdict = (text: string, mask: Mask): Verdict | undefined => {
   const field = fieldsOf(Option.getOrUndefined(objectIn(text)))
   const stated = field("estado", "status", "state")
   const state = stated === undefined ? undefined : folded(String(stated))
@@ -125,6 +127,12 @@ export const unreadableVerdict = (detail: string): Verdict => ({
 /** The content of a verdict file. A blank one is no verdict. */
 export const parseVerdict = (text: string, mask: Mask): Verdict | undefined =>
   text.trim() === "" ? undefined : (findVerdict(text, mask) ?? unreadableVerdict(excerpt(mask(text))))
+
+/** A verdict at the end of an agent's message, which may also quote other objects. */
+export const spokenVerdict = (words: string, mask: Mask): Verdict | undefined => {
+  const start = [...words.matchAll(/\{\s*"estado"/g)].at(-1)?.index
+  return start === undefined ? undefined : findVerdict(words.slice(start), mask)
+}
 
 /** A question comes at the end of what an agent says. */
 const endOf = (text: string): string =>
