@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { Herdr } from "../../../adapters/herdr/herdr.ts"
 import { invalid, type Parsed } from "../../../domain/errors.ts"
 import { parsePaneTarget } from "../../../domain/herdr/pane-link.ts"
-import { asProblem } from "../../../domain/sources/source-failure.ts"
+import { focusPane } from "../../../operations/focus-pane.ts"
 import { Settings, type Variables } from "../../../system/settings.ts"
 import { command } from "../../kit/command.ts"
 import { optionalArgument } from "../../kit/parameters.ts"
@@ -28,11 +28,11 @@ export const focus = command({
       "o id, ou https://orq.local/pane/<id>",
     ),
   },
-  services: Herdr.Default,
+  services: Layer.empty,
   run: ({ target }, { print }) =>
     Effect.gen(function* () {
       const pane = target ?? (yield* clickedPane((yield* Settings).env))
-      yield* Effect.mapError((yield* Herdr).focus(pane), asProblem("foco_falhou"))
+      yield* focusPane(pane)
       yield* print(Schema.Struct({ pane: Schema.String }), { pane }, () => [["foco em ", pane]])
     }),
 })

@@ -3,15 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { OrqError } from "../../../domain/errors.ts"
 import type { Question } from "../../../domain/questions/question.ts"
-import { asProblem } from "../../../domain/sources/source-failure.ts"
-import { parseText } from "../../../domain/text.ts"
 import { storyOfKey } from "../../../domain/waves/refs.ts"
+import { answerQuestion } from "../../../operations/answer-question.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
-import type { Query } from "../../../store/db/query.ts"
-import { resolveQuestion } from "../../../store/questions/questions.ts"
 import { Caller } from "../../../store/waves/caller.ts"
-import { getStory } from "../../../store/waves/stories.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { Settings } from "../../../system/settings.ts"
 import { type Host, runScreen } from "../../../tui/loop.ts"
@@ -19,19 +15,14 @@ import { loadFacts, watchFacts } from "./facts.ts"
 
 /** Loaded on first use, so that the first frame does not wait for it. */
 const focus: Host["focus"] = (paneId) =>
-  Effect.gen(function* () {
-    const { Herdr } = yield* Effect.promise(() => import("../../../adapters/herdr/herdr.ts"))
-    yield* Effect.provide(
-      Effect.flatMap(Herdr, (herdr) => herdr.focus(paneId)),
-      Herdr.Default,
-    )
-  }).pipe(Effect.mapError(asProblem("foco_falhou")))
+  Effect.flatMap(
+    Effect.promise(() => import("../../../operations/focus-pane.ts")),
+    ({ focusPane }) => focusPane(paneId),
+  )
 
 /** Signed by the wave's owner: the pane that shows a question need not be the one it belongs to. */
-const resolve = ({ story, number }: Question, typed: string): Query<Question> =>
-  Effect.gen(function* () {
-    return yield* resolveQuestion(yield* getStory(storyOfKey(story)), number, yield* parseText(typed))
-  }).pipe(Effect.provideService(Caller, {}))
+const answer = ({ story, number }: Question, typed: string): Effect.Effect<Question, OrqError, Database> =>
+  Effect.provideService(answerQuestion({ story: storyOfKey(story), number }, typed), Caller, {})
 
 /** Writes come in bursts, and one read after a moment serves them all. */
 const burstMillis = 25
@@ -55,6 +46,6 @@ export const runLive = (
       load: (story) => Effect.provideService(loadFacts(story), Database, database),
       wakeups: Stream.filterEffect(Stream.merge(changes, Stream.tick(interval)), () => haveChanged),
       focus,
-      answer: (question, text) => database.write(resolve(question, text)),
+      answer: (question, text) => Effect.provideService(answer(question, text), Database, database),
     })
   }).pipe(Effect.scoped)

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Question, questionKinds } from "../../../domain/questions/question.ts"
+import { answerQuestion } from "../../../operations/answer-question.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
-import { askQuestion, listQuestions, resolveQuestion } from "../../../store/questions/questions.ts"
+import { askQuestion, listQuestions } from "../../../store/questions/questions.ts"
 import { findStory } from "../../../store/waves/stories.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, listing } from "../../kit/doc.ts"
@@ -40,9 +41,8 @@ export const resolve = command({
   },
   services: Database.Default,
   run: ({ ref, answer }, { print }) =>
-    Effect.flatMap(
-      write(Effect.flatMap(findStory(ref.story), (story) => resolveQuestion(story, ref.number, answer))),
-      (resolved) => print(Question, resolved, ({ id }) => [`${id} resolvida`]),
+    Effect.flatMap(answerQuestion(ref, answer), (resolved) =>
+      print(Question, resolved, ({ id }) => [`${id} resolvida`]),
     ),
 })
 

@@ -1,14 +1,13 @@
 import * as Effect from "effect/Effect"
 import { problem } from "../../../domain/errors.ts"
-import { Database, write } from "../../../store/db/database.ts"
-import { cancelStory, resumeStory } from "../../../store/waves/cancellations.ts"
-import { findStory, getStory } from "../../../store/waves/stories.ts"
+import { cancel, undoCancel } from "../../../operations/cancel-story.ts"
+import { Database } from "../../../store/db/database.ts"
 import { command } from "../../kit/command.ts"
 import { argument, flag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { StoryChange, storyChangeView } from "./status.ts"
 
-export const cancel = command({
+export const cancelOrUndo = command({
   summary: "Tira uma US da conta da onda, sem mudar o status dela.",
   details: "Cancele antes as US que dependem dela. `orq limpar --descartar` remove o que ela deixou.",
   example: 'orq us cancelar TG-217 --motivo "saiu do escopo"',
@@ -21,11 +20,6 @@ export const cancel = command({
   run: ({ ref, reason, undo }, { print }) =>
     Effect.gen(function* () {
       if (undo && reason) return yield* problem("uso", "--motivo não combina com --desfazer")
-      const story = yield* findStory(ref)
-      const changed = yield* undo ? resumeStory(story) : cancelStory(story, reason)
-      return { changed, story: yield* getStory(story) }
-    }).pipe(
-      write,
-      Effect.flatMap((result) => print(StoryChange, result, storyChangeView)),
-    ),
+      yield* print(StoryChange, yield* undo ? undoCancel(ref) : cancel(ref, reason), storyChangeView)
+    }),
 })
