@@ -45,6 +45,17 @@ describe("a file as people save it reads like a clean one", () => {
     expect(accepted(waves(...entries))).toMatchObject([{ name: "True", waitForMerge: true }, { waitForMerge: false }])
   })
 
+  test("a comment that cannot be part of a text needs no space", () => {
+    const text = wave(
+      "ate: merge #sempre",
+      "us:",
+      "  - ref: 1 #primeira",
+      "    titulo: C#7 # nota",
+      "    #descricao: x",
+    )
+    expect(accepted(text)).toMatchObject([{ limit: "merge", stories: [{ title: "C#7", description: null }] }])
+  })
+
   test("a # inside text is no comment", () => {
     const text = wave("us:", "  - ref: 1", '    titulo: "ver #2"', "    descricao: |", "      #3", "      ver #4")
     expect(accepted(text)[0].stories).toMatchObject([{ title: "ver #2", description: "#3\nver #4\n" }])
@@ -80,6 +91,16 @@ test.each([
   ["#215 in a list that stays valid", wave("us: [1, #215", "  2]"), 6, "lê #215"],
   ["#215 on a line of a list", wave("us: [", "  #215,", "  2]"), 7, "lê #215"],
   ["#215 with CRLF", wave("us: [", "  #215", "  ]").replaceAll("\n", "\r\n"), 7, "lê #215"],
+  [
+    "a colour cutting a description",
+    wave("us:", "  - ref: 1", "    descricao: Use a cor #fff no botão"),
+    8,
+    "#fff no botão",
+  ],
+  ["a channel as a whole title", wave("us:", "  - ref: 1", "    titulo: #vendas fora do ar"), 8, "#vendas"],
+  ["a text's second line", wave("us:", "  - ref: 1", "    descricao: Use a cor", "      #fff no botão"), 9, "#fff"],
+  ["an anchor eating a word", wave("titulo: &nbsp; no rodapé", "us: [1]"), 6, "âncora"],
+  ["a lone ! before a title", wave("titulo: ! urgente", "us: [1]"), 6, "tag"],
   ["#215 cutting a title", wave("titulo: Corrigir #215 hoje", "us: [1]"), 6, "lê #215"],
   ["a wrong choice", wave("ate: pronto", "us: [1]"), 6, 'deve ser plano, mr-pronta ou merge, e não "pronto"'],
   ["a cap of zero", wave("max_paralelo: 0", "us: [1]"), 6, "não é um inteiro positivo"],

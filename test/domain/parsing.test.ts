@@ -3,6 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
+import { approvedHeadOf, noResources, withAdditions } from "../../src/domain/cleanup/resources.ts"
 import { mergeRequestIdentity, parseMergeRequestUrl } from "../../src/domain/deliveries/merge-request-url.ts"
 import { readyText } from "../../src/domain/herdr/token-text.ts"
 import { branchNamePattern } from "../../src/domain/parsing/branch-name.ts"
@@ -70,6 +71,13 @@ test("every spelling of an MR has one identity, and no other MR has it", () => {
       ...["h/a/b/pull/1", "h:8443/a/b/pull/1", "h/a/b/pull/11", "h/a/c/pull/1"].map((rest) => `https://${rest}`),
     ),
   ).toBe(4)
+})
+
+test("an approval holds for every spelling of its MR, and a new one replaces it", () => {
+  const approve = (resources, url: string, sha: string) => withAdditions(resources, { approved: { [url]: sha } })
+  const first = approve(noResources({ project: "a", ref: 1 }), "https://h/a/b/pull/1", "1111111")
+  const second = approve(first, "http://h/A/B/pull/1", "2222222")
+  expect([first, second].map((each) => approvedHeadOf(each, "https://h/a/B/pull/1"))).toEqual(["1111111", "2222222"])
 })
 
 test("a branch name is valid exactly when git says so", () => {

@@ -98,3 +98,23 @@ test("two waves that the Go orq gave one name are told apart by id", async () =>
   await orq.json("aplicar -f", [file])
   expect(await orq.json("onda ver 2")).toMatchObject({ titulo: "Mudada", nome: "noite" })
 })
+
+test("an MR that was linked under several spellings is linked once, and answers to any of them", async () => {
+  const spellings = [
+    "http://github.com/acme/loja",
+    "https://github.com:443/acme/loja",
+    "https://www.github.com/Acme/Loja",
+  ]
+  const links = [...spellings, "https://github.com/acme/api"].map(
+    (project) =>
+      `INSERT INTO mr VALUES (NULL, 'loja', 1, '${project}/pull/9', 'acme/loja', 9, 0, NULL, '2026-01-03T00:00:00Z')`,
+  )
+  const orq = goDatabase(4, links.join(";"))
+  const urls = () => stored(orq).mr.map((link) => link.url)
+  for (const project of spellings) await orq.json(`mr add 1 ${project}/pull/9`)
+  expect(urls()).toEqual([url, "https://github.com/acme/api/pull/9"])
+
+  await orq.json("mr add 2 https://github.com/ACME/loja/pull/9")
+  await orq.json("mr rm 1 http://github.com/ACME/API/pull/9")
+  expect(urls()).toEqual([url, url])
+})

@@ -3,7 +3,7 @@ import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 import { shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
 import type { CleanupCondition } from "./report.ts"
-import type { Checkout, Resources } from "./resources.ts"
+import { approvedHeadOf, type Checkout, isPastMergeRequest, type Resources } from "./resources.ts"
 
 /** A delivery as the gate sees it. */
 export interface StoryDelivery
@@ -26,9 +26,9 @@ export const storyDeliveries = (story: Story, resources: Resources | undefined):
     const { kind, id, state, head, sourceBranch, targetBranch } = delivery
     const past =
       kind === "MR"
-        ? resources?.pastMergeRequests?.includes(id)
+        ? resources && isPastMergeRequest(resources, id)
         : resources?.pastBranches?.includes(branchMark(delivery))
-    const approvedHead = kind === "MR" ? resources?.approved?.[id] : (head ?? undefined)
+    const approvedHead = kind === "MR" ? resources && approvedHeadOf(resources, id) : (head ?? undefined)
     const origin = origins[index] ?? ""
     return { kind, id, state, head, sourceBranch, targetBranch, origin, past: past === true, approvedHead }
   })

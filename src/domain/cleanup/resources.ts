@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
+import { isSameMergeRequest, mergeRequestIdentity, parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { invalid, messageOf, type Parsed, problem } from "../errors.ts"
 import { branchNamePattern } from "../parsing/branch-name.ts"
 import { key, maybe } from "../schema.ts"
@@ -62,6 +62,12 @@ export type Resources = typeof Resources.Type
 
 export const remoteOf = ({ remote }: Pick<Checkout, "remote">): string => remote ?? "origin"
 
+export const approvedHeadOf = ({ approved = {} }: Resources, url: string): string | undefined =>
+  approved[url] ?? Object.entries(approved).find(([spelling]) => isSameMergeRequest(spelling, url))?.[1]
+
+export const isPastMergeRequest = ({ pastMergeRequests = [] }: Resources, url: string): boolean =>
+  pastMergeRequests.some((past) => isSameMergeRequest(past, url))
+
 export const noResources = ({ project, ref }: StoryRef): Resources => ({
   version: 1,
   project,
@@ -83,7 +89,12 @@ export interface Additions {
 export const withAdditions = (resources: Resources, { checkout, panes = [], tabs, approved }: Additions): Resources => {
   const { checkouts } = resources
   const index = checkouts.findIndex(({ worktree }) => worktree === checkout?.worktree)
-  const heads = Object.entries({ ...resources.approved, ...approved }).sort(([a], [b]) => (a < b ? -1 : 1))
+  const byMergeRequest = new Map(
+    [resources.approved, approved]
+      .flatMap((each) => Object.entries(each ?? {}))
+      .map((entry) => [mergeRequestIdentity(entry[0]), entry]),
+  )
+  const heads = [...byMergeRequest.values()].sort(([a], [b]) => (a < b ? -1 : 1))
   return {
     ...resources,
     checkouts: checkout ? checkouts.toSpliced(index < 0 ? checkouts.length : index, 1, checkout) : checkouts,
@@ -119,6 +130,7 @@ export interface ResourcesDocument {
 
 export const parseResources = (content: string, story: StoryRef, file: string): Parsed<ResourcesDocument> =>
   Either.gen(function* () {
+    if (/[\0\uFFFD]/.test(content)) return yield* Either.left("o arquivo não está em UTF-8")
     const json = yield* Either.try({
       try: (): unknown => JSON.parse(content),
       catch: (thrown) => `não é JSON: ${excerpt(messageOf(thrown))}`,

@@ -1,10 +1,12 @@
+import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type YAMLMap } from "yaml"
+import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type Scalar, type YAMLMap } from "yaml"
 import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "../errors.ts"
 import { excerpt, printable, quoted } from "../text.ts"
 import { flawOf, type Path } from "./schema-flaw.ts"
+import { findCuts } from "./yaml-cuts.ts"
 import { syntaxReason } from "./yaml-syntax.ts"
 
 export const maxYamlBytes = 8 * 1024 * 1024
@@ -64,14 +66,18 @@ const scan = (source: YamlSource, checkComment: CommentCheck | undefined): Parse
 
 const offsetOf = (node: unknown): number => (isNode(node) ? (node.range?.[0] ?? 0) : 0)
 
+/** Only a field of free text accepts this. */
+const anyProse = "um texto #qualquer"
+
 /** Roughly what a value costs besides its text, in bytes. */
 const nodeWeight = 8
 
 /**
  * The tree as plain data; it throws an `OrqError`. The library's own conversion is quadratic in keys and in aliases,
  * and refuses a small anchor that is merely used often, so here aliases are charged for what they expand to.
+ * The node `probed` is read as `anyProse`, whatever it holds.
  */
-const plainValue = (source: YamlSource, root: unknown): unknown => {
+const plainValue = (source: YamlSource, root: unknown, probed?: Scalar): unknown => {
   const anchors = new Map<string, { readonly value: unknown; readonly weight: number }>()
   let weight = 0
   let expanded = 0
@@ -97,6 +103,7 @@ const plainValue = (source: YamlSource, root: unknown): unknown => {
     if (isSeq(node)) return node.items.map(convert)
     if (isMap(node)) return record(node)
     if (!isScalar(node)) return null
+    if (node === probed) return anyProse
     weight += node.source?.length ?? 0
     // `1.10`, `007` and `True` are text to whoever typed them.
     const isRespelled = ["number", "boolean"].includes(typeof node.value) && String(node.value) !== node.source
@@ -152,7 +159,8 @@ export const readYaml = <A, I>(
     if (bareReturn !== -1) return yield* refuse(bareReturn, "há uma quebra de linha só com CR", "salve com LF ou CRLF")
     yield* scan(source, checkComment)
 
-    const { contents, errors, warnings } = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
+    const document = parseDocument(source.text, { uniqueKeys: false, prettyErrors: false })
+    const { contents, errors, warnings } = document
     // To the library an unknown tag is only a warning, and a title like `!32 quebrou` would lose its first word.
     const error = errors[0] ?? warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED")
     if (error) return yield* refuse(error.pos[0], `YAML inválido: ${syntaxReason(error, source.text)}`)
@@ -162,14 +170,20 @@ export const readYaml = <A, I>(
     })
     if (plain === null) return yield* refuse(0, "o arquivo está vazio")
 
+    const decode = Schema.decodeUnknownEither(schema, { onExcessProperty: "error" })
+    const cut = Arr.dedupeWith(findCuts(document, source.text), (a, b) => a.field === b.field).find(({ node }) =>
+      Either.isRight(decode(plainValue(source, contents, node))),
+    )
+    if (cut) {
+      const recovery = "ponha o texto entre aspas; se é mesmo um comentário, deixe um espaço depois do #"
+      return yield* refuse(cut.offset, `sem aspas, ${cut.reason}`, recovery)
+    }
+
     const problemAt: YamlDocument<A>["problemAt"] = (path, reason, recovery) =>
       problemAtOffset(source, locate(contents, path), reason, recovery)
-    const value = yield* Either.mapLeft(
-      Schema.decodeUnknownEither(schema)(plain, { onExcessProperty: "error" }),
-      (failure) => {
-        const { path, reason, recovery } = flawOf(failure)
-        return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, recovery)
-      },
-    )
+    const value = yield* Either.mapLeft(decode(plain), (failure) => {
+      const { path, reason, recovery } = flawOf(failure)
+      return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, recovery)
+    })
     return { value, problemAt }
   })

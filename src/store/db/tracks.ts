@@ -19,6 +19,7 @@ import cleanup from "../../../migrations/ext/0003_limpeza.sql"
 import notices from "../../../migrations/ext/0004_avisos.sql"
 import motor from "../../../migrations/ext/0005_motor.sql"
 import tabs from "../../../migrations/ext/0006_abas.sql"
+import spellings from "../../../migrations/ext/0007_grafias.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -52,7 +53,7 @@ export const centralTrack: Track = {
 /** Our own `ext_*` tables. */
 export const extTrack: Track = {
   name: "ext",
-  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs],
+  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings],
 }
 
 export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]

@@ -7,6 +7,7 @@ import {
   MergeState,
   unknownFacts,
 } from "../../domain/deliveries/merge-request.ts"
+import { isSameMergeRequest, spellingAmong } from "../../domain/deliveries/merge-request-url.ts"
 import { problem } from "../../domain/errors.ts"
 import { orNull } from "../../domain/schema.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -47,12 +48,23 @@ const findLink = (story: Story, url: string): Query<MergeRequest> =>
     ([found]) => (found ? Effect.succeed(found) : problem("nao_encontrado", `${story.key} não tem a MR ${url}`)),
   )
 
-/** Linking the same URL again changes nothing. */
+const Spelling = Schema.Struct({ url: Schema.String, path: Schema.String })
+
+/** An MR keeps the spelling that it was first linked with, so that every story shares one observation of it. */
+const firstSpelling = (story: Story, typed: MergeRequestRef): Query<typeof Spelling.Type> =>
+  Effect.map(
+    select(Spelling)`SELECT url, projeto_path AS path FROM mr WHERE iid = ${typed.number} ORDER BY id`,
+    (others) => [...story.mergeRequests, ...others].find(({ url }) => isSameMergeRequest(url, typed.url)) ?? typed,
+  )
+
+/** Linking the same MR again changes nothing, however its URL is spelt. */
 export const linkMergeRequest = (
   story: Story,
-  { url, path, number }: MergeRequestRef,
+  typed: MergeRequestRef,
 ): Query<{ readonly created: boolean; readonly mergeRequest: MergeRequest }> =>
   Effect.gen(function* () {
+    const { url, path } = yield* firstSpelling(story, typed)
+    const { number } = typed
     const created = !story.mergeRequests.some((linked) => linked.url === url)
     if (created) {
       const iac = isInfrastructure(path)
@@ -65,8 +77,9 @@ export const linkMergeRequest = (
   })
 
 /** Gives the MR as it was. */
-export const unlinkMergeRequest = (story: Story, url: string): Query<MergeRequest> =>
+export const unlinkMergeRequest = (story: Story, typed: string): Query<MergeRequest> =>
   Effect.gen(function* () {
+    const url = spellingAmong(story.mergeRequests, typed)
     const link = yield* findLink(story, url)
     yield* execute`DELETE FROM mr WHERE projeto = ${story.project} AND ref = ${story.ref} AND url = ${url}`
     yield* record("mr.rm", story, { url })
