@@ -37,7 +37,7 @@ export interface Stopping {
 export type Ending = number | NodeJS.Signals | "limit" | "stopped"
 
 /** Waits for its mark on descriptor 3, and then becomes the program. Its words are arguments, never shell text. */
-const gate = 'read -r mark <&3 || exit; ulimit -S -m "$mark" 2>&-; exec "$@" 3<&-'
+const gate = 'read -r orq_mark <&3 || exit; ulimit -S -m "$orq_mark" 2>&-; exec "$@" 3<&-'
 
 const interruptGrace = "3 seconds"
 const maxLineLength = 4 * 1024 * 1024

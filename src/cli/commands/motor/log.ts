@@ -14,15 +14,15 @@ import { toned } from "../../kit/doc.ts"
 import { flagOr, optionalArgument, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
-/** Gives the whole lines added since it last ran. A file that was replaced is read from its start. */
+/** Gives the whole lines added since it last ran. After a rotation, the rest of the older part comes first. */
 const newLinesOf = (file: string): Effect.Effect<ReadonlyArray<string>, OrqError> => {
   let position = { inode: 0, offset: 0 }
-  return onFile(file, () => {
-    const stats = statSync(file, { throwIfNoEntry: false })
+  const readOn = (path: string): ReadonlyArray<string> => {
+    const stats = statSync(path, { throwIfNoEntry: false })
     if (stats === undefined) return []
     const offset = stats.ino === position.inode && stats.size >= position.offset ? position.offset : 0
     const bytes = Buffer.alloc(stats.size - offset)
-    const descriptor = openSync(file, "r")
+    const descriptor = openSync(path, "r")
     try {
       readSync(descriptor, bytes, 0, bytes.length, offset)
     } finally {
@@ -31,6 +31,10 @@ const newLinesOf = (file: string): Effect.Effect<ReadonlyArray<string>, OrqError
     const length = bytes.lastIndexOf("\n") + 1
     position = { inode: stats.ino, offset: offset + length }
     return decodeText(bytes.subarray(0, length)).split("\n").slice(0, -1)
+  }
+  return onFile(file, () => {
+    const rotated = statSync(olderPart(file), { throwIfNoEntry: false })?.ino === position.inode
+    return [...(rotated ? readOn(olderPart(file)) : []), ...readOn(file)]
   })
 }
 
