@@ -67,8 +67,10 @@ export const topics: ReadonlyArray<Topic> = [
   {
     title: "Motor",
     commands: {
+      iniciar: async () => (await import("./commands/projeto/start.ts")).start,
       motor: async () => (await import("./commands/motor/self-test.ts")).motor,
       "motor run": async () => (await import("./commands/motor/run.ts")).run,
+      "motor conferir": async () => (await import("./commands/motor/check.ts")).check,
       "motor ligar": async () => (await import("./commands/motor/control.ts")).turnOn,
       "motor desligar": async () => (await import("./commands/motor/control.ts")).turnOff,
       "motor parar": async () => (await import("./commands/motor/control.ts")).stop,

@@ -12,6 +12,7 @@ import { storyCleaner } from "./cleanup/story-cleaner.ts"
 import { waveCloser } from "./cleanup/wave-closer.ts"
 import { dailyBackup } from "./daily-backup.ts"
 import { herdrObserver } from "./herdr-observer.ts"
+import { issueCloser } from "./issue-closer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
 import { deliveryObserver } from "./motor/delivery-observer.ts"
 import { reaper } from "./motor/reaper.ts"
@@ -27,6 +28,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   mergeRequestObserver,
   storyObserver,
   deliveryObserver,
+  issueCloser,
   sidebar,
   rescueExpiry,
   dailyBackup,

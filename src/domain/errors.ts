@@ -40,6 +40,7 @@ export const errorTable = {
   projetos_invalido: { exit: 2, recovery: "corrija o projetos.yaml" },
   projeto_nao_configurado: { exit: 2, recovery: "declare o projeto no projetos.yaml" },
 
+  conferencia_falhou: { exit: 3, recovery: "resolva a causa e repita o comando" },
   aborto_sistemico: { exit: 3, recovery: "resolva a causa e rode a mesma lista de novo" },
 
   transicao_invalida: { exit: 4, recovery: "repita com --forcar se a US precisa mesmo voltar" },
@@ -57,6 +58,8 @@ export const errorTable = {
   entrega_recusada: { exit: 4 },
   onda_encerrada: { exit: 4 },
   onda_aberta: { exit: 4, recovery: "`orq onda proxima <id>` diz o que falta para encerrar" },
+  projeto_duplicado: { exit: 4, recovery: "dê outro nome a este com --projeto" },
+  recusado: { exit: 4 },
   onda_duplicada: { exit: 4, recovery: "use outro nome ou encerre a onda que já o tem" },
   pendencia_resolvida: { exit: 4 },
   banco_ocupado: { exit: 4, recovery: "outro processo segurou o banco por mais de 15 s; tente de novo" },

@@ -1,15 +1,11 @@
 import type { ForgeProject, ForgeTool } from "../../domain/deliveries/merge-request.ts"
+import { forgeTokens } from "../../domain/deliveries/remote.ts"
 import type { HostSettings, Variables } from "../../system/settings.ts"
 
 export type ForgeHost = Pick<ForgeProject, "tool" | "host">
 
 const publicHost: Record<ForgeTool, string> = { gh: "github.com", glab: "gitlab.com" }
 const hostVariable: Record<ForgeTool, string> = { gh: "GH_HOST", glab: "GITLAB_HOST" }
-
-const tokenVariables: Record<ForgeTool, ReadonlyArray<string>> = {
-  gh: ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
-  glab: ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GLAB_TOKEN", "OAUTH_TOKEN", "CI_JOB_TOKEN", "JOB_TOKEN"],
-}
 
 /** Each of these makes a client decorate its output or print something ahead of it. */
 const noisyVariables = ["NO_PROMPT", "GH_FORCE_TTY", "CLICOLOR_FORCE", "GH_DEBUG", "GLAB_DEBUG_HTTP", "DEBUG"]
@@ -47,7 +43,7 @@ export const isTrusted = (settings: HostSettings, { tool, host }: ForgeHost): bo
 
 /** Whether the environment holds a token that this host does not get. */
 export const withholdsToken = (settings: HostSettings, target: ForgeHost): boolean =>
-  !isTrusted(settings, target) && tokenVariables[target.tool].some((name) => settings.env[name])
+  !isTrusted(settings, target) && forgeTokens[target.tool].some((name) => settings.env[name])
 
 /** The arguments and the changes to the environment that aim a client at one host. */
 export const aimAt = (
@@ -63,7 +59,7 @@ export const aimAt = (
     env: {
       ...unattended,
       ...removing(noisyVariables),
-      ...removing(isTrusted(settings, target) ? [] : Object.values(tokenVariables).flat()),
+      ...removing(isTrusted(settings, target) ? [] : Object.values(forgeTokens).flat()),
       // It redirects every call, so the default host would answer for another's MRs.
       ...removing(isDefault ? [] : ["GITLAB_API_HOST"]),
       ...(hasPort && !isDefault ? { [hostVariable[tool]]: host } : {}),

@@ -17,7 +17,7 @@ import type { MergeRequestChanges, NewMergeRequest, Numbered } from "./dialect.t
 import { dialects } from "./dialects.ts"
 import type { ForgeHost } from "./environment.ts"
 import { fetchFeedback } from "./feedback.ts"
-import { type Clone, resolveClone } from "./remotes.ts"
+import { type Clone, readRemotes, resolveClone } from "./remotes.ts"
 
 export type { MergeRequestChanges, NewMergeRequest } from "./dialect.ts"
 
@@ -69,6 +69,10 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
     /** Our login on that host; null for a token that belongs to no user, such as an app's. */
     const checkLogin = (target: ForgeHost): Request<string | null> =>
       dialects[target.tool].login(api(target)).pipe(whenRefused(null))
+
+    /** The project that a clone's remote names, found without a call; undefined if it is no forge's. */
+    const locate = (clone: Clone): Request<ForgeProject | undefined> =>
+      Effect.map(readRemotes(git, settings, clone), ({ candidates }) => candidates[0])
 
     /** Where a clone's MRs go; undefined if its remote is no forge's. */
     const resolveProject = (clone: Clone): Request<ResolvedProject | undefined> =>
@@ -171,6 +175,7 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
     return {
       api,
       checkLogin,
+      locate,
       resolveProject,
       observe,
       get,

@@ -5,6 +5,7 @@ import {
   forgeProjectOf,
   mergeRequestDestinations,
   parseRemotes,
+  type Remote,
   type ResolvedProject,
   sshHostOf,
   webHostOf,
@@ -32,12 +33,15 @@ const hostBehind = (settings: HostSettings, repo: string, command: string, alias
     Effect.orElseSucceed(() => alias),
   )
 
-export const resolveClone = (
-  git: Git,
-  settings: HostSettings,
-  { repo, remote, tool }: Clone,
-  lookUp: (project: ForgeProject) => Request<Repository>,
-): Request<ResolvedProject | undefined> =>
+interface CloneRemotes {
+  readonly remotes: ReadonlyArray<Remote>
+  /** The projects that our remote may be, likeliest first. */
+  readonly candidates: ReadonlyArray<ForgeProject>
+  readonly candidatesAt: (urls: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<ForgeProject>>
+}
+
+/** What git and SSH know, without asking a forge. */
+export const readRemotes = (git: Git, settings: HostSettings, { repo, remote, tool }: Clone): Request<CloneRemotes> =>
   Effect.gen(function* () {
     const output = (...args: ReadonlyArray<string>): Request<string> =>
       Effect.map(git.run(repo, args), ({ stdout }) => stdout.trim())
@@ -65,7 +69,17 @@ export const resolveClone = (
         return known ? [known] : qualified.length > 0 ? qualified : all
       })
 
-    const candidates = yield* candidatesAt(ours.pushUrls)
+    return { remotes, candidates: yield* candidatesAt(ours.pushUrls), candidatesAt }
+  })
+
+export const resolveClone = (
+  git: Git,
+  settings: HostSettings,
+  clone: Clone,
+  lookUp: (project: ForgeProject) => Request<Repository>,
+): Request<ResolvedProject | undefined> =>
+  Effect.gen(function* () {
+    const { remotes, candidates, candidatesAt } = yield* readRemotes(git, settings, clone)
     if (candidates.length === 0) return undefined
     const [project, own] = yield* Effect.validateFirst(candidates, (each) =>
       Effect.map(lookUp(each), (found) => [each, found] as const),

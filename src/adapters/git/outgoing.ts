@@ -50,7 +50,7 @@ export const stagedDiffers = (bench: Workbench, from?: string): Call<boolean> =>
   })
 
 const anonymous = /Please tell me who you are|unable to auto-detect email|empty ident name|no (email|name) was given/
-const ownIdentity = {
+export const ownIdentity = {
   GIT_AUTHOR_NAME: "orq",
   GIT_AUTHOR_EMAIL: "orq@localhost",
   GIT_COMMITTER_NAME: "orq",

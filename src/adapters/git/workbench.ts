@@ -103,7 +103,7 @@ export const baseHasProgram = (bench: Workbench, path: string): Call<boolean> =>
   Effect.map(run(bench.worktree, ["ls-tree", baseRef(bench), "--", path]), ({ stdout }) => stdout.startsWith("100755"))
 
 /** As it was typed, before any `insteadOf`. */
-export const remoteUrl = ({ repo, remote }: Upstream): Call<string> =>
+export const remoteUrl = ({ repo, remote }: Pick<Upstream, "repo" | "remote">): Call<string> =>
   Effect.flatMap(run(repo, ["config", "--get", `remote.${remote}.url`]), (result) =>
     result.exitCode === 0
       ? Effect.succeed(result.stdout.trim())

@@ -7,6 +7,7 @@ import type { CallScope } from "../../domain/sources/suspension.ts"
 import type { Ticket, TrackedStory } from "../../domain/sources/tracker.ts"
 import type { Settings } from "../../system/settings.ts"
 import type { Tools } from "../../system/tools.ts"
+import type { Forge } from "../forge/forge.ts"
 
 export type Call<A> = Effect.Effect<A, SourceFailure>
 
@@ -29,9 +30,11 @@ export interface Tracker {
   readonly putBack: (ticket: Ticket, before: TicketBefore) => Call<void>
   readonly sendToReview: (ticket: Ticket) => Call<void>
   readonly comment: (ticket: Ticket, text: string) => Call<void>
+  /** For a tracker whose stories orq closes after their merge. */
+  readonly close?: (ticket: Ticket) => Call<void>
 }
 
-export type TrackerServices = Settings | Tools
+export type TrackerServices = Settings | Tools | Forge
 
 /** What a tracker's folder exports. It may look at the clone, but calls nothing outside this machine. */
 export type MakeTracker = (project: DeclaredProject) => Effect.Effect<Tracker, SourceFailure, TrackerServices>

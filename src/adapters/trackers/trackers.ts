@@ -5,6 +5,8 @@ import type { CallScope } from "../../domain/sources/suspension.ts"
 import { isWithheldFromAgents } from "../../domain/trackers/credentials.ts"
 import type { TrackerName } from "../../domain/trackers/descriptors.ts"
 import { Credentials, Secrets } from "../secrets.ts"
+import { githubTracker } from "./github/tracker.ts"
+import { gitlabTracker } from "./gitlab/tracker.ts"
 import { linearTracker } from "./linear/tracker.ts"
 import { taigaTracker } from "./taiga/tracker.ts"
 import type { Call, MakeTracker, Tracker, TrackerServices } from "./tracker.ts"
@@ -12,6 +14,8 @@ import type { Call, MakeTracker, Tracker, TrackerServices } from "./tracker.ts"
 const adapters: Record<TrackerName, MakeTracker> = {
   taiga: taigaTracker,
   linear: linearTracker,
+  github: githubTracker,
+  gitlab: gitlabTracker,
 }
 
 /** Asks something of a project's tracker. */

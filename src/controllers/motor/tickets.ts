@@ -8,9 +8,11 @@ import { holders, type Marks, mentions, signed } from "../../domain/motor/marker
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { isSystemic, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Ticket } from "../../domain/sources/tracker.ts"
+import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
 import { Database } from "../../store/db/database.ts"
 import { readMotorState } from "../../store/motor/motor.ts"
 import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
+import { expectIssueClosing } from "../../store/trackers/issue-closings.ts"
 
 type Call<A, E = never> = Effect.Effect<A, E | SourceFailure | OrqError>
 
@@ -39,7 +41,8 @@ export const openTickets = (
     if (access === undefined) return undefined
     const tracker = yield* access.open
     const guard = (yield* Suspensions).guard(access.scope, options)
-    const { id } = yield* (yield* Database).read(readMotorState)
+    const database = yield* Database
+    const { id } = yield* database.read(readMotorState)
 
     const ask = <A>(call: (tracker: Tracker) => Effect.Effect<A, SourceFailure>): Call<A> => guard(tracker(call))
     /** A misspelt project would otherwise cost every one of its stories an attempt. */
@@ -77,6 +80,9 @@ export const openTickets = (
 
     const claim: Tickets["claim"] = (ticket) =>
       Effect.gen(function* () {
+        if (usesRepositoryIssues(project.tracker)) {
+          yield* database.write(expectIssueClosing({ project: project.slug, ref: ticket.ref }))
+        }
         yield* ask(({ take }) => take(ticket))
         const standing = holders(ticket.comments)
         if (standing[0] !== id) {

@@ -93,3 +93,9 @@ export const mergeRequestDestinations = (
     ...named.map(({ fetchUrls }) => ({ urls: fetchUrls })),
   ]
 }
+
+/** The variables from which each client takes a token. */
+export const forgeTokens: Record<ForgeTool, ReadonlyArray<string>> = {
+  gh: ["GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"],
+  glab: ["GITLAB_TOKEN", "GITLAB_ACCESS_TOKEN", "GLAB_TOKEN", "OAUTH_TOKEN", "CI_JOB_TOKEN", "JOB_TOKEN"],
+}

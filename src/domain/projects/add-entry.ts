@@ -54,3 +54,7 @@ export const withEntry = (text: string, slug: string, entry: WrittenEntry): stri
   const column = columnOf(text, value.range[0])
   return insertLines(endOfEntries(text, value, column), indented(block, column))
 }
+
+/** Whether a file is blank, or only a beginning such as `projetos:`, which would otherwise be an error. */
+export const holdsNoProject = (text: string): boolean =>
+  /^\s*(---\s*)?(versao: *1\s*)?(projetos:\s*)?$/.test(text.replace(/(^|\s)#.*/g, ""))

@@ -1,9 +1,11 @@
 import * as Duration from "effect/Duration"
 import * as Either from "effect/Either"
+import type { ForgeTool } from "../deliveries/merge-request.ts"
 import type { Parsed } from "../errors.ts"
 import { readYaml } from "../parsing/yaml.ts"
 import { isSafe, quoted } from "../text.ts"
 import { parseDuration } from "../time.ts"
+import { trackers } from "../trackers/descriptors.ts"
 import { parseProject } from "../waves/refs.ts"
 import { type AgentEntry, type Argv, type Entry, ProjectsFile, type Reaction } from "./file.ts"
 import { branchFrom, branchTemplateFlaw, clashWithBase, defaultBranchTemplate, titleTemplateFlaw } from "./templates.ts"
@@ -64,6 +66,12 @@ export interface Project extends DeclaredProject {
 /** Release 1.0.0 stored no base with a story's work, and took a missing `base` for `main`. */
 export const baseOfOlderWork = ({ declaredBase }: DeclaredProject): string => declaredBase ?? "main"
 
+const clients = { github: "gh", gitlab: "glab" } as const
+
+/** The client for the project's forge; undefined if only the host's name can tell. */
+export const forgeToolOf = ({ forge, tracker }: Pick<DeclaredProject, "forge" | "tracker">): ForgeTool | undefined =>
+  (forge && clients[forge]) ?? (tracker === "nenhum" ? undefined : trackers[tracker].forge)
+
 /** Fails with a reason for the key at `path`, within one project's entry. */
 type Refuse = (path: ReadonlyArray<string>, reason: string, recovery?: string) => Parsed<never>
 
@@ -107,6 +115,10 @@ const parseEntry = (
     yield* check("branch", branchTemplateFlaw(branchTemplate, slug))
     yield* check("base", base && clashWithBase(branchTemplate, slug, base))
     if (titleTemplate !== undefined) yield* check("titulo", titleTemplateFlaw(titleTemplate))
+    const issuesOn = forgeToolOf({ tracker: entry.tracker ?? "nenhum" })
+    if (entry.forge && issuesOn && issuesOn !== clients[entry.forge]) {
+      return yield* refuse(["tracker"], `o repositório está no ${entry.forge}, e as suas issues também`)
+    }
     yield* checkSecrets(secrets, refuse)
     const { limit, ...agent } = yield* parseAgent("agente", entry.agent, refuse)
 

@@ -150,7 +150,7 @@ const others: ReadonlyArray<Toolchain> = [
 ]
 
 /** A command as a person would type it in a shell. */
-export const commandLine = (argv: Argv): string =>
+export const commandLine = (argv: ReadonlyArray<string>): string =>
   argv[0] === "sh" && argv[1] === "-c" && argv.length === 3 ? (argv[2] ?? "") : argv.map(shellWord).join(" ")
 
 /** The inverse of `commandLine`. Anything but plain words is left to a shell. */

@@ -1,5 +1,6 @@
 import * as Struct from "effect/Struct"
 import type { ForgeTool } from "../deliveries/merge-request.ts"
+import { forgeTokens } from "../deliveries/remote.ts"
 
 export interface TrackerDescriptor {
   /** The variables that open the tracker. Naming one here is what keeps it from agents. */
@@ -11,6 +12,8 @@ export interface TrackerDescriptor {
 const descriptors = {
   taiga: { credentials: ["TAIGA_TOKEN", "TAIGA_PASSWORD"] },
   linear: { credentials: ["LINEAR_API_KEY"] },
+  github: { credentials: forgeTokens.gh, forge: "gh" },
+  gitlab: { credentials: forgeTokens.glab, forge: "glab" },
 } satisfies Record<string, TrackerDescriptor>
 
 /** A value of `tracker` in `projetos.yaml`, other than `nenhum`. */
@@ -18,3 +21,6 @@ export type TrackerName = keyof typeof descriptors
 
 export const trackers: Readonly<Record<TrackerName, TrackerDescriptor>> = descriptors
 export const trackerNames: ReadonlyArray<TrackerName> = Struct.keys(descriptors)
+
+export const usesRepositoryIssues = (tracker: TrackerName | "nenhum"): boolean =>
+  tracker !== "nenhum" && trackers[tracker].forge !== undefined

@@ -20,6 +20,7 @@ import notices from "../../../migrations/ext/0004_avisos.sql"
 import motor from "../../../migrations/ext/0005_motor.sql"
 import tabs from "../../../migrations/ext/0006_abas.sql"
 import spellings from "../../../migrations/ext/0007_grafias.sql"
+import issues from "../../../migrations/ext/0008_issues.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -53,7 +54,7 @@ export const centralTrack: Track = {
 /** Our own `ext_*` tables. */
 export const extTrack: Track = {
   name: "ext",
-  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings],
+  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings, issues],
 }
 
 export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]

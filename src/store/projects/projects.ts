@@ -14,6 +14,7 @@ export class Projects extends Effect.Service<Projects>()("Projects", {
     const named = value("ORQ_PROJETOS")
     const file = named ?? resolve(configDir, "projetos.yaml")
     const locate = (path: string): string => resolve(dirname(file), withHome(path, home))
+    const parse = (text: string): Parsed<ProjectsBySlug> => parseProjects(file, text, locate)
     let last: { readonly text: string; readonly parsed: Parsed<ProjectsBySlug> } | undefined
 
     /** Having no file is having no projects, unless the file was asked for by name. */
@@ -23,7 +24,7 @@ export class Projects extends Effect.Service<Projects>()("Projects", {
           ? problem("projetos_invalido", `${file}: não existe`, "confira ORQ_PROJETOS")
           : Effect.succeed<ProjectsBySlug>(new Map())
       }
-      if (last?.text !== text) last = { text, parsed: parseProjects(file, text, locate) }
+      if (last?.text !== text) last = { text, parsed: parse(text) }
       return last.parsed
     })
 
@@ -41,7 +42,7 @@ export class Projects extends Effect.Service<Projects>()("Projects", {
           : problem("projeto_nao_configurado", `o projeto ${slug} não está em ${file}`)
       })
 
-    return { file, all, atLeastOne, get }
+    return { file, parse, all, atLeastOne, get }
   }),
   dependencies: [Settings.Default],
 }) {}

@@ -87,6 +87,9 @@ export const storiesAmong = (refs: ReadonlyArray<StoryRef>): Query<ReadonlyArray
     : storiesWhere(fragment`(us.projeto, us.ref) IN (SELECT value ->> 0, value ->> 1 FROM json_each(${pairs}))`)
 }
 
+export const storiesOfProject = (project: string): Query<ReadonlyArray<Story>> =>
+  storiesWhere(fragment`us.projeto = ${project}`)
+
 export const getStory = ({ project, ref }: StoryRef): Query<Story> =>
   Effect.flatMap(storiesWhere(fragment`us.projeto = ${project} AND us.ref = ${ref}`), ([story]) =>
     story ? Effect.succeed(story) : problem("nao_encontrado", `US ${storyKey({ project, ref })} não encontrada`),

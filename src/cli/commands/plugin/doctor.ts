@@ -8,6 +8,7 @@ import { Item } from "../../../install/doctor/item.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, table, toned } from "../../kit/doc.ts"
 import { configFlag } from "./config-flag.ts"
+import { projectItems } from "./project-items.ts"
 
 const Report = Schema.Struct({ ok: Schema.Boolean, items: key("itens", Schema.Array(Item)) })
 
@@ -23,13 +24,14 @@ const view = ({ items }: typeof Report.Type): Doc => {
 }
 
 export const doctor = command({
-  summary: "Confere ferramentas, daemon, plugin, sidebar, teclas e banco.",
+  summary: "Confere ferramentas, daemon, plugin, sidebar, teclas, banco e projetos.",
   details: "Cada problema vem com a correção. Sai com 0 mesmo quando acha erros; num script, leia a chave ok.",
   example: "orq plugin doctor",
   input: { config: configFlag },
   services: Herdr.Default,
   run: ({ config }, { print }) =>
-    Effect.flatMap(examine(config), (items) =>
-      print(Report, { ok: items.every(({ state }) => state !== "erro"), items }, view),
-    ),
+    Effect.gen(function* () {
+      const items = (yield* Effect.all([examine(config), projectItems], { concurrency: "unbounded" })).flat()
+      yield* print(Report, { ok: items.every(({ state }) => state !== "erro"), items }, view)
+    }),
 })

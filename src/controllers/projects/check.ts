@@ -1,0 +1,109 @@
+import { stripVTControlCharacters } from "node:util"
+import * as Effect from "effect/Effect"
+import { Agents } from "../../adapters/agents/agents.ts"
+import { Forge } from "../../adapters/forge/forge.ts"
+import { objectionToMessage, trySigning } from "../../adapters/git/commit-checks.ts"
+import type { Git } from "../../adapters/git/git.ts"
+import { remoteUrl } from "../../adapters/git/workbench.ts"
+import { Credentials, Secrets } from "../../adapters/secrets.ts"
+import { usefulLines } from "../../domain/motor/output-tail.ts"
+import { type CheckItem, passed, refused } from "../../domain/projects/check-item.ts"
+import { type DeclaredProject, forgeToolOf } from "../../domain/projects/projects.ts"
+import { quoted } from "../../domain/text.ts"
+import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
+import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
+import { readTextIfExists } from "../../system/files.ts"
+import type { Settings, Variables } from "../../system/settings.ts"
+import { environmentOf } from "./environment.ts"
+
+type Checked<R> = Effect.Effect<ReadonlyArray<CheckItem>, never, R>
+
+/** A check that could not be made has failed, with that cause. */
+export const orRefused =
+  (name: string) =>
+  <R>(check: Effect.Effect<ReadonlyArray<CheckItem>, { readonly message: string }, R>): Checked<R> =>
+    Effect.catchAll(check, ({ message }) => Effect.succeed([refused(name, message)]))
+
+const checkAgents = ({ agent, reviewer, repo }: DeclaredProject, env: Variables): Checked<Agents> =>
+  Effect.gen(function* () {
+    const { check } = yield* Agents
+    const ofAgent = yield* check(agent, { cwd: repo, env })
+    const ofReviewer = reviewer ? yield* check(reviewer, { cwd: repo, env }) : []
+    const renamed = (name: string): string => (name === "agente" ? "revisor" : `${name} do revisor`)
+    return [...ofAgent, ...ofReviewer.map((item) => ({ ...item, name: renamed(item.name) }))]
+  })
+
+const checkSigning = ({ repo }: DeclaredProject, env: Variables): Checked<Git> =>
+  Effect.mapBoth(trySigning(repo, env), {
+    onSuccess: (signs) => [
+      passed("assinatura", signs ? "um commit de teste foi assinado" : "os commits não são assinados"),
+    ],
+    onFailure: ({ message }) => ({ message: `um commit não pôde ser assinado: ${message}` }),
+  }).pipe(orRefused("assinatura"))
+
+/** A token that may not push is no obstacle, since git may push with a key. */
+const checkForge = (project: DeclaredProject, options: GuardOptions): Checked<Forge | Suspensions> =>
+  Effect.gen(function* () {
+    const { repo, remote, delivery, tracker } = project
+    if (delivery !== "pr" && !usesRepositoryIssues(tracker)) return []
+    const forge = yield* Forge
+    const clone = { repo, remote, tool: forgeToolOf(project) }
+    const host = yield* forge.locate(clone)
+    const found = host && (yield* (yield* Suspensions).guard(host, options)(forge.resolveProject(clone)))
+    if (!found) {
+      const setting = delivery === "pr" ? "entrega: pr" : `tracker: ${tracker}`
+      return [refused("forja", `${project.slug} tem \`${setting}\`, mas o remoto ${remote} não é o de uma forja`)]
+    }
+    const where = `${found.host}/${found.path}`
+    if (delivery === "pr" && !found.canOpenMergeRequests)
+      return [refused("forja", `${where} não aceita MRs desta conta`)]
+    return [passed("forja", found.fork ? `${where}, a partir do fork ${found.fork.path}` : where)]
+  }).pipe(orRefused("forja"))
+
+const checkInstructions = ({ instructionsFile: file }: DeclaredProject): Checked<never> =>
+  file === undefined
+    ? Effect.succeed([])
+    : Effect.map(readTextIfExists(file), (text) => [
+        text === undefined ? refused("instrucoes", `${file} não existe`) : passed("instrucoes", file),
+      ]).pipe(orRefused("instrucoes"))
+
+/** What would otherwise fail after an agent was paid. It calls no model, and runs none of the project's code. */
+export const checkProject = (
+  project: DeclaredProject,
+  options: GuardOptions = {},
+): Checked<Agents | Forge | Git | Secrets | Settings | Suspensions> =>
+  Effect.gen(function* () {
+    const { redact } = yield* Secrets
+    const clone = yield* orRefused("repo")(Effect.as(remoteUrl(project), []))
+    if (clone.length > 0) return clone
+    const { credentials, env } = yield* environmentOf(project)
+    const groups = yield* Effect.all([
+      checkAgents(project, env),
+      checkSigning(project, env),
+      Effect.provideService(checkForge(project, options), Credentials, credentials),
+      checkInstructions(project),
+    ])
+    return groups.flat().map((item) => ({ ...item, message: redact(item.message) }))
+  }).pipe(orRefused("segredos"))
+
+export interface SubjectCheck {
+  /** One in which `preparar` has run, since that is often what installs the hook. */
+  readonly worktree: string
+  readonly message: string
+  readonly env: Variables
+}
+
+/** Whether the repository's hooks would take this commit message. */
+export const checkSubject = ({
+  worktree,
+  message,
+  env,
+}: SubjectCheck): Effect.Effect<CheckItem, never, Git | Secrets> =>
+  Effect.gen(function* () {
+    const { redact } = yield* Secrets
+    const subject = quoted(message.split("\n", 1)[0] ?? "")
+    const objection = yield* objectionToMessage(worktree, message, env)
+    if (objection === undefined) return passed("commit-msg", `nenhum hook recusa ${subject}`)
+    const words = usefulLines(redact(stripVTControlCharacters(objection)))
+    return refused("commit-msg", `o hook recusa ${subject} (ajuste \`titulo\` no projetos.yaml): ${words}`)
+  }).pipe(Effect.catchAll((error) => Effect.succeed(refused("commit-msg", error.message))))
