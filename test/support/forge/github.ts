@@ -1,98 +1,46 @@
-import { readFileSync } from "node:fs"
-import { buildSchema, GraphQLError, type GraphQLSchema, graphql } from "graphql"
+import { execute, mergeable, mergeState, noDraftsMessage, samlMessage } from "./github-graphql.ts"
 import {
-  type FindProject,
+  dispatch,
   type ForgeRequest,
+  type Host,
   isOpen,
   type MergeRequest,
   mergedAt,
+  nextId,
+  ok,
   type Project,
+  pageOf,
   type Reply,
 } from "./model.ts"
+import { branchesOf, contains, openMergeRequest } from "./repository.ts"
 
-// The package exports no path to its SDL, and importing it would parse 6 MB of JSON.
-const schemaFile = new URL("../../../node_modules/@octokit/graphql-schema/schema.graphql", import.meta.url)
-let publishedSchema: GraphQLSchema | undefined
+/** Where a request for a job's log is redirected. */
+export const logHost = "logs.test"
 
-const schema = () => {
-  publishedSchema ??= buildSchema(readFileSync(schemaFile, "utf8"), { assumeValid: true, noLocation: true })
-  return publishedSchema
-}
-
-const rollups = { sucesso: "SUCCESS", falhou: "FAILURE", rodando: "PENDING", pendente: "EXPECTED", sem: null }
-const reviewDecisions = { aprovada: "APPROVED", pendente: "REVIEW_REQUIRED", nao_exigida: null }
-const samlMessage = "Resource protected by organization SAML enforcement."
 const notFound: Reply = { status: 404, body: { message: "Not Found" } }
 
-const mergeState = (pr: MergeRequest) => {
-  if (!isOpen(pr) || pr.unchecked) return "UNKNOWN"
-  if (pr.conflict) return "DIRTY"
-  return pr.ready ? "CLEAN" : "BLOCKED"
-}
+const invalid = (message: string): Reply => ({
+  status: 422,
+  body: { message: "Validation Failed", errors: [{ resource: "PullRequest", code: "custom", message }] },
+})
 
-const mergeable = (pr: MergeRequest) => (mergeState(pr) === "UNKNOWN" ? null : !pr.conflict)
+const ownerOf = (path: string) => path.split("/")[0]
 
-const refuse = (type: string, message: string) => {
-  throw new GraphQLError(message, { extensions: { type } })
-}
-
-const asNode = (pr: MergeRequest) => {
-  const statusCheckRollup = () => {
-    if (pr.checksHidden) return refuse("FORBIDDEN", "Resource not accessible by personal access token")
-    return rollups[pr.pipeline] && { state: rollups[pr.pipeline] }
-  }
-  return {
-    number: pr.number,
-    url: pr.url,
-    title: pr.title,
-    state: isOpen(pr) ? "OPEN" : pr.state.toUpperCase(),
-    isDraft: pr.draft,
-    headRefOid: pr.head,
-    headRefName: pr.sourceBranch,
-    baseRefName: pr.targetBranch,
-    isCrossRepository: pr.fork,
-    mergedAt: mergedAt(pr),
-    mergeable: mergeable(pr) === null ? "UNKNOWN" : pr.conflict ? "CONFLICTING" : "MERGEABLE",
-    mergeStateStatus: mergeState(pr),
-    reviewDecision: reviewDecisions[pr.approval],
-    commits: { nodes: [{ commit: { statusCheckRollup } }] },
-  }
-}
-
-const execute = async (request: ForgeRequest, findProject: FindProject): Promise<Reply> => {
-  const { query, variables } = JSON.parse(request.body)
-  const repository = ({ owner, name }: { owner: string; name: string }) => {
-    const project = findProject(`${owner}/${name}`)
-    if (!project) return refuse("NOT_FOUND", `Could not resolve to a Repository with the name '${owner}/${name}'.`)
-    if (project.forbidden) return refuse("FORBIDDEN", samlMessage)
-    return {
-      pullRequest: ({ number }: { number: number }) => {
-        const pr = project.mergeRequests.get(number)
-        return pr ? asNode(pr) : refuse("NOT_FOUND", `Could not resolve to a PullRequest with the number of ${number}.`)
-      },
-    }
-  }
-  const result = await graphql({
-    schema: schema(),
-    source: query,
-    variableValues: variables,
-    rootValue: { repository },
-  })
-  const errors = result.errors?.map(({ extensions, path, message }) => ({ type: extensions.type, path, message }))
-  return { status: 200, body: { data: result.data, errors } }
-}
-
-const headOwner = (project: Project, pr: MergeRequest) => (pr.fork ? "stranger" : project.path.split("/")[0])
+const headLabel = (project: Project, pr: MergeRequest) =>
+  `${ownerOf(pr.fork ? (pr.forkPath ?? "stranger") : project.path)}:${pr.sourceBranch}`
 
 const asListed = (project: Project, pr: MergeRequest) => ({
   number: pr.number,
+  node_id: pr.url,
   html_url: pr.url,
   title: pr.title,
   body: pr.body,
   state: isOpen(pr) ? "open" : "closed",
   draft: pr.draft,
   merged_at: mergedAt(pr),
-  head: { sha: pr.head, ref: pr.sourceBranch, label: `${headOwner(project, pr)}:${pr.sourceBranch}` },
+  // While it is open, this is a trial merge.
+  merge_commit_sha: pr.merge?.commit ?? (isOpen(pr) ? "f".repeat(40) : null),
+  head: { sha: pr.head, ref: pr.sourceBranch, label: headLabel(project, pr) },
   base: { ref: pr.targetBranch },
 })
 
@@ -106,42 +54,123 @@ const asDetailed = (project: Project, pr: MergeRequest) => ({
 const list = (project: Project, query: URLSearchParams): Reply => {
   const head = query.get("head") ?? ""
   const state = query.get("state") ?? "open"
-  const body = project
+  const found = project
     .newestFirst()
     .map((pr) => asListed(project, pr))
     .filter((pr) => state === "all" || pr.state === state)
+    .filter((pr) => !query.has("base") || pr.base.ref === query.get("base"))
     // GitHub ignores a head filter that lacks the owner.
     .filter((pr) => !head.includes(":") || pr.head.label === head)
-  return { status: 200, body: body.slice(0, Number(query.get("per_page") ?? 30)) }
+  return ok(pageOf(found, query, 30))
 }
 
-const invalid = (message: string): Reply => ({
-  status: 422,
-  body: { message: "Validation Failed", errors: [{ resource: "PullRequest", code: "custom", message }] },
+const create = (host: Host, project: Project, { title, body = "", head = "", base, draft = false }): Reply => {
+  const [sourceBranch = "", owner = ownerOf(project.path)] = head.split(":").reverse()
+  const forkPath = host.projects.find(({ path, parent }) => parent === project.path && ownerOf(path) === owner)?.path
+  if (!title || !head || !base) return invalid("title, head and base are required")
+  if (!forkPath && owner !== ownerOf(project.path)) return invalid("head is invalid")
+  if (draft && !project.drafts) return invalid(noDraftsMessage)
+  if (project.bare && !forkPath) {
+    const branches = branchesOf(project)
+    if (!branches.has(sourceBranch) || !branches.has(base)) return invalid("head or base is invalid")
+    if (contains(project, base, sourceBranch)) return invalid(`No commits between ${base} and ${head}`)
+  }
+  if (head === base) return invalid(`No commits between ${base} and ${head}`)
+  if (project.openFrom(sourceBranch, base, forkPath)) {
+    return invalid(`A pull request already exists for ${owner}:${sourceBranch}.`)
+  }
+  const facts = { title, body, draft, sourceBranch, targetBranch: base, fork: Boolean(forkPath), forkPath }
+  return ok(asDetailed(project, openMergeRequest(project, facts)), 201)
+}
+
+const answerAboutPull = (host: Host, project: Project, pr: MergeRequest, method: string, path: string, fields) => {
+  const changed = (facts: Partial<MergeRequest>) => ok(asDetailed(project, project.put(pr.number, facts)))
+  return dispatch(method, path, {
+    "GET pulls": () => ok(asDetailed(project, pr)),
+    "PATCH pulls": () => {
+      const { title = pr.title, body = pr.body, base = pr.targetBranch } = fields
+      if (fields.base && !isOpen(pr)) return invalid("Cannot change the base branch of a closed pull request.")
+      if (fields.base && project.bare && !branchesOf(project).has(base)) return invalid("base is invalid")
+      return changed({ title, body, targetBranch: base })
+    },
+    "POST pulls/requested_reviewers": () => {
+      const { reviewers = [], team_reviewers: teams = [] } = fields
+      const mayReview = (login: string) => host.users.some((user) => user.login === login && user.role !== "none")
+      if (!reviewers.every(mayReview)) return invalid("Reviews may only be requested from collaborators.")
+      return changed({ reviewers: [...new Set([...pr.reviewers, ...reviewers, ...teams])] })
+    },
+    "POST issues/labels": () =>
+      fields.labels.every((label: string) => project.labels?.includes(label) ?? true)
+        ? changed({ labels: [...new Set([...pr.labels, ...fields.labels])] })
+        : invalid("name is invalid"),
+    "POST issues/comments": () =>
+      ok({ id: pr.comments.push({ id: nextId(), by: host.viewer, body: fields.body }) }, 201),
+  })
+}
+
+const jobOf = (projects: Project[], id: string) =>
+  projects.flatMap((project) => project.newestFirst().flatMap(({ jobs }) => jobs)).find((job) => String(job.id) === id)
+
+export const answerWithLog = ({ path }: ForgeRequest, projects: Project[]): Reply => ({
+  status: 200,
+  headers: { "content-type": "text/plain" },
+  body: jobOf(projects, path.slice(1))?.log,
 })
 
-const create = (project: Project, request: ForgeRequest): Reply => {
-  const { title, body = "", head, base, draft = false } = JSON.parse(request.body)
-  if (!title || !head || !base) return invalid("title, head and base are required")
-  if (head === base) return invalid(`No commits between ${base} and ${head}`)
-  if (project.openFrom(head, base))
-    return invalid(`A pull request already exists for ${project.path.split("/")[0]}:${head}.`)
-  return {
-    status: 201,
-    body: asDetailed(project, project.open({ title, body, draft, sourceBranch: head, targetBranch: base })),
-  }
+const lostRunner = {
+  annotation_level: "failure",
+  message: "The self-hosted runner: a lost communication with the server.",
 }
 
-export const answerAsGitHub = (request: ForgeRequest, findProject: FindProject): Reply | Promise<Reply> => {
+const answerAboutProject = (
+  host: Host,
+  project: Project,
+  request: ForgeRequest,
+  path: string,
+  query: URLSearchParams,
+) => {
+  const fields = JSON.parse(request.body || "{}")
+  return dispatch(request.method, path, {
+    "GET ": () =>
+      ok({
+        id: project.id,
+        full_name: project.path,
+        default_branch: project.defaultBranch,
+        fork: Boolean(project.parent),
+        parent: project.parent && { full_name: project.parent },
+        permissions: { pull: true, push: project.writable },
+      }),
+    "GET /pulls": () => list(project, query),
+    "POST /pulls": () => create(host, project, fields),
+    "\\w+ /(pulls|issues)/(\\d+)(.*)": (kind, number, rest) => {
+      const pr = project.mergeRequests.get(Number(number))
+      return (pr && answerAboutPull(host, project, pr, request.method, kind + rest, fields)) ?? notFound
+    },
+    "GET /collaborators/([^/]+)/permission": (login) => {
+      const user = host.users.find((each) => each.login === login)
+      if (!project.writable) return ok({ message: "Must have push access to view collaborator permission." }, 403)
+      return user ? ok({ permission: user.role }) : notFound
+    },
+    "GET /actions/jobs/(\\d+)/logs": (id) => {
+      const job = jobOf([project], id)
+      if (!job || job.elsewhere) return notFound
+      if (job.log === null) return ok({ message: "Gone" }, 410)
+      return { status: 302, headers: { location: `https://${logHost}/${id}` }, body: "" }
+    },
+    "GET /check-runs/(\\d+)/annotations": (id) => ok(jobOf([project], id)?.cause === "runner" ? [lostRunner] : []),
+  })
+}
+
+export const answerAsGitHub = (request: ForgeRequest, host: Host): Reply | Promise<Reply> => {
   const { pathname, searchParams } = new URL(request.path, "http://forge")
   const [graphqlPath, restPrefix] = request.host === "github.com" ? ["/graphql", ""] : ["/api/graphql", "/api/v3"]
-  if (pathname === graphqlPath) return execute(request, findProject)
+  if (pathname === graphqlPath) return execute(request, host)
+  if (pathname === `${restPrefix}/user`) return ok({ id: host.viewer.id, login: host.viewer.login })
 
-  const [, path = "", number] = new RegExp(`^${restPrefix}/repos/([^/]+/[^/]+)/pulls(?:/(\\d+))?$`).exec(pathname) ?? []
-  const project = findProject(decodeURIComponent(path))
+  const [, name = "", rest = ""] = new RegExp(`^${restPrefix}/repos/([^/]+/[^/]+)(.*)$`).exec(pathname) ?? []
+  const project = host.project(decodeURIComponent(name))
   if (!project) return notFound
   if (project.forbidden) return { status: 403, body: { message: samlMessage } }
-  if (!number) return request.method === "POST" ? create(project, request) : list(project, searchParams)
-  const pr = project.mergeRequests.get(Number(number))
-  return pr ? { status: 200, body: asDetailed(project, pr) } : notFound
+  if (request.method !== "GET" && name === project.formerly) return ok({ message: "Moved Permanently" }, 307)
+  return answerAboutProject(host, project, request, rest, searchParams) ?? notFound
 }

@@ -1,158 +1,182 @@
-import { graphql, parse } from "graphql"
-import { complexityOf, limits, schema } from "./gitlab-schema.ts"
+import { execute } from "./gitlab-graphql.ts"
+import { asDetailed, asDiscussions, asJob, asListed, asUser, childOf } from "./gitlab-resources.ts"
 import {
-  type FindProject,
+  dispatch,
   type ForgeRequest,
-  isOpen,
+  type Host,
+  latestReviews,
   type MergeRequest,
-  mergedAt,
+  type Note,
+  nextId,
+  ok,
   type Project,
+  pageOf,
   type Reply,
+  timeOf,
 } from "./model.ts"
+import { openMergeRequest } from "./repository.ts"
 
-const PROJECT_ID = 7
-const FORK_ID = 8
+const notFound: Reply = { status: 404, body: { message: "404 Not found" } }
+const accessLevels = { write: 30, read: 20 }
 
-const pipelines = { sucesso: "success", falhou: "failed", rodando: "running", pendente: "pending", sem: null }
-
-/** Only the first failing check is reported, and the pipeline is checked last. */
-const mergeStatus = (mr: MergeRequest) => {
-  if (mr.unchecked) return "unchecked"
-  if (!isOpen(mr)) return "not_open"
-  if (mr.draft) return "draft_status"
-  if (mr.conflict) return "conflict"
-  if (mr.ready) return "mergeable"
-  if (mr.approval === "pendente") return "not_approved"
-  if (mr.pipeline === "rodando" || mr.pipeline === "pendente") return "ci_still_running"
-  return mr.pipeline === "falhou" ? "ci_must_pass" : "discussions_not_resolved"
-}
-
-const asListed = (mr: MergeRequest) => ({
-  iid: mr.number,
-  web_url: mr.url,
-  title: mr.title,
-  description: mr.body,
-  state: mr.state === "open" ? "opened" : mr.state,
-  draft: mr.draft,
-  work_in_progress: mr.draft,
-  merged_at: mergedAt(mr),
-  sha: mr.head,
-  source_branch: mr.sourceBranch,
-  source_project_id: mr.fork ? FORK_ID : PROJECT_ID,
-  target_branch: mr.targetBranch,
-  target_project_id: PROJECT_ID,
-  detailed_merge_status: mergeStatus(mr),
-  has_conflicts: mr.conflict && !mr.unchecked,
-})
-
-const asDetailed = (mr: MergeRequest) => ({
-  ...asListed(mr),
-  head_pipeline: pipelines[mr.pipeline] && { status: pipelines[mr.pipeline] },
-})
-
-const asNode = (mr: MergeRequest) => {
-  const rest = asDetailed(mr)
-  return {
-    iid: String(rest.iid),
-    webUrl: rest.web_url,
-    title: rest.title,
-    state: rest.state,
-    draft: rest.draft,
-    mergedAt: rest.merged_at,
-    diffHeadSha: rest.sha,
-    sourceBranch: rest.source_branch,
-    sourceProjectId: rest.source_project_id,
-    targetBranch: rest.target_branch,
-    targetProjectId: rest.target_project_id,
-    detailedMergeStatus: rest.detailed_merge_status.toUpperCase(),
-    conflicts: rest.has_conflicts,
-    approved: mr.approval !== "pendente",
-    approvedBy: { nodes: mr.approval === "aprovada" ? [{ username: "reviewer" }] : [] },
-    headPipeline: rest.head_pipeline && { status: rest.head_pipeline.status?.toUpperCase() },
-  }
+/** A request that reached a project. */
+interface Call {
+  readonly host: Host
+  readonly project: Project
+  readonly method: string
+  readonly query: URLSearchParams
+  readonly fields: ReturnType<typeof fieldsOf>
 }
 
 /** Without the header GitLab reads the body as a form, and finds none of the fields. */
 const fieldsOf = (request: ForgeRequest) => (request.contentType?.includes("json") ? JSON.parse(request.body) : {})
 
-const refusedQuery = (message: string): Reply => ({ status: 200, body: { errors: [{ message }] } })
-
-const execute = async (request: ForgeRequest, findProject: FindProject): Promise<Reply> => {
-  const { query, variables } = fieldsOf(request)
-  if (!query) return refusedQuery("Unexpected end of document")
-  if (query.length > limits.characters) return refusedQuery("Query too large")
-  const complexity = complexityOf(parse(query))
-  if (complexity > limits.complexity) {
-    return refusedQuery(`Query has complexity of ${complexity}, which exceeds max complexity of ${limits.complexity}`)
-  }
-  const project = ({ fullPath }: { fullPath: string }) => {
-    const found = findProject(fullPath)
-    if (!found || found.forbidden) return null
-    return {
-      mergeRequests: ({ iids, first = limits.nodes }: { iids?: string[]; first?: number }) => ({
-        nodes: found
-          .newestFirst()
-          .filter((mr) => !iids || iids.includes(String(mr.number)))
-          .slice(0, Math.min(first, limits.nodes))
-          .map(asNode),
-      }),
-    }
-  }
-  return {
-    status: 200,
-    body: await graphql({ schema, source: query, variableValues: variables, rootValue: { project } }),
-  }
-}
-
 /** The check runs in the background, so its verdict shows only on a later request. */
 const recheck = (project: Project, mr: MergeRequest) => project.put(mr.number, { unchecked: false })
 
-const list = (project: Project, query: URLSearchParams): Reply => {
+const quickActionsIn = (text: string): Partial<MergeRequest> => {
+  const action = /^\/(merge|close)\b/im.exec(text.replaceAll("\r", ""))?.[1]?.toLowerCase()
+  return action ? { state: action === "merge" ? "merged" : "closed" } : {}
+}
+
+const isDraft = (title: string) => title.startsWith("Draft:")
+
+const list = ({ host, project, query }: Call): Reply => {
   const state = query.get("state") ?? "all"
   const iids = query.getAll("iids[]")
-  const page = project
+  const found = project
     .newestFirst()
-    .filter((mr) => state === "all" || asListed(mr).state === state)
+    .filter((mr) => state === "all" || asListed(host, project, mr).state === state)
     .filter((mr) => !query.has("source_branch") || mr.sourceBranch === query.get("source_branch"))
+    .filter((mr) => !query.has("target_branch") || mr.targetBranch === query.get("target_branch"))
     .filter((mr) => iids.length === 0 || iids.includes(String(mr.number)))
-    .slice(0, Math.min(Number(query.get("per_page") ?? 20), limits.nodes))
+  const page = pageOf(found, query, 20)
   if (query.get("with_merge_status_recheck") === "true") for (const mr of page) recheck(project, mr)
-  return { status: 200, body: page.map(asListed) }
+  return ok(page.map((mr) => asListed(host, project, mr)))
 }
 
-const create = (project: Project, request: ForgeRequest): Reply => {
-  const { title, description = "", source_branch: sourceBranch, target_branch: targetBranch } = fieldsOf(request)
+const create = ({ host, project: source, fields }: Call): Reply => {
+  const { title, description: body = "", source_branch: sourceBranch, target_branch: targetBranch } = fields
+  const project = host.project(String(fields.target_project_id ?? source.id))
+  if (!project) return notFound
+  const forkPath = project === source ? undefined : source.path
   if (!title || !sourceBranch || !targetBranch) {
-    return { status: 400, body: { error: "title is missing, source_branch is missing, target_branch is missing" } }
+    return ok({ error: "title is missing, source_branch is missing, target_branch is missing" }, 400)
   }
-  if (sourceBranch === targetBranch) {
-    return { status: 422, body: { message: ["You can't use same project/branch for source and target"] } }
+  if (!forkPath && sourceBranch === targetBranch) {
+    return ok({ message: ["You can't use same project/branch for source and target"] }, 422)
   }
-  const duplicate = project.openFrom(sourceBranch, targetBranch)
+  const duplicate = project.openFrom(sourceBranch, targetBranch, forkPath)
   if (duplicate) {
-    const message = `Another open merge request already exists for this source branch: !${duplicate.number}`
-    return { status: 409, body: { message: [message] } }
+    return ok(
+      { message: [`Another open merge request already exists for this source branch: !${duplicate.number}`] },
+      409,
+    )
   }
-  const quickAction = /^\/(merge|close)\b/im.exec(description.replaceAll("\r", ""))?.[1]?.toLowerCase()
-  const state = quickAction === "merge" ? "merged" : quickAction === "close" ? "closed" : "open"
-  const draft = title.startsWith("Draft:")
-  return {
-    status: 201,
-    body: asDetailed(project.open({ title, body: description, sourceBranch, targetBranch, draft, state })),
-  }
+  const facts = { title, body, sourceBranch, targetBranch, draft: isDraft(title), fork: Boolean(forkPath), forkPath }
+  return ok(asDetailed(host, project, openMergeRequest(project, { ...facts, ...quickActionsIn(body) })), 201)
 }
 
-export const answerAsGitLab = (request: ForgeRequest, findProject: FindProject): Reply | Promise<Reply> => {
-  const { pathname, searchParams } = new URL(request.path, "http://forge")
-  if (pathname === "/api/graphql") return execute(request, findProject)
+const update = ({ host, project, fields }: Call, mr: MergeRequest): Reply => {
+  const { title, description: body = mr.body, target_branch: targetBranch = mr.targetBranch } = fields
+  const added: string[] = fields.add_labels?.split(",") ?? []
+  if (!added.every((label) => project.labels?.includes(label) ?? true)) return ok({ message: "label is invalid" }, 400)
+  const chosen = host.users.filter(({ id, role }) => fields.reviewer_ids?.includes(id) && role !== "none")
+  const changed = project.put(mr.number, {
+    body,
+    targetBranch,
+    labels: [...new Set([...mr.labels, ...added])],
+    ...(title && { title, draft: isDraft(title) }),
+    ...(fields.reviewer_ids && { reviewers: chosen.map(({ login }) => login) }),
+    ...quickActionsIn(fields.description ?? ""),
+  })
+  return ok(asDetailed(host, project, changed))
+}
 
-  const [, path = "", iid] = /^\/api\/v4\/projects\/([^/]+)\/merge_requests(?:\/(\d+))?$/.exec(pathname) ?? []
-  const project = findProject(decodeURIComponent(path))
-  if (!project) return { status: 404, body: { message: "404 Project Not Found" } }
-  if (project.forbidden) return { status: 403, body: { message: "403 Forbidden" } }
-  if (!iid) return request.method === "POST" ? create(project, request) : list(project, searchParams)
-  const mr = project.mergeRequests.get(Number(iid))
-  if (!mr) return { status: 404, body: { message: "404 Not found" } }
-  recheck(project, mr)
-  return { status: 200, body: asDetailed(mr) }
+const answerAboutMergeRequest = (call: Call, mr: MergeRequest, path: string) => {
+  const { host, project, query, fields } = call
+  const post = (notes: Note[] | undefined): Reply => {
+    if (!notes) return notFound
+    project.put(mr.number, quickActionsIn(fields.body))
+    return ok({ id: notes.push({ id: nextId(), by: host.viewer, body: fields.body }) }, 201)
+  }
+  return dispatch(call.method, path, {
+    "GET ": () => {
+      recheck(project, mr)
+      return ok(asDetailed(host, project, mr))
+    },
+    "PUT ": () => update(call, mr),
+    "GET /discussions": () => ok(pageOf(asDiscussions(mr), query, 20)),
+    "POST /discussions/([^/]+)/notes": (id) => post(mr.threads.find((thread) => thread.id === id)?.notes),
+    "POST /notes": () => post(mr.comments),
+    // As on the free plan, an approval outlives a push.
+    "GET /approvals": () => {
+      const approvals = latestReviews(mr).filter(({ verdict }) => verdict === "approve")
+      return ok({ approved_by: approvals.map(({ by }) => ({ user: asUser(by) })) })
+    },
+    "GET /versions": () =>
+      ok(mr.versions.toReversed().map(({ id, head }) => ({ id, head_commit_sha: head, created_at: timeOf(id) }))),
+  })
+}
+
+const answerAboutProject = (call: Call, path: string) => {
+  const { host, project, query } = call
+  const jobs = project.newestFirst().flatMap((mr) => mr.jobs)
+  const failed = jobs.filter(({ cause }) => cause !== "superseded" && cause !== "cancelled")
+  return dispatch(call.method, path, {
+    "GET ": () =>
+      ok({
+        id: project.id,
+        path_with_namespace: project.path,
+        default_branch: project.defaultBranch,
+        forked_from_project: project.parent && { path_with_namespace: project.parent },
+        permissions: { project_access: project.writable ? { access_level: 30 } : null, group_access: null },
+      }),
+    "GET /merge_requests": () => list(call),
+    "POST /merge_requests": () => create(call),
+    "\\w+ /merge_requests/(\\d+)(.*)": (iid, rest) => {
+      const mr = project.mergeRequests.get(Number(iid))
+      return (mr && answerAboutMergeRequest(call, mr, rest)) ?? notFound
+    },
+    "GET /members/all/(\\d+)": (id) => {
+      const user = host.users.find((each) => String(each.id) === id)
+      if (!user || user.role === "none" || (user === host.viewer && !project.writable)) return notFound
+      return ok({ ...asUser(user), state: "active", access_level: accessLevels[user.role] })
+    },
+    "GET /pipelines/(\\d+)/jobs": (id) => {
+      const own = failed.filter(({ run, elsewhere }) => (elsewhere ? childOf(run) : run) === Number(id))
+      return ok(pageOf(own, query, 20).map(asJob))
+    },
+    "GET /pipelines/(\\d+)/bridges": (id) => {
+      const job = failed.find(({ run, elsewhere }) => elsewhere && run === Number(id))
+      const downstream = { id: childOf(Number(id)), project_id: project.id }
+      return ok(job ? [{ id: 1, name: "trigger", downstream_pipeline: downstream }] : [])
+    },
+    "GET /jobs/(\\d+)/trace": (id) => {
+      const log = jobs.find((job) => String(job.id) === id)?.log
+      return typeof log === "string" ? { status: 200, headers: { "content-type": "text/plain" }, body: log } : notFound
+    },
+  })
+}
+
+export const answerAsGitLab = (request: ForgeRequest, host: Host): Reply | Promise<Reply> => {
+  const { pathname, searchParams: query } = new URL(request.path, "http://forge")
+  const { method } = request
+  if (pathname === "/api/graphql") return execute(fieldsOf(request), host)
+  const reply = dispatch(method, pathname, {
+    "GET /api/v4/user": () => ok(asUser(host.viewer)),
+    "GET /api/v4/users": () => ok(host.users.filter(({ login }) => login === query.get("username")).map(asUser)),
+    "GET /api/v4/users/(\\d+)": (id) => {
+      const user = host.users.find((each) => String(each.id) === id)
+      return user ? ok({ ...asUser(user), bot: user.bot }) : notFound
+    },
+    "\\w+ /api/v4/projects/([^/]+)(.*)": (name, rest) => {
+      const project = host.project(name)
+      if (!project) return ok({ message: "404 Project Not Found" }, 404)
+      if (project.forbidden) return ok({ message: "403 Forbidden" }, 403)
+      if (method !== "GET" && name === project.formerly) return ok({ message: "Non GET methods are not allowed" }, 405)
+      return answerAboutProject({ host, project, method, query, fields: fieldsOf(request) }, rest) ?? notFound
+    },
+  })
+  return reply ?? notFound
 }

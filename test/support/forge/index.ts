@@ -3,9 +3,23 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { type Clients, commandsFor, installClients, readCalls, writeConfig } from "./clients.ts"
 import { type Fault, type FaultOptions, faultReplies } from "./faults.ts"
-import { answerAsGitHub } from "./github.ts"
+import { answerAsGitHub, answerWithLog, logHost } from "./github.ts"
 import { answerAsGitLab } from "./gitlab.ts"
-import { type Facts, type ForgeRequest, githubHosts, gitlabHosts, Project, type Tool } from "./model.ts"
+import {
+  type Facts,
+  type ForgeRequest,
+  githubHosts,
+  gitlabHosts,
+  type Host,
+  nextId,
+  Project,
+  type Reply,
+  type Tool,
+  type User,
+  viewer,
+} from "./model.ts"
+import { people } from "./people.ts"
+import { followRepository } from "./repository.ts"
 import { type Answer, serve } from "./server.ts"
 
 export { type Clients, realClients, storedToken } from "./clients.ts"
@@ -13,6 +27,12 @@ export { type Fault, RETRY_AFTER_SECONDS } from "./faults.ts"
 export type { Facts } from "./model.ts"
 
 export type TestForge = Awaited<ReturnType<typeof startForge>>
+
+type Route = (tool: Tool, request: ForgeRequest) => Reply | undefined | Promise<Reply | undefined>
+
+type ProjectFacts = Partial<
+  Pick<Project, "forbidden" | "defaultBranch" | "writable" | "drafts" | "labels" | "parent" | "formerly" | "bare">
+>
 
 const HOUR = 3_600_000
 
@@ -33,6 +53,30 @@ export const startForge = async ({ clients = "stand-in" }: { clients?: Clients }
   const projects = new Map<string, Project>()
   const faults = new Map<string, FaultOptions & { fault: Fault; left: number }>()
   const requests: ForgeRequest[] = []
+  const routes: Route[] = []
+  const users = new Map<string, User>()
+
+  const putUser = (login: string, { role = "write", bot = false }: Partial<Pick<User, "role" | "bot">> = {}) => {
+    const user = { id: users.get(login)?.id ?? nextId(), login, role, bot }
+    users.set(login, user)
+    return user
+  }
+  const userOf = (login: string) => users.get(login) ?? putUser(login, { role: "none" })
+  putUser(viewer)
+  putUser("member")
+  putUser("robot", { bot: true })
+
+  const followRepositories = () => projects.forEach(followRepository)
+
+  const hostAt = (name: string): Host => {
+    const own = [...projects.values()].filter(({ host }) => host === name)
+    return {
+      projects: own,
+      project: (asked) => own.find(({ path, formerly, id }) => [path, formerly, String(id)].includes(asked)),
+      users: [...users.values()],
+      viewer: userOf(viewer),
+    }
+  }
 
   const projectAt = (url: string) => {
     const { host, path } = locate(url)
@@ -48,9 +92,23 @@ export const startForge = async ({ clients = "stand-in" }: { clients?: Clients }
     return active
   }
 
-  const answerNormally = (tool: Tool, request: ForgeRequest) => {
+  const mergeRequestAt = (url: string) => {
+    followRepositories()
+    const project = projectAt(url)
+    const mr = project.mergeRequests.get(locate(url).number)
+    if (!mr) throw new Error(`The test forge has no ${url}.`)
+    return { project, mr }
+  }
+
+  const answerNormally = async (tool: Tool, request: ForgeRequest): Promise<Reply> => {
+    if (request.host === logHost) return answerWithLog(request, [...projects.values()])
     if (!request.token) return { status: 401, body: { message: "Requires authentication" } }
-    return (tool === "gh" ? answerAsGitHub : answerAsGitLab)(request, (path) => projects.get(`${request.host}/${path}`))
+    followRepositories()
+    for (const route of routes) {
+      const reply = await route(tool, request)
+      if (reply) return reply
+    }
+    return (tool === "gh" ? answerAsGitHub : answerAsGitLab)(request, hostAt(request.host))
   }
 
   const answer: Answer = async (tool, request) => {
@@ -80,14 +138,21 @@ export const startForge = async ({ clients = "stand-in" }: { clients?: Clients }
     /** Adds the MR at this URL, on either forge, or changes the given facts of it. */
     put: (url: string, facts: Partial<Facts> = {}) => projectAt(url).put(locate(url).number, facts),
     get: (url: string) => {
+      followRepositories()
       const { host, path, number } = locate(url)
       return projects.get(`${host}/${path}`)?.mergeRequests.get(number)
     },
-    list: () => [...projects.values()].flatMap((project) => [...project.mergeRequests.values()]),
-    /** Adds a project that has no MR yet, or shuts the token out of one. */
-    putProject: (url: string, { forbidden = false } = {}) => {
-      projectAt(url).forbidden = forbidden
+    list: () => {
+      followRepositories()
+      return [...projects.values()].flatMap((project) => [...project.mergeRequests.values()])
     },
+    /** Adds a project that has no MR yet, or changes the given facts of it. */
+    putProject: (url: string, facts: ProjectFacts = {}) => Object.assign(projectAt(url), { forbidden: false }, facts),
+    /** `tester`, `member` and the bot `robot` may push from the start; any other name is an outsider's. */
+    putUser,
+    /** Adds routes, which are asked before the forge's own. */
+    route: (route: Route) => void routes.push(route),
+    ...people(mergeRequestAt, userOf),
 
     fail: (host: string, fault: Fault, options: FaultOptions = {}) => {
       faults.set(host, { ...options, fault, left: options.times ?? Number.POSITIVE_INFINITY })

@@ -15,6 +15,7 @@ const { values: flags, positionals } = parseArgs({
     method: { type: "string", short: "X" },
     header: { type: "string", short: "H", multiple: true, default: [] },
     input: { type: "string" },
+    "allow-escape-sequences": { type: "boolean" },
   },
 })
 const [command, endpoint = ""] = positionals
@@ -95,6 +96,9 @@ const print = (response, body) => {
   if (json === undefined && response.statusCode >= 400 && response.headers["content-type"]?.includes("json")) {
     quit(`invalid character '${body[0]}' looking for beginning of value`)
   }
+  if (tool === "gh" && body.includes("\u001b") && !flags["allow-escape-sequences"]) {
+    quit("the response contains terminal escape sequences; pass --allow-escape-sequences to output it anyway")
+  }
   process.stdout.write(body)
   const complaint = complaintAbout(response.statusCode, json)
   if (complaint) {
@@ -114,8 +118,14 @@ const input = flags.input ? readFileSync(flags.input === "-" ? 0 : flags.input) 
 const method = flags.method ?? (input ? "POST" : "GET")
 const headers = { ...route.headers, ...Object.fromEntries(flags.header.map((header) => header.split(/:\s*/))) }
 
-request({ ...route, method, headers, agent: false }, async (response) => {
-  print(response, Buffer.concat(await response.toArray()).toString())
-})
-  .on("error", () => quit(`${method === "GET" ? "Get" : "Post"} "${route.path}": EOF`))
-  .end(input)
+const send = (options) =>
+  request({ ...options, method, agent: false }, async (response) => {
+    const body = Buffer.concat(await response.toArray()).toString()
+    if (response.statusCode !== 302) return print(response, body)
+    const { host, pathname } = new URL(response.headers.location)
+    send({ ...route, path: pathname, headers: { host } })
+  })
+    .on("error", () => quit(`${method === "GET" ? "Get" : "Post"} "${route.path}": EOF`))
+    .end(input)
+
+send({ ...route, headers })
