@@ -1,3 +1,5 @@
+-- orq:leitor-minimo 5
+
 -- The pane of each tab that `us despachar` opened, so that the next dispatch and the cleanup can close it.
 CREATE TABLE ext_aba (
   projeto TEXT NOT NULL,

@@ -1,3 +1,5 @@
+-- orq:leitor-minimo 5
+
 -- Release 1.0.0 linked an MR once for each spelling of its URL. The link that says most stays, or else the first.
 DELETE FROM mr WHERE id IN (
   WITH address AS (

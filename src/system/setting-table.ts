@@ -64,7 +64,6 @@ export const settingTable = {
 
   ORQ_COORD: label,
   ORQ_AVISOS: toggle,
-  ORQ_NOMEAR_PANE: toggle,
   ORQ_CENTRAL_NOME: label,
   ORQ_CENTRAL_AUTOMATICA: toggle,
 

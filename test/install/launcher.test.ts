@@ -62,7 +62,7 @@ test("reads ORQ_NODE from orq.env as the program does", () => {
     `ORQ_NODE=/first\nORQ_NODE='${odd}'\n# ORQ_NODE=/commented\nORQ_NODE_X=/other\n`,
   ]) {
     writeFile(envFile, text)
-    expect(launch([]).stdout, text).toBe(`${parseEnvFile(text).get("ORQ_NODE")}\n`)
+    expect(launch([]).stdout, text).toBe(`${parseEnvFile("orq.env", text).assignments.get("ORQ_NODE")?.value}\n`)
   }
   expect(launch([], { env: { ORQ_NODE: plain } }).stdout).toBe(`${plain}\n`)
 })

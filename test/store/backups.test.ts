@@ -99,6 +99,22 @@ test.each([
   expect(orq.sql("PRAGMA user_version")).toEqual([{ user_version: version }])
 })
 
+test("a daemon that migrates and then dies before it is up leaves the database to its predecessor", async () => {
+  const orq = goDatabase(4)
+  const before = contentsOf(fileOf(orq))
+  const crash = join(orq.home, "crash.cjs")
+  writeFileSync(
+    crash,
+    `const fs = require("node:fs"), { writeSync } = fs
+    if (process.argv.includes("--pronto-fd")) fs.writeSync = (fd, ...rest) => (fd === 3 ? process.exit(9) : writeSync(fd, ...rest))`,
+  )
+  const failure = await orq.with({ NODE_OPTIONS: `--require ${crash}` }).fails("daemon --detach")
+  expect([failure.code, contentsOf(fileOf(orq))]).toEqual(["daemon_nao_subiu", before])
+  expect((await orq.json("banco listar")).map(({ motivo }) => motivo)).toEqual(
+    expect.arrayContaining(["anterior", "migracao"]),
+  )
+})
+
 test("the database, its logs and its copies are private, even if they were not", async () => {
   const orq = await withWave()
   expect(modeOf(fileOf(orq))).toBe(0o600)

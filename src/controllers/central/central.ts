@@ -16,7 +16,7 @@ import { centralName, convergeCentral, coordinatorsAtWork } from "./converge.ts"
 export const central: MakeController = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
-    const name = yield* centralName(settings)
+    const name = centralName(settings)
     const services = yield* Effect.context<Database | Herdr | Settings>()
     const inputs = Effect.map(
       Effect.all([serverIdentity(settings), (yield* Database).read(coordinatorsAtWork)]),

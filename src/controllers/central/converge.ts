@@ -5,7 +5,7 @@ import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import * as Layout from "../../adapters/herdr/layout.ts"
-import { type OrqError, type Parsed, problem } from "../../domain/errors.ts"
+import { type OrqError, problem } from "../../domain/errors.ts"
 import {
   type CentralPane,
   type CentralReport,
@@ -19,7 +19,6 @@ import {
   planPanes,
 } from "../../domain/herdr/central.ts"
 import { asProblem, type SourceFailure } from "../../domain/sources/source-failure.ts"
-import { parseLabel } from "../../domain/text.ts"
 import { formatDuration } from "../../domain/time.ts"
 import { isOpen } from "../../domain/waves/wave.ts"
 import { Database } from "../../store/db/database.ts"
@@ -47,10 +46,7 @@ const startUpLimit = Duration.seconds(5)
 
 const zoomWarning = "há um pane ampliado na Central; a grade se refaz quando o zoom for desfeito"
 
-export const centralName = (settings: HostSettings): Parsed<string> =>
-  Either.mapLeft(parseLabel(settings.value("ORQ_CENTRAL_NOME") ?? "Central"), ({ message }) =>
-    problem("uso", `ORQ_CENTRAL_NOME: ${message}`),
-  )
+export const centralName = (settings: HostSettings): string => settings.value("ORQ_CENTRAL_NOME") ?? "Central"
 
 export const coordinatorsAtWork: Query<ReadonlyArray<string>> = Effect.map(currentSnapshot, ({ coordinators }) =>
   coordinators.filter(({ waves }) => waves.some(isOpen)).map(({ name }) => name),

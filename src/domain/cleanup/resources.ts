@@ -128,12 +128,19 @@ export interface ResourcesDocument {
   readonly written: typeof Unread.Type
 }
 
+/** V8 says where JSON breaks by counting characters. */
+const withLineNumber = (message: string, content: string): string =>
+  message.replace(
+    /at position (\d+).*/,
+    (_, offset: string) => `(linha ${content.slice(0, Number(offset)).split("\n").length})`,
+  )
+
 export const parseResources = (content: string, story: StoryRef, file: string): Parsed<ResourcesDocument> =>
   Either.gen(function* () {
     if (/[\0\uFFFD]/.test(content)) return yield* Either.left("o arquivo não está em UTF-8")
     const json = yield* Either.try({
       try: (): unknown => JSON.parse(content),
-      catch: (thrown) => `não é JSON: ${excerpt(messageOf(thrown))}`,
+      catch: (thrown) => `não é JSON: ${excerpt(withLineNumber(messageOf(thrown), content))}`,
     })
     const resources = yield* Either.mapLeft(Schema.decodeUnknownEither(Resources)(json), describeIssue)
     const written = yield* Either.mapLeft(Schema.decodeUnknownEither(Unread)(json), describeIssue)

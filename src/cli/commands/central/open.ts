@@ -41,7 +41,7 @@ export const open = command({
   services: Layer.merge(Database.Default, Herdr.Default),
   run: ({ name, keepFocus }, { print }) =>
     Effect.gen(function* () {
-      const request = { name: name ?? (yield* centralName(yield* Settings)), focus: !keepFocus, unattended: false }
+      const request = { name: name ?? centralName(yield* Settings), focus: !keepFocus, unattended: false }
       yield* print(CentralReport, yield* convergeCentral(request), view)
     }),
 })
