@@ -161,7 +161,7 @@ export const outcomeOf = (
     case "TimedOut":
       return {
         _tag: "Failed",
-        cause: `o agente passou do limite de ${limit}${denied}`,
+        cause: `agente passou do limite de ${limit}${denied}`,
         signature: "tempo_esgotado",
         timedOut: true,
       }
