@@ -35,6 +35,7 @@ const install = (name, content) => {
 
 const files = await bundles(stamp)
 mkdirSync(dist, { recursive: true })
-for (const name of readdirSync(dist)) if (name.endsWith(".cache")) rmSync(join(dist, name))
+const isStale = (name) => name.endsWith(".cache") || (name.endsWith(".cjs") && !(name in files))
+for (const name of readdirSync(dist).filter(isStale)) rmSync(join(dist, name))
 for (const [name, content] of Object.entries(files)) install(name, content)
 await import("./fit.mjs")

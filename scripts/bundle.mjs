@@ -1,7 +1,10 @@
 // What esbuild makes of src/.
 import { createHash } from "node:crypto"
+import { readdirSync } from "node:fs"
+import { basename, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
+import { pureConstants } from "./pure-constants.mjs"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 
@@ -58,13 +61,16 @@ export const bundles = async (stamp) => {
     supported: { "dynamic-import": false },
     define: { ORQ_BUILD: JSON.stringify(stamp) },
   }
-  const main = await bundle("src/cli/main.ts", options)
-  const frequent = await bundle("src/cli/frequent.ts", options)
-  const hash = createHash("sha256").update(main).update(frequent).digest("hex").slice(0, 16)
-  const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash) }
+  const frequent = readdirSync(join(root, "src/cli/frequent")).map((file) => basename(file, ".ts"))
+  const lean = { ...options, plugins: [addons, pureConstants] }
+  const programs = await Promise.all([
+    bundle("src/cli/main.ts", options),
+    ...frequent.map((name) => bundle(`src/cli/frequent/${name}.ts`, lean)),
+  ])
+  const hash = createHash("sha256").update(programs.join("")).digest("hex").slice(0, 16)
+  const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash), ORQ_FREQUENT: JSON.stringify(frequent) }
   return {
-    "main.cjs": main,
-    "frequent.cjs": frequent,
+    ...Object.fromEntries(["main", ...frequent].map((name, index) => [`${name}.cjs`, programs[index]])),
     "orq.cjs": await bundle("src/boot/orq.ts", { define }),
     "warm-up.cjs": await bundle("src/boot/warm-up.ts", { define }),
   }

@@ -1,8 +1,8 @@
+import { spawnSync } from "node:child_process"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
-import { loadBundle } from "./bundle.ts"
-import { frequentCommands } from "./frequent-commands.ts"
+import { frequentBundle, loadBundle } from "./bundle.ts"
 
 /** V8 compiles a function on its first call, so the cache holds only what these commands reach. */
 const rehearsal = [
@@ -26,21 +26,27 @@ const rehearsal = [
 const warmUp = async (): Promise<void> => {
   const scratch = mkdtempSync(join(tmpdir(), "orq-"))
   process.setMaxListeners(0)
+  process.env = { HOME: scratch, ORQ_COORD: "a", NODE_OPTIONS: process.env.NODE_OPTIONS }
   try {
-    // The small bundle goes first, since the two would share what Effect keeps in globals.
-    const frequent = loadBundle("frequent")
     const whole = loadBundle("main")
-    for (const bundle of [frequent, whole]) {
-      process.env = { HOME: mkdtempSync(join(scratch, "home-")), ORQ_COORD: "a" }
-      for (const line of rehearsal) {
-        const isFrequent = frequentCommands.some((name) => line.startsWith(name))
-        await (isFrequent ? bundle : whole).main(line.split(" "))
-      }
-      bundle.saveCache()
+    for (const argv of rehearsal.map((line) => line.split(" "))) {
+      // In a process of its own, since two bundles would share what Effect keeps in globals.
+      if (frequentBundle(argv)) spawnSync(process.execPath, [__filename, ...argv], { env: process.env })
+      await whole.main(argv)
     }
+    whole.saveCache()
   } finally {
     rmSync(scratch, { recursive: true, force: true })
   }
 }
 
-void warmUp()
+/** Adds what one command line reaches to its bundle's cache. */
+const warmUpFrequent = async (name: string, argv: ReadonlyArray<string>): Promise<void> => {
+  const bundle = loadBundle(name)
+  await bundle.main(argv)
+  bundle.saveCache()
+}
+
+const argv = process.argv.slice(2)
+const frequent = frequentBundle(argv)
+void (frequent ? warmUpFrequent(frequent, argv) : warmUp())
