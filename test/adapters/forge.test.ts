@@ -64,9 +64,35 @@ describe("batches", () => {
       expect(batches.flatMap((batch) => batch.refs)).toHaveLength(200)
     }
   })
+
+  it("share 10 calls with their rechecks, and each gets its turn", () => {
+    const refs = Array.from({ length: 200 }, (_, i) => refOf(merge(i + 1, `acme/p${i % 30}`)))
+    const passes = Array.from({ length: 10 }, (_, pass) => batchesOf(refs, pass).map(({ rechecks }) => rechecks))
+    for (const shares of passes) expect(shares.reduce((calls, rechecks) => calls + 1 + rechecks, 0)).toBe(10)
+    expect(passes[0]).toContain(0)
+    for (const i of passes[0].keys()) expect(passes.some((shares) => shares[i] > 0)).toBe(true)
+  })
 })
 
 withEachClient((clients) => {
+  it("spends at most 10 calls on 200 unchecked GitLab MRs of many projects", async () => {
+    const { server, run } = await startAdapter(clients)
+    const urls = Array.from(
+      { length: 200 },
+      (_, i) => server.put(merge(i + 1, `acme/p${i % 12}`), { unchecked: true }).url,
+    )
+    expect(await run(observing(urls))).toMatchObject(Object.fromEntries(urls.map((url) => [url, { webUrl: url }])))
+    expect(server.calls()).toHaveLength(10)
+  })
+
+  it("asks an older GitLab again without the field that it lacks", async () => {
+    const { server, run } = await startAdapter(clients)
+    server.put(merge(1), { ready: true })
+    const errors = [{ message: "Field 'reviewState' doesn't exist on type 'UserMergeRequestInteraction'" }]
+    server.route((_, { body }) => (body.includes("reviewState") ? { status: 200, body: { errors } } : undefined))
+    expect(await run(observing([merge(1)]))).toMatchObject({ [merge(1)]: { state: "pronta", changesRequested: false } })
+  })
+
   it("has GitLab run the merge checks that nobody asked for, with one more call for their project", async () => {
     const { server, run } = await startAdapter(clients)
     const urls = [
@@ -192,9 +218,12 @@ withEachClient((clients) => {
     })
   })
 
-  it("stays within GitLab's query budget across many projects", async () => {
+  it.each([
+    [8, 8],
+    [50, 3],
+  ])("stays within GitLab's query budget with %i MRs in %i projects", async (count, projects) => {
     const { server, run } = await startAdapter(clients)
-    const urls = Array.from({ length: 8 }, (_, i) => server.put(merge(1, `acme/p${i}`)).url)
+    const urls = Array.from({ length: count }, (_, i) => server.put(merge(i + 1, `acme/p${i % projects}`)).url)
     expect(await run(observing(urls))).toMatchObject(Object.fromEntries(urls.map((url) => [url, { webUrl: url }])))
   })
 
