@@ -17,7 +17,7 @@ import { mergeRequestObserver } from "./merge-request-observer.ts"
 import { deliveryObserver } from "./motor/delivery-observer.ts"
 import { reaper } from "./motor/reaper.ts"
 import { alerts } from "./notices/alerts.ts"
-import { answers } from "./notices/answers.ts"
+import { prompts } from "./notices/prompts.ts"
 import type { Pace } from "./pace.ts"
 import type { ControllerServices, MakeController } from "./services.ts"
 import { sidebar } from "./sidebar.ts"
@@ -35,7 +35,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   () => reaper,
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
-  ...(isOn("ORQ_AVISOS", false) ? [answers, alerts] : []),
+  ...(isOn("ORQ_AVISOS", false) ? [prompts, alerts] : []),
 ]
 
 const isLost = ({ code }: OrqError): boolean =>

@@ -120,12 +120,16 @@ describe("Herdr", () => {
       const closed = await herdr.createWorkspace("closed")
       await herdr.call("workspace.close", { workspace_id: closed.workspaceId })
       await herdr.call("pane.rename", { pane_id: paneId, label: " coord " })
+      await herdr.call("tab.rename", { tab_id: "w1:t1", label: "loja/1" })
+      const { terminal_id } = await pane(paneId)
       await report(paneId, { orq: "lost" })
       await herdr.call("workspace.report_metadata", { workspace_id: workspaceId, source: "orq", tokens: { a: "b" } })
       const events = await subscribe("pane.closed")
       await herdr.restart()
       await events.closed
       expect((await pane(paneId)).label).toBe("coord")
+      expect((await pane(paneId)).terminal_id).not.toBe(terminal_id)
+      expect((await herdr.snapshot()).tabs).toMatchObject([{ label: "loja/1" }])
       expect([await herdr.tokens(paneId), await herdr.tokens(workspaceId)]).toEqual([{}, {}])
       expect(await herdr.createWorkspace("other")).toEqual(closed)
     })
@@ -315,6 +319,54 @@ describe("Herdr", () => {
       expect(await refusal("agent.prompt", { target: paneId, text: "go on" })).toBe("agent_blocked")
       await herdr.setAgent(paneId, "idle")
       expect(await refusal("agent.prompt", { target: paneId, text: "go on" })).toBe("accepted")
+    })
+
+    const promptAndWait = (target) =>
+      refusal("agent.prompt", { target, text: "go on", wait: { until: ["working"], timeout_ms: 8000 } })
+
+    test("read as idle with a half-written message, which a prompt is added to and sends", async () => {
+      const { paneId } = await herdr.createWorkspace("shop")
+      await herdr.setAgent(paneId, "idle")
+      await herdr.type(paneId, "half ")
+      expect(await promptAndWait(paneId)).toBe("accepted")
+      expect(await agent(paneId)).toMatchObject({ agent_status: "working" })
+      await expect.poll(() => herdr.screen(paneId)).toContain("❯ half go on")
+    })
+
+    test("read as idle in a menu, where only waiting shows that a prompt was lost", async () => {
+      const { paneId } = await herdr.createWorkspace("shop")
+      await herdr.setAgent(paneId, "idle")
+      await herdr.type(paneId, "/menu", "Enter")
+      await expect.poll(() => herdr.screen(paneId)).toContain("Esc to go back")
+      const { state_change_seq } = await agent(paneId)
+      expect(await promptAndWait(paneId)).toBe("agent_prompt_stalled")
+      expect(await agent(paneId)).toMatchObject({ agent_status: "idle", state_change_seq })
+      expect(await herdr.screen(paneId)).not.toContain("go on")
+    })
+
+    test("have a screen that keeps its faint text when read with styles", async () => {
+      const { paneId: pane_id } = await herdr.createWorkspace("shop")
+      await herdr.setAgent(pane_id, "idle")
+      const params = { pane_id, source: "recent_unwrapped", format: "ansi" }
+      await expect.poll(async () => (await herdr.call("pane.read", params)).read.text).toContain("\x1b[2mTry")
+    })
+
+    test("are reported as started even if the command fails, and are forgotten at the timeout", async () => {
+      const { paneId } = await herdr.createWorkspace("shop")
+      await herdr.uninstall("claude")
+      const start = { name: "executor", kind: "claude", pane_id: paneId, timeout_ms: 3001 }
+      expect(await refusal("agent.start", start)).toBe("accepted")
+      await expect.poll(async () => (await herdr.snapshot()).agents).toEqual([])
+      expect(await herdr.screen(paneId)).toContain("command not found")
+    })
+
+    test("lose their name at the timeout if they work from the start, and can be given it again", async () => {
+      const { paneId } = await herdr.createWorkspace("shop")
+      const start = { name: "executor", kind: "claude", pane_id: paneId, args: ["--busy"], timeout_ms: 3001 }
+      await herdr.call("agent.start", start)
+      await expect.poll(() => refusal("agent.get", { target: "executor" })).toBe("agent_not_found")
+      await herdr.call("agent.rename", { target: paneId, name: "executor" })
+      expect(await agent("executor")).toMatchObject({ agent_status: "working" })
     })
 
     test("start in a free shell under a free name, and are not ready at once", async () => {

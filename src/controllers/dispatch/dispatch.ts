@@ -8,6 +8,7 @@ import { briefOf } from "../../domain/motor/texts.ts"
 import { key } from "../../domain/schema.ts"
 import { AgentStatus } from "../../domain/sources/observation.ts"
 import { Story } from "../../domain/waves/story.ts"
+import { dockerLabels } from "../../store/cleanup/central-id.ts"
 import { read, write } from "../../store/db/database.ts"
 import { record } from "../../store/waves/journal.ts"
 import { getStory } from "../../store/waves/stories.ts"
@@ -52,7 +53,8 @@ export const dispatch = (
       const running = yield* runningAgent(agent)
       if (running === undefined) {
         const text = yield* claim.prepare(name)
-        const rules = dispatchRules({ story, wave, delivery: project.delivery, worktree, branch, tmpFolder })
+        const labels = yield* dockerLabels(story)
+        const rules = dispatchRules({ story, wave, delivery: project.delivery, worktree, branch, tmpFolder, labels })
         yield* writeAtomically(brief, briefOf(story, text, rules))
       }
       const pane = running ?? (yield* launchAgent(agent))

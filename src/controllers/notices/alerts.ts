@@ -10,7 +10,6 @@ import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
 import { currentSnapshot } from "../../store/snapshot.ts"
 import type { MakeController } from "../services.ts"
-import { onceSender } from "./send-once.ts"
 
 const Reply = Schema.Struct({ shown: Schema.Boolean, reason: Schema.optional(Schema.String) })
 
@@ -22,7 +21,6 @@ export const alerts: MakeController = (pace) =>
   Effect.gen(function* () {
     const database = yield* Database
     const herdr = yield* Herdr
-    const sendOnce = yield* onceSender
 
     const reconcile: Controller["reconcile"] = () =>
       Effect.gen(function* () {
@@ -35,13 +33,12 @@ export const alerts: MakeController = (pace) =>
         if (gone.length > 0) yield* database.writeQuietly(dropNotices("atencao", gone))
 
         for (const item of items.filter(({ id }) => !raised.has(id))) {
-          const notice = { kind: "atencao", key: item.id, paneId: null } as const
-          const show = herdr.request("notification.show", { ...alertText(item), sound: "request" }, Reply)
-          const { shown, reason = "" } = yield* sendOnce(notice, show)
-          if (tooSoon.includes(reason)) {
-            return yield* Effect.as(database.writeQuietly(dropNotices("atencao", [item.id])), again("1 second"))
-          }
-          yield* database.writeQuietly(putNotice({ ...notice, state: shown ? "entregue" : "oculto" }))
+          // Recorded afterwards: a crash may show it twice, which harms nobody, but cannot lose it.
+          const params = { ...alertText(item), sound: "request" }
+          const { shown, reason = "" } = yield* herdr.request("notification.show", params, Reply)
+          if (tooSoon.includes(reason)) return again("1 second")
+          const state = shown ? "entregue" : "oculto"
+          yield* database.writeQuietly(putNotice({ kind: "atencao", key: item.id, paneId: null, state }))
         }
         return settled
       })

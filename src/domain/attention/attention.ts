@@ -16,6 +16,7 @@ import {
   suspendedSource,
   urgentDeliveryFindings,
 } from "./finding.ts"
+import { isStuckNotice } from "./notice-step.ts"
 
 /** Something that only a person can move. */
 export const AttentionItem = Schema.Struct({
@@ -51,7 +52,8 @@ const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
 ]
 
 /** A story may still be cleaned after its wave has closed, and then has no owner to show. */
-const ownerOf = (snapshot: Snapshot, { key }: StoredCondition): Owner => {
+const ownerOf = (snapshot: Snapshot, condition: StoredCondition): Owner => {
+  const [key = ""] = condition.key.split("#")
   const wave = openWaves(snapshot).find(
     ({ id, stories }) => key === waveKey(id) || stories.some((story) => story.key === key),
   )
@@ -74,7 +76,7 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
       blockedPane(coordinator, coordinator.registeredAt).map(ownedBy({ coordinator: coordinator.name })),
     ),
     ...snapshot.conditions
-      .filter(({ reason }) => conditionReasons.has(reason))
+      .filter((condition) => conditionReasons.has(condition.reason) || isStuckNotice(condition, now))
       .map((condition) => ownedBy(ownerOf(snapshot, condition))(conditionFinding(condition))),
     ...snapshot.suspensions.map(suspendedSource).map(ownedBy({})),
   ]

@@ -10,7 +10,7 @@ export const Notice = Schema.Struct({
   /** The question's key, or the item's id. */
   key: key("chave", Schema.String),
   paneId: key("pane_id", NullableString),
-  /** `incerto` when it was sent and no reply came; `oculto` when Herdr took it and had nowhere to show it. */
+  /** `incerto` when it was typed and the agent was not seen to take it; `oculto` when Herdr took it and had nowhere to show it. */
   state: key("estado", Schema.Literal("entregue", "incerto", "oculto")),
   at: key("em", Timestamp),
 }).annotations({ identifier: "Aviso" })

@@ -1,3 +1,4 @@
+import { formatLabels, type StoryLabels } from "../cleanup/labels.ts"
 import type { Project } from "../projects/projects.ts"
 import { limitInstruction } from "../waves/next-story.ts"
 import type { Story } from "../waves/story.ts"
@@ -20,11 +21,12 @@ export const reportingCommands = [
 
 export interface Assignment {
   readonly story: Pick<Story, "key">
-  readonly wave: Pick<Wave, "id" | "limit">
+  readonly wave: Pick<Wave, "limit">
   readonly delivery: Project["delivery"]
   readonly worktree: string
   readonly branch: string
   readonly tmpFolder: string
+  readonly labels: StoryLabels
 }
 
 const handOver = ({ story: { key }, wave, delivery }: Assignment): string => {
@@ -37,13 +39,13 @@ const handOver = ({ story: { key }, wave, delivery }: Assignment): string => {
 
 /** Paths are spelt out, since an agent that Herdr resumes after a restart no longer has its tab's variables. */
 export const dispatchRules = (assignment: Assignment): ReadonlyArray<string> => {
-  const { story, wave, worktree, branch, tmpFolder } = assignment
+  const { story, wave, worktree, branch, tmpFolder, labels } = assignment
   return [
     `Trabalhe em ${worktree}, na branch ${branch}, e deixe os arquivos temporários em ${tmpFolder} ($TMPDIR).`,
     `Limite da onda: ${limitInstruction[wave.limit]}.`,
     `Registre o andamento com \`orq us status ${story.key} <status>\`.`,
     handOver(assignment),
     `Pergunte com \`orq pend add ${story.key} --tipo duvida "<texto>"\`, ou \`--tipo autorizacao\`.`,
-    `Rotule o que criar no Docker com orq.us=${story.key} e orq.onda=${wave.id}.`,
+    `Rotule o que criar no Docker com ${formatLabels(labels)}.`,
   ]
 }

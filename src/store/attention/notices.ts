@@ -1,29 +1,58 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import { Notice } from "../../domain/attention/notice.ts"
+import type { Attempt } from "../../domain/attention/notice-step.ts"
 import type { Question } from "../../domain/questions/question.ts"
-import { execute, fragment, listOf, now, type Query, select } from "../db/query.ts"
+import { key, NullableInt } from "../../domain/schema.ts"
+import { execute, fragment, listOf, now, type Query, select, selectFirst } from "../db/query.ts"
 import { questionsWhere } from "../questions/questions.ts"
 
 export const readNotices: Query<ReadonlyArray<Notice>> = select(Notice)`
   SELECT tipo, chave, pane_id, estado, em FROM ext_aviso ORDER BY em, tipo, chave`
 
-export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">): Query<void> =>
+export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">, attempt?: Attempt): Query<void> =>
   Effect.flatMap(
     now,
     (at) => execute`
-      INSERT OR REPLACE INTO ext_aviso (tipo, chave, pane_id, estado, em)
-      VALUES (${kind}, ${key}, ${paneId}, ${state}, ${at})`,
+      INSERT OR REPLACE INTO ext_aviso (tipo, chave, pane_id, estado, em, tentativas, vezes_na_tela, versao_do_status)
+      VALUES (${kind}, ${key}, ${paneId}, ${state}, ${at},
+        ${attempt?.count ?? 1}, ${attempt?.timesShown ?? 0}, ${attempt?.statusVersion ?? null})`,
   )
+
+const StoredPrompt = Schema.Struct({
+  ...Notice.fields,
+  count: key("tentativas", Schema.Int),
+  timesShown: key("vezes_na_tela", Schema.Int),
+  statusVersion: key("versao_do_status", NullableInt),
+})
+type StoredPrompt = typeof StoredPrompt.Type
+
+type NoticeId = Pick<Notice, "kind" | "key">
+
+export const findPrompt = ({ kind, key }: NoticeId): Query<StoredPrompt | undefined> =>
+  selectFirst(StoredPrompt)`SELECT * FROM ext_aviso WHERE tipo = ${kind} AND chave = ${key}`
+
+/** Takes back the record of an attempt in which nothing was typed. */
+export const restorePrompt = ({ kind, key }: NoticeId, earlier: StoredPrompt | undefined): Query<void> =>
+  earlier === undefined ? dropNotices(kind, [key]) : putNotice(earlier, earlier)
 
 export const dropNotices = (kind: Notice["kind"], keys: ReadonlyArray<string>): Query<void> =>
   execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND chave IN ${listOf(keys)}`
 
 /** A notice comes after its answer, so these are about answers that `untoldAnswers(since)` no longer sees. */
 export const forgetOldAnswers = (since: string): Query<void> =>
-  execute`DELETE FROM ext_aviso WHERE tipo = 'resposta' AND em < ${since}`
+  execute`DELETE FROM ext_aviso WHERE tipo = 'resposta' AND estado = 'entregue' AND em < ${since}`
 
-/** The questions of open waves that were resolved from `since` on, and of which nobody has been told. */
+const questionKey = fragment`projeto || '/' || ref || '#P' || numero`
+
+/**
+ * The resolved questions of open waves of which nobody has been told. One from before `since` counts only if its notice
+ * is already on its way to an agent: typed and not taken, or held for a person.
+ */
 export const untoldAnswers = (since: string): Query<ReadonlyArray<Question>> =>
   questionsWhere(fragment`
-    aberta = 0 AND resolvida_em >= ${since} AND encerrada_em IS NULL AND NOT EXISTS (
-      SELECT 1 FROM ext_aviso WHERE ext_aviso.tipo = 'resposta' AND chave = projeto || '/' || ref || '#P' || numero)`)
+    aberta = 0 AND encerrada_em IS NULL AND coalesce(
+      (SELECT ext_aviso.estado = 'incerto' FROM ext_aviso WHERE ext_aviso.tipo = 'resposta' AND chave = ${questionKey}),
+      resolvida_em >= ${since} OR EXISTS (
+        SELECT 1 FROM ext_condicao
+        WHERE controlador = 'avisos' AND chave = ${questionKey} AND motivo <> 'sem_destinatario'))`)

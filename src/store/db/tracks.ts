@@ -21,6 +21,7 @@ import motor from "../../../migrations/ext/0005_motor.sql"
 import tabs from "../../../migrations/ext/0006_abas.sql"
 import spellings from "../../../migrations/ext/0007_grafias.sql"
 import issues from "../../../migrations/ext/0008_issues.sql"
+import noticeAttempts from "../../../migrations/ext/0009_tentativas_de_aviso.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -54,7 +55,7 @@ export const centralTrack: Track = {
 /** Our own `ext_*` tables. */
 export const extTrack: Track = {
   name: "ext",
-  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings, issues],
+  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings, issues, noticeAttempts],
 }
 
 export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]

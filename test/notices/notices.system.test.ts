@@ -1,13 +1,15 @@
 import { describe, expect, test } from "vitest"
+import { eventTypes } from "../declare/support.ts"
 import { type Herdr, HerdrError, startHerdr, startSimulator } from "../support/herdr/index.ts"
 import { violations } from "../support/json-schema.ts"
 import { started, withWave } from "../support/orq.ts"
-import { eventTypes } from "./support.ts"
 
 async function scene<T extends Herdr>(starting: Promise<T>, env = { ORQ_AVISOS: "1" }) {
   const herdr = await started(starting)
   const { paneId: lead, workspaceId } = await herdr.createWorkspace("loja")
   const worker = await herdr.createPane(workspaceId)
+  // The person is looking at neither.
+  await herdr.call("tab.create", { workspace_id: workspaceId, focus: true })
   const orq = await withWave("1,2", "", { ...herdr.env, ...env })
   await orq.json("coord registrar loja --pane", lead)
   const answer = async (ref: number, ...flags: string[]) => {
@@ -21,6 +23,7 @@ async function scene<T extends Herdr>(starting: Promise<T>, env = { ORQ_AVISOS: 
     worker,
     answer,
     daemon: () => orq.daemon("--tick 200ms"),
+    attention: async () => (await orq.json("atencao")).map(({ motivo, us, comando }) => ({ motivo, us, comando })),
     told: () => orq.sql("SELECT chave, pane_id, estado FROM ext_aviso WHERE tipo = 'resposta' ORDER BY chave"),
     waits: () => orq.sql("SELECT motivo FROM ext_condicao WHERE controlador = 'avisos'").map(({ motivo }) => motivo),
   }
@@ -60,33 +63,92 @@ describe("an answer", () => {
     await expect.poll(waits).toEqual(["sem_destinatario"])
     await herdr.setAgent(lead, "idle")
     await expect.poll(told).toEqual([{ chave: "loja/1#P1", pane_id: lead, estado: "entregue" }])
-    if (!herdr.real) return expect(herdr.prompts).toMatchObject([{ paneId: lead }])
-    const screen = async (pane_id: string) =>
-      JSON.stringify(await herdr.call("pane.read", { pane_id, source: "recent" }))
-    await expect.poll(() => screen(lead)).toContain("[orq]")
-    expect(await screen(worker)).not.toContain("[orq]")
+    expect(await herdr.screen(lead)).toContain("[orq]")
+    expect(await herdr.screen(worker)).not.toContain("[orq]")
   })
 
-  test.each(["a crash", "a lost reply"])(
-    "is not repeated after %s between the prompt and its record",
-    async (fault) => {
-      const { herdr, lead, answer, daemon, told } = await scene(startSimulator())
-      await herdr.setAgent(lead, "idle")
-      const first = await daemon()
-      const unhook = herdr.onRequest(async ({ method, phase }) => {
-        if (method !== "agent.prompt" || phase !== "after") return
-        unhook()
-        if (fault === "a crash") await first.stop("SIGKILL")
-        return "drop"
-      })
-      await answer(1)
-      await expect.poll(() => herdr.prompts).toHaveLength(1)
-      if (fault === "a crash") await first.ended.then(daemon)
-      await answer(2)
-      await expect.poll(() => told().map(({ estado }) => estado)).toEqual(["incerto", "entregue"])
-      expect(herdr.prompts).toHaveLength(2)
-    },
-  )
+  test.each([
+    ["a half-written message", ["half a messa"]],
+    ["a dialog", ["/menu", "Enter"]],
+  ])("waits out %s, for as long as it takes, and then shows in atencao", async (_, [text, ...keys]) => {
+    const { herdr, orq, lead, answer, daemon, attention, told, waits } = await scene(startHerdr())
+    await herdr.setAgent(lead, "idle")
+    await herdr.type(lead, text, ...keys)
+    await expect.poll(() => herdr.screen(lead)).toMatch(/half a messa|Theme/)
+    const before = await herdr.screen(lead)
+    await answer(1)
+    await daemon()
+    await expect.poll(waits).toEqual(["pane_em_uso"])
+    expect([await herdr.screen(lead), told(), await attention()]).toEqual([before, [], []])
+
+    orq.sql("UPDATE ext_condicao SET desde = '2020-01-01T00:00:00Z'")
+    orq.sql("UPDATE pendencia SET resolvida_em = '2020-01-01T00:00:00Z'")
+    expect(await attention()).toEqual([{ motivo: "pane_em_uso", us: "loja/1", comando: expect.stringContaining(lead) }])
+
+    await herdr.type(lead, "", "esc")
+    await expect.poll(told).toMatchObject([{ estado: "entregue" }])
+    expect(await herdr.screen(lead)).toMatch(/^❯ \[orq\]/m)
+    await expect.poll(attention).toEqual([])
+  })
+
+  test("is sent again when the agent's screen swallowed it", async () => {
+    const { herdr, lead, answer, daemon, told } = await scene(startHerdr())
+    await herdr.setAgent(lead, "idle")
+    await herdr.type(lead, "/deaf", "Enter")
+    await answer(1)
+    await daemon()
+    await expect.poll(told).toMatchObject([{ estado: "entregue" }])
+    expect((await herdr.screen(lead)).match(/\[orq\]/g)).toHaveLength(1)
+  })
+
+  test("that is swallowed again and again shows in atencao, and is sent after the agent's next turn", async () => {
+    const { herdr, lead, answer, daemon, attention, told } = await scene(startSimulator())
+    await herdr.setAgent(lead, "idle")
+    const unhook = herdr.onRequest(async ({ method, phase }) => {
+      if (method === "agent.prompt" && phase === "before") await herdr.type(lead, "/deaf", "Enter")
+    })
+    await answer(1)
+    await daemon()
+    await expect.poll(attention).toMatchObject([{ motivo: "aviso_nao_entregue", us: "loja/1" }])
+    expect([herdr.prompts.length, told()[0].estado]).toEqual([3, "incerto"])
+    unhook()
+    await herdr.setAgent(lead, "working")
+    await herdr.setAgent(lead, "done")
+    await expect.poll(told).toMatchObject([{ estado: "entregue" }])
+  })
+
+  test.each([
+    ["a crash", "before"],
+    ["a crash", "after"],
+    ["a lost connection", "before"],
+    ["a lost connection", "after"],
+  ])("reaches the agent exactly once despite %s %s it is typed", async (fault, when) => {
+    const { herdr, orq, lead, answer, daemon, told } = await scene(startSimulator())
+    await herdr.setAgent(lead, "idle")
+    const first = await daemon()
+    const unhook = herdr.onRequest(async ({ method, phase }) => {
+      if (method !== "agent.prompt" || phase !== when) return
+      unhook()
+      if (fault === "a crash") await first.stop("SIGKILL")
+      return "drop"
+    })
+    await answer(1)
+    if (fault === "a crash") await first.ended.then(daemon)
+    await expect.poll(told).toMatchObject([{ estado: "entregue" }])
+    expect([herdr.prompts.length, eventTypes(orq).filter((type) => type === "aviso.entregar").length]).toEqual([1, 1])
+  })
+
+  test("waits for the ones before it, and for the agent to finish with them", async () => {
+    const { herdr, lead, answer, daemon, told, waits } = await scene(startSimulator())
+    await herdr.setAgent(lead, "idle")
+    await answer(1)
+    await answer(2)
+    await daemon()
+    await expect.poll(told).toMatchObject([{ chave: "loja/1#P1", estado: "entregue" }])
+    await expect.poll(waits).toEqual(["agente_ocupado"])
+    await herdr.setAgent(lead, "done")
+    await expect.poll(told).toMatchObject([{ estado: "entregue" }, { estado: "entregue" }])
+  })
 
   test("is sent again after Herdr refused it, and not at all when it is old", async () => {
     const { herdr, orq, lead, answer, daemon, told } = await scene(startSimulator())
