@@ -46,6 +46,27 @@ describe.each([
     expect(forge.requests.filter(({ body }) => /"close/.test(body))).toHaveLength(1)
   })
 
+  test("an MR merged into another story's branch closes its issue only once it reaches the base", async () => {
+    const world = await makeIssuesWorld()
+    const { issues, forge, repo } = world
+    const mr = `${url}/${tracker === "github" ? "pull" : "-/merge_requests"}/9`
+    const head = repo.addWorktree("orq/loja-1").commit({ "child.txt": "done" })
+    repo.git("push", "--quiet", "origin", "orq/loja-1")
+    issues.put(2)
+    forge.put(mr, { state: "merged", head, sourceBranch: "orq/loja-2", targetBranch: "orq/loja-1" })
+    await world.wave("1,2")
+    await world.json("mr add loja/2", mr)
+    await world.json("us status loja/2 done")
+
+    const first = await world.daemon()
+    await expect.poll(() => world.conditions("loja/2").map(({ motivo }) => motivo)).toContain("fora_da_base")
+    await first.stop()
+    expect(issues.get(2).closed).toBe(false)
+    repo.merge("orq/loja-1", "squash")
+    await world.daemon()
+    await expect.poll(() => issues.get(2).closed).toBe(true)
+  })
+
   test("only an unblocked issue that a committer answers for is taken unattended", async () => {
     const world = await makeIssuesWorld()
     const { issues } = world
@@ -63,7 +84,9 @@ describe.each([
     issues.edit(6, "member")
 
     expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: ["loja/6"] })
-    expect(world.text("state/motor.log")).toMatch(/loja\/1 .*rotulada por outsider[\s\S]*loja\/2 .*editada por outsider/)
+    expect(world.text("state/motor.log")).toMatch(
+      /loja\/1 .*rotulada por outsider[\s\S]*loja\/2 .*editada por outsider/,
+    )
   })
 
   test("an outsider's edit between the offer and the turn stops the turn", async () => {
@@ -87,7 +110,10 @@ describe.each([
     expect(world.forge.requests.filter(({ path }) => /issues|graphql/.test(path))).toHaveLength(1)
 
     world.issues.settings.ignoresAssignments = true
-    expect(await world.motor("--issues 1")).toMatchObject({ exit: 3, causa: expect.stringContaining("não pode assumir") })
+    expect(await world.motor("--issues 1")).toMatchObject({
+      exit: 3,
+      causa: expect.stringContaining("não pode assumir"),
+    })
     expect(world.agentRuns()).toEqual([])
   })
 })

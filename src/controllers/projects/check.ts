@@ -1,20 +1,17 @@
-import { stripVTControlCharacters } from "node:util"
 import * as Effect from "effect/Effect"
 import { Agents } from "../../adapters/agents/agents.ts"
 import { Forge } from "../../adapters/forge/forge.ts"
-import { objectionToMessage, trySigning } from "../../adapters/git/commit-checks.ts"
+import { trySigning } from "../../adapters/git/commit-checks.ts"
 import type { Git } from "../../adapters/git/git.ts"
 import { remoteUrl } from "../../adapters/git/workbench.ts"
 import { Credentials, Secrets } from "../../adapters/secrets.ts"
-import { usefulLines } from "../../domain/motor/output-tail.ts"
 import { type CheckItem, passed, refused } from "../../domain/projects/check-item.ts"
 import { type DeclaredProject, forgeToolOf } from "../../domain/projects/projects.ts"
-import { quoted } from "../../domain/text.ts"
 import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
 import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import type { Settings, Variables } from "../../system/settings.ts"
-import { environmentOf } from "./environment.ts"
+import { projectEnvironment } from "./environment.ts"
 
 type Checked<R> = Effect.Effect<ReadonlyArray<CheckItem>, never, R>
 
@@ -76,7 +73,7 @@ export const checkProject = (
     const { redact } = yield* Secrets
     const clone = yield* orRefused("repo")(Effect.as(remoteUrl(project), []))
     if (clone.length > 0) return clone
-    const { credentials, env } = yield* environmentOf(project)
+    const { credentials, env } = yield* projectEnvironment(project)
     const groups = yield* Effect.all([
       checkAgents(project, env),
       checkSigning(project, env),
@@ -85,25 +82,3 @@ export const checkProject = (
     ])
     return groups.flat().map((item) => ({ ...item, message: redact(item.message) }))
   }).pipe(orRefused("segredos"))
-
-export interface SubjectCheck {
-  /** One in which `preparar` has run, since that is often what installs the hook. */
-  readonly worktree: string
-  readonly message: string
-  readonly env: Variables
-}
-
-/** Whether the repository's hooks would take this commit message. */
-export const checkSubject = ({
-  worktree,
-  message,
-  env,
-}: SubjectCheck): Effect.Effect<CheckItem, never, Git | Secrets> =>
-  Effect.gen(function* () {
-    const { redact } = yield* Secrets
-    const subject = quoted(message.split("\n", 1)[0] ?? "")
-    const objection = yield* objectionToMessage(worktree, message, env)
-    if (objection === undefined) return passed("commit-msg", `nenhum hook recusa ${subject}`)
-    const words = usefulLines(redact(stripVTControlCharacters(objection)))
-    return refused("commit-msg", `o hook recusa ${subject} (ajuste \`titulo\` no projetos.yaml): ${words}`)
-  }).pipe(Effect.catchAll((error) => Effect.succeed(refused("commit-msg", error.message))))

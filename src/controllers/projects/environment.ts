@@ -13,7 +13,7 @@ export interface ProjectEnvironment {
   readonly env: Variables
 }
 
-export const environmentOf = ({
+export const projectEnvironment = ({
   secrets,
   tracker,
 }: DeclaredProject): Effect.Effect<ProjectEnvironment, SourceFailure, Secrets | Settings> =>

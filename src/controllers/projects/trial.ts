@@ -15,8 +15,8 @@ import { storyKey } from "../../domain/waves/refs.ts"
 import { Settings } from "../../system/settings.ts"
 import { describeEnding } from "../../system/supervised.ts"
 import { withoutPane } from "../motor/programs.ts"
-import { checkSubject } from "./check.ts"
-import { environmentOf } from "./environment.ts"
+import { checkSubject } from "./check-subject.ts"
+import { projectEnvironment } from "./environment.ts"
 
 /** Runs parts of a story's work on the untouched base, as the motor would run them. */
 export interface Trial {
@@ -36,7 +36,7 @@ export const trialOf = (
     const env = {
       ...(yield* Settings).env,
       ...withoutPane,
-      ...(yield* environmentOf(project)).env,
+      ...(yield* projectEnvironment(project)).env,
       ORQ_US: story.key,
       TMPDIR: tmpFolder,
       PWD: worktree,

@@ -24,7 +24,7 @@ import {
 const schemaFile = new URL("../../../node_modules/@octokit/graphql-schema/schema.graphql", import.meta.url)
 let publishedSchema: GraphQLSchema | undefined
 
-const schema = () => {
+export const schema = () => {
   publishedSchema ??= buildSchema(readFileSync(schemaFile, "utf8"), { assumeValid: true, noLocation: true })
   return publishedSchema
 }
