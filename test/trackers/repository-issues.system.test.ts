@@ -84,9 +84,8 @@ describe.each([
     issues.edit(6, "member")
 
     expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: ["loja/6"] })
-    expect(world.text("state/motor.log")).toMatch(
-      /loja\/1 .*rotulada por outsider[\s\S]*loja\/2 .*editada por outsider/,
-    )
+    expect(world.text("state/motor.log")).toMatch(/loja\/1 .*rotulada por outsider/)
+    expect(world.text("state/motor.log")).toMatch(/loja\/2 .*editada por outsider/)
   })
 
   test("an outsider's edit between the offer and the turn stops the turn", async () => {

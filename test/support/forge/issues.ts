@@ -107,7 +107,8 @@ export function serveIssues(forge: TestForge, url: string) {
 
   function askGitLab(call: string, issue: Issue, body): unknown {
     const words = { title: "changed title from **a** to **b**", text: "changed the description" }
-    if (call === "GET links") return issue.blockers.map((other) => ({ ...onGitLab(get(other)), link_type: "is_blocked_by" }))
+    if (call === "GET links")
+      return issue.blockers.map((other) => ({ ...onGitLab(get(other)), link_type: "is_blocked_by" }))
     if (call === "GET resource_label_events") {
       return past(issue, "label").map(({ by, at, body }) => ({
         action: "add",
@@ -130,7 +131,11 @@ export function serveIssues(forge: TestForge, url: string) {
     if (call === "POST notes") note(issue, "comment", viewer, body.body)
     if (call === "PUT ") {
       const { assignee_ids, add_labels = "", remove_labels = "", state_event } = body
-      if (assignee_ids) assign(issue, Object.keys(ids).filter((login) => assignee_ids.includes(ids[login])))
+      if (assignee_ids)
+        assign(
+          issue,
+          Object.keys(ids).filter((login) => assignee_ids.includes(ids[login])),
+        )
       relabel(issue, add_labels.split(","), remove_labels.split(","))
       issue.closed ||= state_event === "close"
     }
@@ -143,8 +148,15 @@ export function serveIssues(forge: TestForge, url: string) {
     const body = sent ? JSON.parse(sent) : {}
     if (body.query?.includes("issue(number")) {
       const query = { source: body.query, variableValues: body.variables }
-      const { data, errors } = await graphql({ ...query, schema: schema(), rootValue: { repository: { issue: asNode } } })
-      return ok({ data, errors: errors?.map(({ extensions, path, message }) => ({ type: extensions.type, path, message })) })
+      const { data, errors } = await graphql({
+        ...query,
+        schema: schema(),
+        rootValue: { repository: { issue: asNode } },
+      })
+      return ok({
+        data,
+        errors: errors?.map(({ extensions, path, message }) => ({ type: extensions.type, path, message })),
+      })
     }
     const [matched, number, rest = ""] = /\/issues(?:\/(\d+)\/?(.*))?$/.exec(pathname) ?? []
     if (!matched) return undefined
