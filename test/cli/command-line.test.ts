@@ -113,18 +113,14 @@ test("tables stay aligned around wide characters", async () => {
   const orq = makeOrq()
   for (const name of ["漢字の名前", "a🎉", "plain"]) await orq.json(`coord registrar ${name} --pane p:${name.length}x`)
   const rows = (await orq.run("coord list --output text")).stdout.trimEnd().split("\n")
+  expect(rows).toHaveLength(4)
   expect(new Set(rows.map((row) => stringWidth(row.slice(0, row.search(/\d{4}-|registrado/))))).size).toBe(1)
 })
 
-test("a terminal gets coloured text, unless NO_COLOR is set", async () => {
+test("text is the default on a terminal, and JSON elsewhere", async () => {
   const orq = await withWave()
-  const onTerminal = (env = {}) =>
-    execFileSync("script", ["-qec", `node ${orqScript} onda list`, "/dev/null"], {
-      env: { ...orq.env, ...env },
-      encoding: "utf8",
-    })
-  expect(onTerminal()).toContain("\u001b[32maberta")
-  expect(onTerminal({ NO_COLOR: "1" })).toMatch(/^id +coordenador.*\r\n1 +loja +aberta/)
+  expect((await orq.with({}, { terminal: true }).run("onda list")).stdout).toContain("\u001b[32maberta")
+  expect(await orq.json("onda list")).toMatchObject([{ id: 1 }])
 })
 
 test("a long result reaches a slow reader whole, and a reader that leaves causes no error", async () => {
@@ -139,7 +135,7 @@ test("a long result reaches a slow reader whole, and a reader that leaves causes
 
   const leaving = orq.start("snapshot")
   leaving.child.stdout.destroy()
-  expect((await leaving.ended).stderr).toBe("")
+  expect(await leaving.ended).toMatchObject({ exit: 141, stderr: "" })
 })
 
 test.each(["exportar", "snapshot", "onda ver --output text"])(
@@ -176,6 +172,8 @@ test("bash completes commands and flags", async () => {
   expect(complete("orq", "us", "status", "--rod")).toBe("--rodada")
   expect(complete("orq", "us", "status", "1", "exec", "--papel", "r")).toBe("revisao")
   for (const shell of ["bash", "zsh", "fish"]) {
-    expect((await makeOrq().run("completion", shell)).stdout).not.toMatch(/wizard\b[^)]|Show the/)
+    const { stdout } = await makeOrq().run("completion", shell)
+    expect(stdout).toContain("rodada")
+    expect(stdout).not.toMatch(/wizard\b[^)]|Show the/)
   }
 })

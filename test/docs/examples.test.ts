@@ -1,9 +1,10 @@
-import { execFile } from "node:child_process"
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs"
+import { execFile, execFileSync } from "node:child_process"
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { promisify } from "node:util"
 import { expect, test } from "vitest"
-import { makeOrq, type Orq, orqScript, root } from "../support/orq.ts"
+import { errorTable } from "../../src/domain/errors.ts"
+import { makeOrq, type Orq, orqScript, root, scratchDir } from "../support/orq.ts"
 
 const pages = [
   "README.md",
@@ -33,7 +34,9 @@ test.each(["README.md", "docs/inicio-rapido.md"])("the examples of %s run, in or
 })
 
 test("the examples of the guide to waves run", async () => {
-  for (const block of blocksOf("docs/waves.md")) {
+  const blocks = blocksOf("docs/waves.md")
+  expect(blocks).not.toEqual([])
+  for (const block of blocks) {
     const orq = makeOrq({ ORQ_COORD: "loja" })
     await orq.json("coord registrar loja --projeto loja")
     cpSync(join(root, "examples/ondas.yaml"), join(orq.home, "ondas.yaml"))
@@ -42,19 +45,39 @@ test("the examples of the guide to waves run", async () => {
   }
 })
 
+/** The words that a shell hands to orq for each of these lines. */
+function wordsOf(lines: string[], cwd: string) {
+  const script = `exec 3>&1; orq() { printf '%s\\0' "$@" >&3; echo >&3; }\n${lines.join("\n")}`
+  const printed = execFileSync("bash", ["--norc", "-c", script], { cwd, encoding: "utf8", env: { PATH: "/usr/bin:/bin" } })
+  return printed.split("\0\n").slice(0, -1).map((call) => call.split("\0"))
+}
+
+/** Whether orq did the job, or refused it for a reason of its own that is not the command line. */
+function wasUnderstood({ exit, stderr }: { exit: number; stderr: string }) {
+  const [, code = ""] = /(?:"code": "|erro \[)(\w+)/.exec(stderr) ?? []
+  return exit === 0 || (code in errorTable && code !== "uso" && code !== "inesperado")
+}
+
 test("every other example, which needs an account or a server, is at least a valid command line", async () => {
   // With nowhere to keep state and nothing to fetch, a command that is understood fails for some other reason.
-  const run = shell(makeOrq({ ORQ_STATE_DIR: "/dev/null/state", ORQ_ORIGEM: "file:///dev/null" }))
+  const orq = makeOrq({ ORQ_STATE_DIR: "/dev/null/state", ORQ_ORIGEM: "file:///dev/null" })
   const blocks = [...pages.flatMap((page) => blocksOf(page)), ...blocksOf("docs/commands.md", "text")]
-  const lines = new Set(blocks.flatMap((block) => block.split(/\n|&& /)).filter((line) => line.startsWith("orq ")))
-  expect(lines.size).toBeGreaterThan(60)
-  const misuses: string[] = []
-  for (const line of lines) {
-    if (line.includes("--self-test")) continue
-    const { stderr } = await run(`cp ${join(root, "examples/ondas.yaml")} .; exec </dev/null\n${line}\ntrue`)
-    if (/"uso"|\[uso\]/.test(stderr)) misuses.push(`${line}\n${stderr}`)
+  const lines = blocks
+    .flatMap((block) => block.split(/\n|&& /))
+    .filter((line) => line.startsWith("orq ") && !line.includes("--self-test"))
+    .map((line) => line.replace(/<([\w-]+)>/g, "$1"))
+  const calls = wordsOf([...new Set(lines)], scratchDir())
+  expect(calls.length).toBeGreaterThan(60)
+  expect(wasUnderstood(await orq.run("onda ver --flag-que-nao-existe"))).toBe(false)
+
+  const waveFile = readFileSync(join(root, "examples/ondas.yaml"))
+  writeFileSync(join(orq.home, "ondas.yaml"), waveFile)
+  const misread: string[] = []
+  for (const words of calls) {
+    const result = await orq.with({}, { stdin: waveFile }).run(words)
+    if (!wasUnderstood(result)) misread.push(`orq ${words.join(" ")}\n${result.stderr}`)
   }
-  expect(misuses).toEqual([])
+  expect(misread).toEqual([])
 })
 
 test("every link between pages leads to a file and a heading that exist", () => {

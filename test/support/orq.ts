@@ -93,7 +93,8 @@ function driver(home: string, env: Env, options: Options) {
     if (!options.spawn && !needsProcess(argv, env) && !isRunningInProcess())
       return runInProcess(argv, { env, ...options })
     const { child, ended } = start(...words)
-    child.stdin.end(options.stdin)
+    // A command may exit without reading its input.
+    child.stdin.on("error", () => {}).end(options.stdin)
     return ended
   }
 

@@ -13,10 +13,10 @@ import { type Clients, realClients, startForge } from "./index.ts"
 
 export const refOf = (url: string): MergeRequestRef => Either.getOrThrow(parseMergeRequestUrl(url))
 
-/** Declares the same tests for the stand-in clients and for the real ones. */
+/** Declares the same tests for the stand-in clients and, where their paths are given, for the real ones. */
 export const withEachClient = (declare: (clients: Clients) => void): void => {
   describe("with the stand-in clients", () => declare("stand-in"))
-  describe.skipIf(!realClients)("with the real gh and glab", () => declare("real"))
+  if (realClients) describe("with the real gh and glab", () => declare("real"))
 }
 
 /** A forge that lasts for the current test, and the adapter pointed at it. */
