@@ -93,7 +93,8 @@ test("text is stored byte for byte, and shown with control characters escaped", 
   for (const line of ["pend list", "diario"]) {
     const { stdout } = await orq.run(line, "--output text")
     expect(stdout).toContain("\\u001b[2J\\u202e")
-    expect(stdout.replaceAll("\n", "")).not.toMatch(/[\p{Cc}\p{Cf}]/u)
+    expect(stdout).toContain("👩‍💻")
+    expect(stdout.replace(/\n|👩‍💻/gu, "")).not.toMatch(/[\p{Cc}\p{Cf}]/u)
   }
   expect(await orq.fails("onda criar", ["a\u001b[31m"], "--us 9")).toMatchObject({ code: "uso" })
 })

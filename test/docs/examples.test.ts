@@ -48,8 +48,15 @@ test("the examples of the guide to waves run", async () => {
 /** The words that a shell hands to orq for each of these lines. */
 function wordsOf(lines: string[], cwd: string) {
   const script = `exec 3>&1; orq() { printf '%s\\0' "$@" >&3; echo >&3; }\n${lines.join("\n")}`
-  const printed = execFileSync("bash", ["--norc", "-c", script], { cwd, encoding: "utf8", env: { PATH: "/usr/bin:/bin" } })
-  return printed.split("\0\n").slice(0, -1).map((call) => call.split("\0"))
+  const printed = execFileSync("bash", ["--norc", "-c", script], {
+    cwd,
+    encoding: "utf8",
+    env: { PATH: "/usr/bin:/bin" },
+  })
+  return printed
+    .split("\0\n")
+    .slice(0, -1)
+    .map((call) => call.split("\0"))
 }
 
 /** Whether orq did the job, or refused it for a reason of its own that is not the command line. */
