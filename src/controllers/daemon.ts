@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import type { OrqError } from "../domain/errors.ts"
 import { runForever } from "../reconcile/engine.ts"
 import { Conditions } from "../store/attention/conditions.ts"
-import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
+import { untilDatabaseIsLost } from "../store/db/lost.ts"
 import { Settings } from "../system/settings.ts"
 import { central } from "./central/central.ts"
 import { rescueExpiry } from "./cleanup/rescue-expiry.ts"
@@ -15,6 +14,7 @@ import { herdrObserver } from "./herdr-observer.ts"
 import { issueCloser } from "./issue-closer.ts"
 import { mergeRequestObserver } from "./merge-request-observer.ts"
 import { deliveryObserver } from "./motor/delivery-observer.ts"
+import { motorLivenessObserver } from "./motor/liveness-observer.ts"
 import { reaper } from "./motor/reaper.ts"
 import { alerts } from "./notices/alerts.ts"
 import { prompts } from "./notices/prompts.ts"
@@ -33,13 +33,11 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   rescueExpiry,
   dailyBackup,
   () => reaper,
+  motorLivenessObserver,
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
   ...(isOn("ORQ_AVISOS", false) ? [prompts, alerts] : []),
 ]
-
-const isLost = ({ code }: OrqError): boolean =>
-  ["banco_somente_leitura", "versao_do_banco", "banco_substituido"].includes(code)
 
 /** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */
 export const runDaemon = (
@@ -48,19 +46,11 @@ export const runDaemon = (
 ): Effect.Effect<void, OrqError, ControllerServices> =>
   Effect.gen(function* () {
     const database = yield* Database
-    const changes = yield* Changes
     yield* database.ensureWritable
     const enabled = yield* Effect.forEach(controllersFor(yield* Settings), (make) => make(pace))
     yield* onReady
 
-    const untilLost = Stream.runForEach(Stream.merge(changes.foreign, Stream.tick(pace.tick)), () =>
-      Effect.catchIf(
-        database.ensureWritable,
-        (error) => !isLost(error),
-        () => Effect.void,
-      ),
-    )
     // Not a race, which would let the database close while the controllers are still shutting down.
     yield* Effect.forkScoped(runForever(enabled, yield* Conditions))
-    yield* untilLost
+    yield* untilDatabaseIsLost(pace.tick)
   }).pipe(Effect.scoped)

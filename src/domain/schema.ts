@@ -21,3 +21,6 @@ export const orNull = <A, I>(schema: Schema.Schema<A, I>): Schema.Schema<A | nul
 export const NullableString = Schema.NullOr(Schema.String)
 export const NullableInt = Schema.NullOr(Schema.Int)
 export const Strings = Schema.Array(Schema.String)
+
+/** SQLite's booleans. */
+export const Flag = Schema.transform(Schema.Number, Schema.Boolean, { decode: (n) => n !== 0, encode: Number })

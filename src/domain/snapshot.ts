@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { StoredCondition } from "./attention/condition.ts"
 import { Notice } from "./attention/notice.ts"
+import { MotorView } from "./motor/state.ts"
 import { Question } from "./questions/question.ts"
 import { key } from "./schema.ts"
 import { PaneView, SourceHealth, SuspendedSource } from "./sources/observation.ts"
@@ -30,6 +31,7 @@ export const Snapshot = Schema.Struct({
   conditions: key("condicoes", Schema.Array(StoredCondition)),
   notices: key("avisos", Schema.Array(Notice)),
   suspensions: key("suspensoes", Schema.Array(SuspendedSource)),
+  motor: MotorView,
 })
 export type Snapshot = typeof Snapshot.Type
 

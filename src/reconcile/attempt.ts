@@ -46,7 +46,8 @@ export const attempt = (
   failures = 0,
 ): Effect.Effect<Verdict> =>
   Effect.gen(function* () {
-    const result = yield* Effect.either(containing(Effect.suspend(() => controller.reconcile(key))))
+    const reconciling = Effect.suspend(() => controller.reconcile(key))
+    const result = yield* reconciling.pipe(containing, Effect.annotateLogs({ key }), Effect.either)
     const circumstances = { now: yield* Clock.currentTimeMillis, failures, jitter: yield* Random.next }
     const verdict = judge(controller, result, circumstances)
     if (verdict.condition !== undefined) yield* publish(store, controller.name, key, verdict.condition)

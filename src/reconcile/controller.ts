@@ -23,6 +23,9 @@ export const settled: Outcome = { _tag: "Settled" }
 /** Settled, and due again after this long at the latest. */
 export const again = (after: Duration.DurationInput): Outcome => ({ _tag: "Again", after })
 
+/** One step was taken, and the next is due at once. */
+export const progressed: Outcome = again(0)
+
 /** The key cannot be settled yet. The reason is recorded as its condition. */
 export const waiting = (condition: Omit<Waiting, "_tag">): Outcome => ({ ...condition, _tag: "Waiting" })
 
@@ -33,6 +36,8 @@ export interface Target {
   readonly key: string
   /** Stands for the inputs that a wait or a backoff was based on. A new one ends either at once. */
   readonly generation?: string | undefined
+  /** When this goes from false to true, the attempt under way is interrupted and another begins. */
+  readonly withdrawn?: boolean | undefined
 }
 
 export type ReconcileError = SourceFailure | OrqError

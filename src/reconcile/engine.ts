@@ -1,16 +1,33 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Option from "effect/Option"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { attempt, type ConditionStore, containing, publish } from "./attempt.ts"
 import type { Controller, Target } from "./controller.ts"
 
-/** One key's place in the work queue. The latch folds any number of wake-ups into one. */
+/** One key's place in the work queue. */
 interface Slot {
+  /** Folds any number of wake-ups into one. */
   readonly wake: Effect.Latch
+  /** Opens to interrupt the attempt under way. */
+  readonly withdrawn: Effect.Latch
+  /** Open while the key has nothing to do until a later pass or time. */
+  readonly resting: Effect.Latch
+  /** A pass has come since the key last looked. */
+  woken: boolean
   /** Undefined once the controller no longer names the key. */
   target: Target | undefined
+}
+
+interface WorkQueue {
+  /** Asks the controller for its keys, and wakes each of them. */
+  readonly pass: Effect.Effect<void, never, Scope.Scope>
+  /** Until a wake-up arrives or the next tick is due. */
+  readonly untilDue: Effect.Effect<void>
+  /** Waits until every key rests. True if, since the last pass, none made progress and no wake-up arrived. */
+  readonly settles: Effect.Effect<boolean>
 }
 
 const shutdownLimit = Duration.seconds(10)
@@ -19,54 +36,101 @@ const sleepOr = (wait: Effect.Effect<void>, delay: Duration.DurationInput | unde
   delay === undefined ? wait : Effect.race(wait, Effect.sleep(delay))
 
 /** Each key has its own fiber: it cannot overlap itself, and a slow one delays no other. */
-const work = (controller: Controller, store: ConditionStore, slot: Slot, leave: () => void): Effect.Effect<void> =>
+const work = (controller: Controller, store: ConditionStore, slot: Slot, onProgress: () => void): Effect.Effect<void> =>
   Effect.gen(function* () {
     let failures = 0
     for (let target = slot.target; target !== undefined; target = slot.target) {
       const { key, generation } = target
-      yield* slot.wake.close
-      const { delay, held, failed } = yield* attempt(controller, store, key, failures)
+      slot.woken = false
+      yield* Effect.all([slot.wake.close, slot.withdrawn.close, slot.resting.close])
+      const attempting = Effect.asSome(attempt(controller, store, key, failures))
+      const verdict = yield* target.withdrawn === undefined
+        ? attempting
+        : Effect.raceFirst(attempting, Effect.as(slot.withdrawn.await, Option.none()))
+      if (Option.isNone(verdict) || verdict.value.delay === 0) {
+        onProgress()
+        continue
+      }
+      const { delay, held, failed } = verdict.value
       failures = failed ? failures + 1 : 0
       const isDue = (): boolean => !held || slot.target === undefined || slot.target.generation !== generation
-      const woken = Effect.repeat(Effect.zipRight(slot.wake.await, slot.wake.close), { until: isDue })
-      yield* sleepOr(woken, delay)
-      if (slot.target === undefined) yield* publish(store, controller.name, key, null)
+      const rest = Effect.gen(function* () {
+        if (!slot.woken) yield* slot.resting.open
+        yield* Effect.zipRight(slot.wake.await, slot.wake.close)
+        slot.woken = false
+      })
+      yield* sleepOr(Effect.repeat(rest, { until: isDue }), delay)
     }
-    leave()
   })
 
-const passes = (controller: Controller, store: ConditionStore): Effect.Effect<never> =>
+const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Effect<WorkQueue, never, Scope.Scope> =>
   Effect.gen(function* () {
     const slots = new Map<string, Slot>()
     const due = yield* Effect.makeLatch()
-    if (controller.wakeups) yield* Effect.forkScoped(Stream.runForEach(controller.wakeups, () => due.open))
+    let changed = false
+    let complaint: string | undefined
+    const noteChange = (): void => {
+      changed = true
+    }
+    if (controller.wakeups) {
+      yield* Effect.forkScoped(
+        Stream.runForEach(controller.wakeups, () => Effect.zipRight(Effect.sync(noteChange), due.open)),
+      )
+    }
+
+    /** The key may be named again while its condition is being cleared, and then keeps its fiber. */
+    const serve = (key: string, slot: Slot): Effect.Effect<void> =>
+      Effect.gen(function* () {
+        while (slot.target !== undefined) {
+          yield* work(controller, store, slot, noteChange)
+          yield* publish(store, controller.name, key, null)
+        }
+        slots.delete(key)
+        yield* slot.resting.open
+      })
 
     const start = (target: Target): Effect.Effect<void, never, Scope.Scope> =>
       Effect.gen(function* () {
-        const slot: Slot = { wake: yield* Effect.makeLatch(), target }
+        const latch = Effect.makeLatch()
+        const slot: Slot = {
+          ...(yield* Effect.all({ wake: latch, withdrawn: latch, resting: latch })),
+          woken: false,
+          target,
+        }
         slots.set(target.key, slot)
-        yield* Effect.forkScoped(work(controller, store, slot, () => slots.delete(target.key)))
+        yield* Effect.forkScoped(serve(target.key, slot))
       })
 
-    const pass = Effect.gen(function* () {
+    const wakeAll = Effect.gen(function* () {
       const targets = new Map((yield* containing(controller.targets)).map((target) => [target.key, target]))
       for (const [key, slot] of slots) {
+        if (targets.get(key)?.withdrawn && !slot.target?.withdrawn) slot.withdrawn.unsafeOpen()
         slot.target = targets.get(key)
+        slot.woken = true
+        slot.resting.unsafeClose()
         slot.wake.unsafeOpen()
       }
       for (const target of targets.values()) if (!slots.has(target.key)) yield* start(target)
       yield* store.retain(controller.name, new Set(slots.keys()))
     })
 
-    let complaint: string | undefined
-    while (true) {
-      yield* due.close
-      const message = yield* Effect.match(pass, { onFailure: (error) => error.message, onSuccess: () => undefined })
-      if (message !== undefined && message !== complaint) yield* Effect.logWarning(`${controller.name}: ${message}`)
-      complaint = message
-      yield* sleepOr(due.await, controller.every)
+    return {
+      pass: Effect.gen(function* () {
+        yield* due.close
+        changed = false
+        const message = yield* Effect.match(wakeAll, {
+          onFailure: (error) => error.message,
+          onSuccess: () => undefined,
+        })
+        if (message !== undefined && message !== complaint) yield* Effect.logWarning(`${controller.name}: ${message}`)
+        complaint = message
+      }),
+      untilDue: sleepOr(due.await, controller.every),
+      settles: Effect.suspend(() => Effect.forEach([...slots.values()], ({ resting }) => resting.await)).pipe(
+        Effect.map(() => !changed),
+      ),
     }
-  }).pipe(Effect.scoped)
+  })
 
 /** In a fiber of its own, because the one that is being interrupted could not honour a time limit. */
 const shutDown = ({ name, shutdown = Effect.void }: Controller): Effect.Effect<unknown> =>
@@ -78,8 +142,27 @@ const shutDown = ({ name, shutdown = Effect.void }: Controller): Effect.Effect<u
     Effect.flatMap(Fiber.await),
   )
 
+const running = <A>(
+  controller: Controller,
+  store: ConditionStore,
+  drive: (queue: WorkQueue) => Effect.Effect<A, never, Scope.Scope>,
+): Effect.Effect<A> =>
+  makeWorkQueue(controller, store).pipe(Effect.flatMap(drive), Effect.scoped, Effect.ensuring(shutDown(controller)))
+
 /** Runs the controllers side by side until interrupted. */
 export const runForever = (controllers: ReadonlyArray<Controller>, store: ConditionStore): Effect.Effect<never> =>
-  Effect.forEach(controllers, (controller) => Effect.ensuring(passes(controller, store), shutDown(controller)), {
-    concurrency: "unbounded",
-  }).pipe(Effect.zipRight(Effect.never))
+  Effect.forEach(
+    controllers,
+    (controller) => running(controller, store, ({ pass, untilDue }) => Effect.forever(Effect.zipRight(pass, untilDue))),
+    { concurrency: "unbounded" },
+  ).pipe(Effect.zipRight(Effect.never))
+
+/** Runs a controller until a whole pass finds every key settled or waiting. */
+export const runUntilSettled = (controller: Controller, store: ConditionStore): Effect.Effect<void> =>
+  running(controller, store, ({ pass, untilDue, settles }) =>
+    pass.pipe(
+      Effect.zipRight(Effect.race(settles, Effect.as(untilDue, false))),
+      Effect.repeat({ until: (settled) => settled }),
+      Effect.asVoid,
+    ),
+  )

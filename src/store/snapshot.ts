@@ -9,6 +9,7 @@ import { readNotices } from "./attention/notices.ts"
 import { now, type Query, remembered } from "./db/query.ts"
 import { paneView, readHerdrCache, sessionKey } from "./herdr/session-cache.ts"
 import { readTones } from "./herdr/tones.ts"
+import { readMotorView } from "./motor/view.ts"
 import { listQuestions } from "./questions/questions.ts"
 import { latestOf } from "./sources/cache.ts"
 import { readSuspensions } from "./sources/suspensions.ts"
@@ -69,6 +70,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
       conditions: yield* readConditions,
       notices: yield* readNotices,
       suspensions,
+      motor: yield* readMotorView(waves),
     }
   })
 

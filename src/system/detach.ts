@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from "node:child_process"
-import { closeSync, fstatSync, openSync } from "node:fs"
+import { closeSync, fstatSync, openSync, writeSync } from "node:fs"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { OrqError, problem } from "../domain/errors.ts"
@@ -22,23 +22,42 @@ const readyFd = 3
 /** They name the pane that happened to have the focus, or the terminal that the command was typed in. */
 const noPane: Variables = { HERDR_PANE_ID: undefined, HERDR_TAB_ID: undefined, HERDR_WORKSPACE_ID: undefined }
 
-/** Exit 4 is kept for a daemon that ran and gave up. */
-const neverAnswered = (message: string): OrqError => {
-  const { code, recovery } = problem("daemon_nao_subiu", message)
+/** A command that is to go on in the background. It takes `--pronto-fd`, and writes a byte there once it is up. */
+export interface Background {
+  readonly name: "daemon" | "motor"
+  readonly words: ReadonlyArray<string>
+  readonly log: string
+}
+
+const errorCodes = { daemon: "daemon_nao_subiu", motor: "motor_nao_subiu" } as const
+
+/** Exit 4 is kept for a process that ran and gave up. */
+const neverAnswered = ({ name }: Background, what: string): OrqError => {
+  const { code, message, recovery } = problem(errorCodes[name], `o ${name} ${what}`)
   return new OrqError({ code, message, recovery, exit: 1 })
 }
 
 /** True once the child reports that it is ready; false if it exits first. */
-const readiness = (child: ChildProcess): Effect.Effect<boolean, OrqError> =>
+const readiness = (background: Background, child: ChildProcess): Effect.Effect<boolean, OrqError> =>
   Effect.async<boolean, OrqError>((resume) => {
-    child.once("error", ({ message }) => resume(neverAnswered(`o daemon não pôde ser iniciado: ${message}`)))
+    child.once("error", ({ message }) => resume(neverAnswered(background, `não pôde ser iniciado: ${message}`)))
     child.once("close", () => resume(Effect.succeed(false)))
     child.stdio[readyFd]?.once("data", () => resume(Effect.succeed(true)))
     return Effect.sync(() => child.kill())
   }).pipe(
     Effect.timeoutFail({
       duration: patience,
-      onTimeout: () => neverAnswered(`o daemon não ficou pronto em ${formatDuration(patience)}`),
+      onTimeout: () => neverAnswered(background, `não ficou pronto em ${formatDuration(patience)}`),
+    }),
+  )
+
+/** The child's half. Whoever was waiting may have left. */
+export const reportReady = (descriptor: number | undefined): Effect.Effect<void> =>
+  Effect.ignore(
+    Effect.try(() => {
+      if (descriptor === undefined) return
+      writeSync(descriptor, "\n")
+      closeSync(descriptor)
     }),
   )
 
@@ -47,19 +66,12 @@ const lastWords = (log: string, offset: number): Effect.Effect<string, OrqError>
     decodeText(bytes.subarray(offset)).replace(/\s+/g, " ").trim().slice(-600),
   )
 
-/** Starts `orq daemon` in a session of its own, unless one runs, and waits until it has opened the database. */
-export const detachDaemon = (flags: ReadonlyArray<string>): Effect.Effect<Detached, OrqError, Settings> =>
+/** Starts the command in a session of its own, and waits until it is up. */
+export const startDetached = (background: Background): Effect.Effect<Detached, OrqError, Settings> =>
   Effect.gen(function* () {
+    const { name, words, log } = background
     const settings = yield* Settings
     const stateDir = yield* settings.stateDir
-    const log = daemonLogFile(stateDir)
-    const running = Effect.map(
-      findDaemon(stateDir),
-      (found): Detached | undefined => found && { state: "ja_ativo", pid: String(found.pid), log },
-    )
-    const earlier = yield* running
-    if (earlier) return earlier
-
     yield* ensureDirectory(stateDir, "estado_indisponivel")
     const output = yield* Effect.acquireRelease(
       onFile(log, () => openSync(log, "a", 0o600), "estado_indisponivel"),
@@ -68,14 +80,31 @@ export const detachDaemon = (flags: ReadonlyArray<string>): Effect.Effect<Detach
     yield* onFile(log, () => rotateIfFull(output, log), "estado_indisponivel")
     const offset = fstatSync(output).size
     const [node, script] = ownCommand()
-    const child = spawn(node, [script, "daemon", ...flags, "--pronto-fd", String(readyFd), "--output", "text"], {
+    const child = spawn(node, [script, ...words, "--pronto-fd", String(readyFd), "--output", "text"], {
       // Any other directory could be deleted under it: the plugin's root, or a story's worktree.
       cwd: "/",
       env: { ...settings.env, ...noPane, ORQ_STATE_DIR: stateDir },
       detached: true,
       stdio: ["ignore", output, output, "pipe"],
     })
-    if (yield* readiness(child)) return { state: "iniciado" as const, pid: String(child.pid), log }
-    const winner = yield* running
-    return winner ?? (yield* problem("daemon_nao_subiu", `o daemon saiu ao subir: ${yield* lastWords(log, offset)}`))
+    if (yield* readiness(background, child)) return { state: "iniciado" as const, pid: String(child.pid), log }
+    return yield* problem(errorCodes[name], `o ${name} saiu ao subir: ${yield* lastWords(log, offset)}`)
   }).pipe(Effect.scoped)
+
+/** Starts `orq daemon` unless one runs. Of two that start at once, the loser names the winner. */
+export const detachDaemon = (flags: ReadonlyArray<string>): Effect.Effect<Detached, OrqError, Settings> =>
+  Effect.gen(function* () {
+    const stateDir = yield* (yield* Settings).stateDir
+    const log = daemonLogFile(stateDir)
+    const running = Effect.map(
+      findDaemon(stateDir),
+      (found): Detached | undefined => found && { state: "ja_ativo", pid: String(found.pid), log },
+    )
+    const start = startDetached({ name: "daemon", words: ["daemon", ...flags], log })
+    return (
+      (yield* running) ??
+      (yield* Effect.catchAll(start, (error) =>
+        Effect.flatMap(running, (winner) => (winner ? Effect.succeed(winner) : error)),
+      ))
+    )
+  })

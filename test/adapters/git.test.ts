@@ -7,9 +7,10 @@ import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
 import type { Call } from "../../src/adapters/git/bench-calls.ts"
 import { fetchBranches } from "../../src/adapters/git/branch-removal.ts"
+import { commitTree } from "../../src/adapters/git/commits.ts"
 import { Git } from "../../src/adapters/git/git.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
-import { pushHead, stageAll } from "../../src/adapters/git/outgoing.ts"
+import { pushHead } from "../../src/adapters/git/push.ts"
 import { ensureWorktree, fetchBase } from "../../src/adapters/git/workbench.ts"
 import { Environment, type Variables } from "../../src/system/settings.ts"
 import { makeRepo, writeFiles } from "../support/git.ts"
@@ -62,7 +63,7 @@ it("never takes a plain folder for the repository that encloses it", async () =>
   const refusal = { message: expect.stringContaining("not a git repository") }
   for (const path of [folder, toFolder]) {
     expect(await run(fetchBase(benchAt(path)))).toMatchObject({ ...refusal, class: "indisponivel" })
-    expect(await run(stageAll(benchAt(path)))).toMatchObject(refusal)
+    expect(await run(commitTree(path, { tree: "HEAD", message: "x", env: {} }))).toMatchObject(refusal)
   }
   expect(outer.git("status", "--porcelain")).toBe("?? notes.txt")
   expect(await run(fetchBase(benchAt(toClone)))).toBeUndefined()

@@ -298,7 +298,10 @@ describe("an outage", () => {
   })
 
   test("is not made of three different failures, nor of three that are the stories' own", async () => {
-    const world = makeWorld({ agent: "case $ORQ_US in */1) exit 1;; */2) exit 2;; */3) echo other; exit 2;; esac" })
+    const world = makeWorld({
+      agent:
+        "case $ORQ_US in */1) exit 1;; */2) exit 2;; */3) echo other; exit 2;; *) echo blocked > $ORQ_VEREDITO;; esac",
+    })
     const report = await world.motor("--issues 1 2 3 4 5 6")
     expect(report).toMatchObject({ exit: 1, aborted_systemic: false })
     expect(report.falhas).toHaveLength(6)

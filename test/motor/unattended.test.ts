@@ -1,12 +1,11 @@
 import { it } from "@effect/vitest"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Ref from "effect/Ref"
 import * as TestClock from "effect/TestClock"
 import { expect, test } from "vitest"
+import { runMotor } from "../../src/controllers/motor/run.ts"
+import { makeRun } from "../../src/controllers/motor/run-state.ts"
 import { motorServices } from "../../src/controllers/motor/services.ts"
-import { runUnattended } from "../../src/controllers/motor/unattended.ts"
-import { emptyReport } from "../../src/domain/motor/report.ts"
 import { Environment } from "../../src/system/settings.ts"
 import { eventually } from "../support/in-process.ts"
 import { rateLimited } from "../support/op.ts"
@@ -16,7 +15,7 @@ test("it idles while off, reads the switch before each cycle, and keeps to its o
   const world = makeWorld({ agent: `${works}; while [ -e "$0" ] && [ ! -e "$HOME/go" ]; do sleep 0.05; done` })
   await world.wave("8", "", "ana")
   await world.wave("9", "--ate plano")
-  await world.wave("1,2,3", "--depende 3:1")
+  await world.wave("1,2,3", "--depende 3:1 --esperar-merge")
   const running = world.start("motor run")
   const timesOff = () => world.text("state/motor.log").match(/desligado/g)?.length
   await expect.poll(timesOff).toBe(1)
@@ -68,7 +67,9 @@ it.scoped("an outage idles it for growing periods, or until the stated reset", (
     world.op.refuse(rateLimited)
     yield* Effect.promise(() => world.wave("1").then(() => world.json("motor ligar")))
     const services = Layer.provide(motorServices, Layer.succeed(Environment, world.env))
-    yield* Effect.forkScoped(Effect.provide(Effect.flatMap(Ref.make(emptyReport("B")), runUnattended), services))
+    yield* Effect.forkScoped(
+      Effect.provide(Effect.flatMap(makeRun({ scope: { _tag: "Released" }, until: "stopped" }), runMotor), services),
+    )
 
     const pausedUntil = (minute: number, calls: number) =>
       Effect.gen(function* () {

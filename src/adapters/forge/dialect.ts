@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto"
 import type { FailedJob } from "../../domain/deliveries/failed-jobs.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
+import { noActivity } from "../../domain/deliveries/merge-request.ts"
 import type { TargetProject } from "../../domain/deliveries/remote.ts"
 import type { Discussion, Person } from "../../domain/deliveries/reviews.ts"
 import type { Api, Reading, Request } from "./api.ts"
@@ -67,5 +68,5 @@ export interface Dialect {
   readonly comment: (api: Api, ref: MergeRequestRef, thread: string | null, body: string) => Request<unknown>
 }
 
-export const fingerprint = (parts: ReadonlyArray<unknown>): string =>
-  createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16)
+export const fingerprint = (isQuiet: boolean, parts: ReadonlyArray<unknown>): string =>
+  isQuiet ? noActivity : createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16)

@@ -74,11 +74,18 @@ export const commitsBeyond = (
     return commits
   })
 
-/** What `to` changed since it parted from `from`, as its MR would show. */
-export const changesSince = (directory: string, from: string, to: string): Call<ReadonlyArray<Change>> =>
-  Effect.map(local(directory, ["diff", ...raw, "-M", `${from}...${to}`, "--"]), (output) =>
+const diff = (directory: string, args: ReadonlyArray<string>): Call<ReadonlyArray<Change>> =>
+  Effect.map(local(directory, ["diff", ...raw, ...args, "--"]), (output) =>
     [...readRaw(output)].filter((item) => typeof item !== "string"),
   )
+
+/** What `to` changed since it parted from `from`, as its MR would show. */
+export const changesSince = (directory: string, from: string, to: string): Call<ReadonlyArray<Change>> =>
+  diff(directory, ["-M", `${from}...${to}`])
+
+/** Each path at which two trees differ. */
+export const changesBetween = (directory: string, from: string, to: string): Call<ReadonlyArray<Change>> =>
+  from === to ? Effect.succeed([]) : diff(directory, ["--no-renames", from, to])
 
 /** A commit's files; with `under`, only those in or at these paths. */
 export const entriesOf = (

@@ -6,8 +6,8 @@ import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { onFile } from "../../system/files.ts"
 import type { Variables } from "../../system/settings.ts"
 import { type Call, local, run } from "./bench-calls.ts"
+import { ownIdentity } from "./commits.ts"
 import type { Git } from "./git.ts"
-import { ownIdentity } from "./outgoing.ts"
 
 /** The identity that a commit of ours would have: the user's, if git knows one. */
 const identityIn = (directory: string, env: Variables): Call<Variables> =>

@@ -52,7 +52,16 @@ export class Git extends Effect.Service<Git>()("Git", {
             : Effect.succeed(result.stdout.trim() || undefined),
       )
 
-    return { run, output, commitOf }
+    const locks = new Map<string, Effect.Semaphore>()
+
+    /** For stories of one process that would otherwise fight over a clone's refs. */
+    const oneAtATime = <A, E, R>(repo: string, commands: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> => {
+      const lock = locks.get(repo) ?? Effect.unsafeMakeSemaphore(1)
+      locks.set(repo, lock)
+      return lock.withPermits(1)(commands)
+    }
+
+    return { run, output, commitOf, oneAtATime }
   }),
   dependencies: [Tools.Default],
 }) {}

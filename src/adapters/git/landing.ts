@@ -7,7 +7,7 @@ export type Landing =
   | { readonly _tag: "Merged"; readonly proof: string }
   | { readonly _tag: "Open" }
   /** Something suggests a merge, or hides one, and git cannot tell. */
-  | { readonly _tag: "Unprovable"; readonly why: string }
+  | { readonly _tag: "Unprovable"; readonly why: string; readonly conflicts?: boolean }
 
 const maxSuspects = 30
 const maxPaths = 200
@@ -22,6 +22,15 @@ const suspects = (repo: string, head: string, tip: string): Call<ReadonlyArray<s
     return (yield* git.output(repo, args)).split("\n").filter(Boolean).slice(0, maxSuspects)
   })
 
+/** The base's first commit that holds the content of a head that was squashed or rebased. */
+export const landingCommit = (repo: string, head: string, tip: string): Call<string | undefined> =>
+  Effect.gen(function* () {
+    for (const commit of yield* suspects(repo, head, tip)) {
+      if (isProved(yield* proveContent(repo, head, commit))) return commit
+    }
+    return undefined
+  })
+
 /** Whether a delivered head is in the base at `tip`, or once was: later commits may have edited the same lines. */
 export const landingOf = (repo: string, head: string, tip: string): Call<Landing> =>
   Effect.gen(function* () {
@@ -33,14 +42,13 @@ export const landingOf = (repo: string, head: string, tip: string): Call<Landing
     if (proof === "empty") return { _tag: "Open" } as const
     if (proof === "unrelated") return { _tag: "Unprovable", why: "a base não tem história em comum com ela" } as const
 
-    for (const commit of yield* suspects(repo, head, tip)) {
-      if (isProved(yield* proveContent(repo, head, commit)))
-        return { _tag: "Merged", proof: `conteudo em ${commit}` } as const
-    }
+    const commit = yield* landingCommit(repo, head, tip)
+    if (commit) return { _tag: "Merged", proof: `conteudo em ${commit}` } as const
     return proof === "conflict"
       ? ({
           _tag: "Unprovable",
           why: "a base mudou as mesmas linhas, por um squash editado ou por um conflito",
+          conflicts: true,
         } as const)
       : ({ _tag: "Open" } as const)
   })

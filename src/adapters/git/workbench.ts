@@ -6,6 +6,7 @@ import * as Schedule from "effect/Schedule"
 import { failure } from "../../domain/sources/source-failure.ts"
 import { ownUserProcesses } from "../../system/procfs.ts"
 import { type Call, local, localFailure, patience, run, sharedFailure } from "./bench-calls.ts"
+import { Git } from "./git.ts"
 
 export interface Upstream {
   readonly repo: string
@@ -21,14 +22,39 @@ export interface Workbench extends Upstream {
 
 export const baseRef = ({ remote, base }: Upstream): string => `refs/remotes/${remote}/${base}`
 
-/** Brings the remote's tip of the base, whatever the clone is configured to fetch. */
-export const fetchBase = (upstream: Upstream): Call<void> =>
-  Effect.gen(function* () {
-    const { repo, remote, base } = upstream
-    const quiet = ["--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc"]
-    const result = yield* run(repo, ["fetch", ...quiet, remote, `+refs/heads/${base}:${baseRef(upstream)}`])
-    if (result.exitCode !== 0) return yield* sharedFailure("fetch", result)
-  })
+/** Fetches the base and those of these branches that exist, whatever the clone is configured to fetch. Gives their tips. */
+export const fetchBranches = (
+  upstream: Upstream,
+  branches: ReadonlyArray<string> = [],
+): Call<ReadonlyMap<string, string>> =>
+  Effect.flatMap(Git, ({ oneAtATime }) =>
+    Effect.gen(function* () {
+      const { repo, remote, base } = upstream
+      const tracking = `refs/remotes/${remote}/`
+      // A plain name that the remote lacks fails the whole fetch, and a pattern does not.
+      const refspecs = [base, ...branches.map((branch) => `${branch}*`)].map(
+        (name) => `+refs/heads/${name}:${tracking}${name}`,
+      )
+      const quiet = [
+        "--quiet",
+        "--prune",
+        "--no-prune-tags",
+        "--no-tags",
+        "--no-write-fetch-head",
+        "--no-auto-gc",
+        "--no-recurse-submodules",
+      ]
+      const result = yield* run(repo, ["fetch", ...quiet, remote, ...refspecs])
+      if (result.exitCode !== 0) return yield* sharedFailure("fetch", result)
+      const refs = [base, ...branches].map((name) => tracking + name)
+      const listing = yield* local(repo, ["for-each-ref", "--format=%(objectname) %(refname)", ...refs])
+      return new Map(
+        Array.from(listing.matchAll(/^(\w+) (.+)$/gm), ([, id = "", ref = ""]) => [ref.slice(tracking.length), id]),
+      )
+    }).pipe((commands) => oneAtATime(upstream.repo, commands)),
+  )
+
+export const fetchBase = (upstream: Upstream): Call<void> => Effect.asVoid(fetchBranches(upstream))
 
 const readOrEmpty = (path: string): string =>
   Either.getOrElse(
@@ -54,23 +80,21 @@ export const settle = ({ worktree }: Workbench): Effect.Effect<void> =>
     if (gitDir) yield* Effect.ignore(Effect.try(() => rmSync(join(gitDir, "index.lock"), { force: true })))
   })
 
-/** Creates the worktree from the fetched base, or finds it as it was left. Says whether it had to be created. */
-export const ensureWorktree = (bench: Workbench): Call<boolean> =>
-  Effect.gen(function* () {
-    const { repo, worktree, branch } = bench
-    const gitDir = gitDirOf(worktree)
-    // Git unlocks a new worktree after checking it out. Until then it holds no work, and its gaps would pass for deletions.
-    const halfMade = gitDir !== undefined && readOrEmpty(join(gitDir, "locked")) === "initializing"
-    if (gitDir !== undefined && !halfMade) return false
-    if (halfMade) yield* local(repo, ["worktree", "remove", "--force", "--force", worktree])
+/** Git unlocks a new worktree after checking it out. Until then it holds no work, and its gaps would pass for deletions. */
+export const hasWorktree = ({ worktree }: Workbench): boolean => {
+  const gitDir = gitDirOf(worktree)
+  return gitDir !== undefined && readOrEmpty(join(gitDir, "locked")) !== "initializing"
+}
 
-    const fresh = yield* run(repo, ["worktree", "add", "--quiet", "--no-track", "-b", branch, worktree, baseRef(bench)])
-    if (fresh.exitCode === 0) return true
+/** The branch starts at `start`, unless it has outlived an earlier folder, and may then hold commits. */
+export const addWorktree = ({ repo, worktree, branch }: Workbench, start: string): Call<void> =>
+  Effect.gen(function* () {
+    if (gitDirOf(worktree)) yield* local(repo, ["worktree", "remove", "--force", "--force", worktree])
+    const fresh = yield* run(repo, ["worktree", "add", "--quiet", "--no-track", "-b", branch, worktree, start])
+    if (fresh.exitCode === 0) return
     if (!/already (exists|registered)/.test(fresh.stderr)) return yield* localFailure("worktree", fresh)
-    // The branch outlived its folder, and may hold commits.
     if (!existsSync(worktree)) yield* run(repo, ["worktree", "remove", worktree])
     yield* local(repo, ["worktree", "add", "--quiet", worktree, branch])
-    return true
   })
 
 /** Undefined when its head is detached. The usual answer is in a file, which spares a process. */
@@ -79,23 +103,6 @@ export const checkedOut = ({ worktree, branch }: Workbench): Call<string | undef
     const gitDir = gitDirOf(worktree)
     if (gitDir && readOrEmpty(join(gitDir, "HEAD")) === `ref: refs/heads/${branch}`) return branch
     return (yield* local(worktree, ["branch", "--show-current"])) || undefined
-  })
-
-/** Brings a worktree in which nothing was done yet up to the base; any other is left as it is. */
-export const catchUp = (bench: Workbench): Call<boolean> =>
-  Effect.gen(function* () {
-    if ((yield* checkedOut(bench)) !== bench.branch) return false
-    if ((yield* local(bench.worktree, ["status", "--porcelain"])) !== "") return false
-    return (yield* run(bench.worktree, ["merge", "--quiet", "--ff-only", baseRef(bench)])).exitCode === 0
-  })
-
-/** Takes in what others have pushed to the story's branch, if that needs no merge. */
-export const followBranch = (bench: Workbench): Call<void> =>
-  Effect.gen(function* () {
-    const { worktree, remote, branch } = bench
-    if ((yield* checkedOut(bench)) !== branch) return
-    const plainly = ["--quiet", "--ff-only", "--no-rebase", "--no-autostash", "--no-tags"]
-    yield* run(worktree, ["pull", ...plainly, remote, `refs/heads/${branch}`])
   })
 
 /** Whether the base has an executable at this path. */

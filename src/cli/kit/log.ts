@@ -2,17 +2,20 @@ import * as Arr from "effect/Array"
 import * as Context from "effect/Context"
 import * as FiberRef from "effect/FiberRef"
 import * as FiberRefs from "effect/FiberRefs"
+import * as HashMap from "effect/HashMap"
 import type * as Layer from "effect/Layer"
 import * as Logger from "effect/Logger"
+import * as Option from "effect/Option"
 import { printable } from "../../domain/text.ts"
 import { timestamp } from "../../domain/time.ts"
 import { knownSecrets } from "../../system/redactor.ts"
 import { Environment } from "../../system/settings.ts"
 
-/** One line: the time, a space, the message without its secrets. */
-export const logLine = Logger.make(({ date, message, context }) => {
+/** One line: the time, a space, the key that was being reconciled, and the message without its secrets. */
+export const logLine = Logger.make(({ date, message, context, annotations }) => {
   const env = Context.get(FiberRefs.getOrDefault(context, FiberRef.currentContext), Environment)
-  return `${timestamp(date.getTime())} ${printable(knownSecrets(env).redact(Arr.ensure(message).join(" ")))}\n`
+  const key = Option.match(HashMap.get(annotations, "key"), { onNone: () => [], onSome: (name) => [`${name}:`] })
+  return `${timestamp(date.getTime())} ${printable(knownSecrets(env).redact([...key, ...Arr.ensure(message)].join(" ")))}\n`
 })
 
 /** For the commands that keep running. */

@@ -1,7 +1,6 @@
 import * as Effect from "effect/Effect"
 import { startOf } from "../../domain/dispatch/brief.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
-import type { StoryText } from "../../domain/motor/texts.ts"
 import type { Project } from "../../domain/projects/projects.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { type StoryQuery, storyKey } from "../../domain/waves/refs.ts"
@@ -11,17 +10,17 @@ import type { StoryPaths } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { dropClaim, findClaim, isClaimAlive, isHolderAlive, readClaims, takeClaim } from "../../store/motor/claims.ts"
-import { findWork } from "../../store/motor/motor.ts"
+import { findWork } from "../../store/motor/work.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { findStory } from "../../store/waves/stories.ts"
 import { changeStatus } from "../../store/waves/story-status.ts"
 import { findWave, getWave, nextStoryOf } from "../../store/waves/waves.ts"
 import { Liveness } from "../../system/liveness.ts"
-import { setbackOf } from "../motor/cycle.ts"
-import { letGo, releaseTicket } from "../motor/release.ts"
+import { releaseClaim, releaseTicket } from "../motor/release.ts"
 import type { MotorServices, Task } from "../motor/services.ts"
-import { openSite, type Site, textOf } from "../motor/site.ts"
-import { claimTicket, setUpBench } from "../motor/steps.ts"
+import { setbackOf } from "../motor/setbacks.ts"
+import { loadWorkspace } from "../motor/workspace.ts"
+import { type Readied, readyWorktree } from "./worktree.ts"
 
 /** A story that is ours to dispatch. Its worktree may not exist until `prepare` has run. */
 export interface ClaimedStory {
@@ -31,8 +30,8 @@ export interface ClaimedStory {
   readonly paths: StoryPaths
   readonly worktree: string
   readonly branch: string
-  /** Claims the ticket, records the agent's name among the resources, readies the worktree and gives the story's text. */
-  readonly prepare: (agentName: string) => Effect.Effect<StoryText, OrqError, MotorServices>
+  /** Claims the ticket, records the agent's name among the resources, and readies the worktree. */
+  readonly prepare: (agentName: string) => Effect.Effect<Readied, OrqError, MotorServices>
   /** For the transaction that records the dispatch. */
   readonly releaseClaim: Query<void>
 }
@@ -87,18 +86,6 @@ const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
     return story
   })
 
-const prepare = (site: Site, agentName: string): Task<StoryText> =>
-  Effect.gen(function* () {
-    const { story, tickets } = site
-    const ticket = tickets && (yield* tickets.read(story.ref))
-    const text = yield* textOf(story, ticket)
-    if (text === undefined) return yield* problem("us_sem_texto", `${story.key} não tem título nem descrição`)
-    // A coordinator may well dispatch a story that the tracker gives to a teammate.
-    if (ticket && !tickets?.obstacle(ticket)) yield* claimTicket(site, ticket)
-    yield* setUpBench({ ...site, work: { ...site.work, stage: "inicio", head: null } }, [agentName])
-    return text
-  })
-
 const asDispatchFailure = <A>(story: Story, task: Task<A>): Effect.Effect<A, OrqError, MotorServices> =>
   Effect.catchAll(task, (error) =>
     error._tag === "OrqError"
@@ -117,24 +104,24 @@ export const withClaimedStory = <A>(
     if (group) yield* (yield* Liveness).endGroup(group)
     // One that was already under way stays as it was.
     const undo = write(
-      story.status === "wait" || !story.paneId ? letGo(story, "o despacho não terminou") : dropClaim(story),
+      story.status === "wait" || !story.paneId ? releaseClaim(story, "o despacho não terminou") : dropClaim(story),
     )
-    const attempt = openSite(story, { force: true }).pipe(
+    const attempt = loadWorkspace(story, { force: true }).pipe(
       Effect.tapError(() => undo),
-      Effect.flatMap((site) =>
+      Effect.flatMap(([workspace, work]) =>
         use({
           story,
-          project: site.project,
-          paths: site.paths,
-          worktree: site.bench.worktree,
-          branch: site.bench.branch,
-          prepare: (agentName) => asDispatchFailure(story, prepare(site, agentName)),
+          project: workspace.project,
+          paths: workspace.paths,
+          worktree: workspace.bench.worktree,
+          branch: workspace.bench.branch,
+          prepare: (agentName) => asDispatchFailure(story, readyWorktree(story, workspace, work, agentName)),
           releaseClaim: dropClaim(story),
         }).pipe(
           Effect.tapError(() =>
             Effect.zipRight(
               undo,
-              Effect.ignore(releaseTicket(story, site.tickets, "O despacho desta US não terminou.")),
+              Effect.ignore(releaseTicket(story, workspace.tickets, "O despacho desta US não terminou.")),
             ),
           ),
         ),

@@ -2,9 +2,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { agentCommand, type InteractiveKind } from "../../domain/dispatch/agent-command.ts"
-import { dispatchRules, startOf } from "../../domain/dispatch/brief.ts"
+import { dispatchRules, stackingRules, startOf } from "../../domain/dispatch/brief.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { briefOf } from "../../domain/motor/texts.ts"
+import { briefOf } from "../../domain/motor/brief.ts"
 import { key } from "../../domain/schema.ts"
 import { AgentStatus } from "../../domain/sources/observation.ts"
 import { Story } from "../../domain/waves/story.ts"
@@ -52,10 +52,10 @@ export const dispatch = (
 
       const running = yield* runningAgent(agent)
       if (running === undefined) {
-        const text = yield* claim.prepare(name)
+        const { text, instructions, stacking } = yield* claim.prepare(name)
         const labels = yield* dockerLabels(story)
         const rules = dispatchRules({ story, wave, delivery: project.delivery, worktree, branch, tmpFolder, labels })
-        yield* writeAtomically(brief, briefOf(story, text, rules))
+        yield* writeAtomically(brief, briefOf(story, text, [...rules, ...stackingRules(stacking)], instructions))
       }
       const pane = running ?? (yield* launchAgent(agent))
 

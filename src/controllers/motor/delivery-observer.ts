@@ -7,18 +7,22 @@ import { Git } from "../../adapters/git/git.ts"
 import { type Landing, landingOf, remoteTips } from "../../adapters/git/landing.ts"
 import { fetchBase } from "../../adapters/git/workbench.ts"
 import { areMerged, type BranchDelivery, deliveriesOf, isFinished } from "../../domain/deliveries/delivery.ts"
+import type { OrqError } from "../../domain/errors.ts"
+import { isDelivered } from "../../domain/motor/work.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { currentTimestamp } from "../../domain/time.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
-import type { Story } from "../../domain/waves/story.ts"
+import { isHandedOver, type Story } from "../../domain/waves/story.ts"
 import { type Controller, settled, waiting } from "../../reconcile/controller.ts"
+import { readResources, recordResources } from "../../store/cleanup/resources.ts"
 import { Changes } from "../../store/db/changes.ts"
-import { Database } from "../../store/db/database.ts"
+import { Database, read } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { finishBranchDelivery } from "../../store/deliveries/branch-deliveries.ts"
-import { deliveredInReview, findWork } from "../../store/motor/motor.ts"
+import { clearAttempts, readAttempts } from "../../store/motor/attempts.ts"
+import { amendWork, deliveredInReview, findWork } from "../../store/motor/work.ts"
 import { followedStories } from "../../store/sources/followed-stories.ts"
-import { getStory } from "../../store/waves/stories.ts"
+import { dependenciesElsewhere, getStory } from "../../store/waves/stories.ts"
 import { changeStatus } from "../../store/waves/story-status.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Pace } from "../pace.ts"
@@ -31,12 +35,31 @@ export const openBranches = ({ branches }: Story): ReadonlyArray<BranchDelivery>
 const isMergedInReview = (story: Story): boolean =>
   story.status === "rev" && !story.paneId && areMerged(deliveriesOf(story))
 
-/** In a `merge` wave the motor leaves a story in `rev`, and nobody else would mark it done. */
+/** The motor asked about a later round, and the MR was merged all the same. */
+const hasStaleQuestion = (story: Story, attempts: ReadonlyMap<string, unknown>): boolean =>
+  attempts.has(story.key) && isHandedOver(story) && areMerged(deliveriesOf(story))
+
+/** Ends the motor's part in a merged story: in a `merge` wave it is still in `rev`, and a question may be open. */
 export const finishIfMerged = (story: Story): Query<void> =>
   Effect.gen(function* () {
     const current = yield* getStory(story)
-    if (isMergedInReview(current) && (yield* findWork(story))?.stage === "fim")
+    if (hasStaleQuestion(current, yield* readAttempts)) yield* clearAttempts(current, "a entrega foi mesclada")
+    if (isMergedInReview(current) && isDelivered(current, yield* findWork(story))) {
       yield* changeStatus(current, { status: "done" })
+    }
+  })
+
+/** Merging a child into its parent moves the parent's head. Both are the motor's work, so that head is approved too. */
+const approveCarrier = (child: Story): Effect.Effect<void, OrqError, Database | Settings> =>
+  Effect.gen(function* () {
+    const merges = child.mergeRequests.flatMap(({ mergeCommit }) => mergeCommit ?? [])
+    if (merges.length === 0) return
+    for (const parent of yield* read(dependenciesElsewhere([child]))) {
+      const carrier = parent.mergeRequests.find(({ head }) => head !== null && merges.includes(head))
+      const approved = carrier && (yield* readResources(parent))?.resources.approved?.[carrier.url]
+      if (!carrier?.head || approved === undefined || approved === carrier.head) continue
+      yield* recordResources(parent, { approved: { [carrier.url]: carrier.head } })
+    }
   })
 
 const capacity = 1000
@@ -47,6 +70,7 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
     const database = yield* Database
     const git = yield* Git
     const { workRoot } = yield* Settings
+    const services = yield* Effect.context<Database | Settings>()
 
     // One question to each remote per pass, however many stories it has.
     const remotes = yield* Cache.make({
@@ -83,9 +107,18 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
         return landing._tag === "Open" && vanished ? { _tag: "Unprovable", why: `ela sumiu de ${remote}` } : landing
       })
 
+    /** With `reagir`, this is what has the motor take in the base. */
+    const noteConflict = (story: Story, { branch, head }: BranchDelivery): Effect.Effect<void, OrqError> =>
+      Effect.flatMap(database.read(findWork(story)), (work) =>
+        work?.branch === branch && work.conflictingHead !== head
+          ? database.write(amendWork(story, { conflictingHead: head }))
+          : Effect.void,
+      )
+
     const reconcile: Controller["reconcile"] = (key) =>
       Effect.gen(function* () {
         const story = yield* database.read(getStory(storyOfKey(key)))
+        yield* Effect.provide(approveCarrier(story), services)
         const doubts: Array<string> = []
         for (const delivery of openBranches(story)) {
           yield* database.ensureWritable
@@ -93,6 +126,7 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
           if (landing._tag === "Unprovable") {
             doubts.push(`não dá para provar que ${delivery.branch} entrou em ${delivery.base}: ${landing.why}`)
           }
+          if (landing._tag === "Unprovable" && landing.conflicts) yield* noteConflict(story, delivery)
           if (landing._tag !== "Merged") continue
           yield* database.write(
             Effect.flatMap(getStory(story), (current) =>
@@ -103,7 +137,7 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
             ),
           )
         }
-        if (isMergedInReview(story) && (yield* database.read(findWork(story)))?.stage === "fim") {
+        if (isMergedInReview(story) || hasStaleQuestion(story, yield* database.read(readAttempts))) {
           yield* database.write(finishIfMerged(story))
         }
         if (doubts.length === 0) return settled
@@ -117,8 +151,14 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
     const targets = Effect.gen(function* () {
       const stories = yield* followedStories(database, Either.getOrUndefined(workRoot))
       const left = yield* database.read(deliveredInReview)
+      const attempts = yield* database.read(readAttempts)
       return stories
-        .filter((story) => openBranches(story).length > 0 || (left.has(story.key) && isMergedInReview(story)))
+        .filter(
+          (story) =>
+            openBranches(story).length > 0 ||
+            (left.has(story.key) && isMergedInReview(story)) ||
+            hasStaleQuestion(story, attempts),
+        )
         .map(({ key }) => ({ key }))
     })
 

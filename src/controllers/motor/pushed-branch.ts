@@ -1,29 +1,32 @@
 import * as Effect from "effect/Effect"
+import { ownHistory, resolveCommit } from "../../adapters/git/history.ts"
 import { remoteTips } from "../../adapters/git/landing.ts"
-import { changedHead } from "../../adapters/git/outgoing.ts"
-import { fetchBase, type Workbench } from "../../adapters/git/workbench.ts"
+import { baseRef, fetchBase, type Workbench } from "../../adapters/git/workbench.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import { shellWord } from "../../domain/text.ts"
 import type { StoryQuery } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { storyPaths } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import { recordBranchDelivery } from "../../store/deliveries/branch-deliveries.ts"
-import { findWork } from "../../store/motor/motor.ts"
+import { findWork } from "../../store/motor/work.ts"
 import { findStory, getStory } from "../../store/waves/stories.ts"
 import { loadProject } from "../projects/load.ts"
 import type { ControllerServices } from "../services.ts"
-import { benchOf } from "./site.ts"
+import { benchOf } from "./workspace.ts"
 
 /** An empty head would pass for merged at once, and one that is only local could never be merged. */
 const pushedHead = (bench: Workbench): Effect.Effect<string, OrqError | SourceFailure, ControllerServices> =>
   Effect.gen(function* () {
     const { repo, remote, branch, base } = bench
     yield* fetchBase(bench)
-    const head = yield* changedHead(bench)
-    if (head === undefined) return yield* problem("entrega_recusada", `${branch} não traz nada que falte em ${base}`)
+    const { id: head, tree } = yield* resolveCommit(bench.worktree)
+    const { forks } = yield* ownHistory(bench.worktree, [baseRef(bench)])
+    if (forks.length === 0 || forks.some((fork) => fork.tree === tree))
+      return yield* problem("entrega_recusada", `${branch} não traz nada que falte em ${base}`)
     if ((yield* remoteTips(repo, remote)).get(branch) === head) return head
-    const recovery = `rode \`git push ${remote} HEAD:${branch}\` no worktree e repita o comando`
+    const recovery = `rode \`git push ${remote} ${shellWord(`HEAD:${branch}`)}\` no worktree e repita o comando`
     return yield* problem("entrega_recusada", `${branch} em ${remote} não está no commit do worktree`, recovery)
   })
 

@@ -22,7 +22,7 @@ import type { Suspensions } from "../../store/sources/suspensions.ts"
 import { record } from "../../store/waves/journal.ts"
 import { getStory } from "../../store/waves/stories.ts"
 import { holdLock } from "../../system/flock.ts"
-import { letGo, releaseTicket } from "./release.ts"
+import { releaseClaim, releaseTicket } from "./release.ts"
 import { openTickets, unlessRefused } from "./tickets.ts"
 
 type ReaperServices = Database | Projects | Trackers | Suspensions | Secrets
@@ -84,7 +84,7 @@ const enforce = (
       return yield* ifStillDue(warn(claim, ruling.reason))
     }
     const tell = Effect.flatMap(getStory(claim), (story) => record("vigia.liberar", story, { motivo: ruling.reason }))
-    const final = yield* ifStillDue(Effect.zipRight(tell, letGo(claim, ruling.reason)))
+    const final = yield* ifStillDue(Effect.zipRight(tell, releaseClaim(claim, ruling.reason)))
     if (final.action === "liberar") {
       yield* releaseTicket(
         claim,

@@ -4,23 +4,23 @@ import { join } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import * as Ref from "effect/Ref"
 import * as Schema from "effect/Schema"
 import { Git } from "../../adapters/git/git.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { emptyReport } from "../../domain/motor/report.ts"
 import { key, Strings } from "../../domain/schema.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { read, write } from "../../store/db/database.ts"
-import { readAttempts, switchMotor } from "../../store/motor/motor.ts"
+import { readAttempts } from "../../store/motor/attempts.ts"
+import { switchMotor } from "../../store/motor/state.ts"
 import { Caller } from "../../store/waves/caller.ts"
 import { storiesAmong } from "../../store/waves/stories.ts"
 import { onFile } from "../../system/files.ts"
 import { Environment, Settings } from "../../system/settings.ts"
 import { findTool } from "../../system/tools.ts"
-import { queueOfList, runQueue } from "./curated.ts"
+import { reportOf, runMotor } from "./run.ts"
+import { makeRun } from "./run-state.ts"
+import { scopeOfList } from "./scope.ts"
 import { motorServices } from "./services.ts"
-import { runOneTurn } from "./unattended.ts"
 
 export const ScenarioResult = Schema.Struct({
   name: key("nome", Schema.String),
@@ -127,18 +127,20 @@ const play = (home: string, scenario: Scenario) =>
     const { name, mode, expected, cause } = scenario
     yield* layOut(home, scenario)
     const refs = Arr.makeBy(scenario.stories, (index) => ({ project: "teste", ref: index + 1 }))
-    const queue = yield* queueOfList(refs, undefined, "mr-pronta")
+    const scope = yield* scopeOfList(refs, undefined, "mr-pronta")
     yield* write(switchMotor(mode === "B ligado"))
-    const running = yield* Ref.make(emptyReport(mode === "A" ? "A" : "B"))
-    yield* mode === "A" ? runQueue(queue, running) : runOneTurn(running)
+    const run = yield* makeRun(
+      mode === "A" ? { scope, until: "settled" } : { scope: { _tag: "Released" }, until: "one" },
+    )
+    yield* runMotor(run)
 
-    const report = yield* Ref.get(running)
+    const report = yield* reportOf(run)
     const calls = join(home, "chamadas")
     const found: Record<string, number> = {
       entregues: report.delivered.length,
       falhas: report.failures.length,
       puladas: report.skipped.length,
-      tentativas: (yield* read(readAttempts)).length,
+      tentativas: (yield* read(readAttempts)).size,
       "em wait": (yield* read(storiesAmong(refs))).filter(({ status }) => status === "wait").length,
       "chamadas ao op": existsSync(calls) ? readFileSync(calls).length : 0,
     }
@@ -150,7 +152,7 @@ const play = (home: string, scenario: Scenario) =>
     return { name, ok: problems.length === 0, problems }
   })
 
-/** Each scenario runs the real loop, with real git and SQLite, in a home of its own. */
+/** Each scenario runs the real motor, with real git and SQLite, in a home of its own. */
 export const selfTest: Effect.Effect<
   ReadonlyArray<ScenarioResult>,
   OrqError | SourceFailure,

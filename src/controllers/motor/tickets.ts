@@ -10,7 +10,7 @@ import { isSystemic, type SourceFailure } from "../../domain/sources/source-fail
 import type { Ticket } from "../../domain/sources/tracker.ts"
 import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
 import { Database } from "../../store/db/database.ts"
-import { readMotorState } from "../../store/motor/motor.ts"
+import { readMotorState } from "../../store/motor/state.ts"
 import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
 import { expectIssueClosing } from "../../store/trackers/issue-closings.ts"
 

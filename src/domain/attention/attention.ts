@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { isRunning, type MotorView } from "../motor/state.ts"
 import { key, NullableInt, NullableString } from "../schema.ts"
 import { openStories, openWaves, type Snapshot } from "../snapshot.ts"
 import { waveKey } from "../waves/refs.ts"
@@ -16,6 +17,7 @@ import {
   suspendedSource,
   urgentDeliveryFindings,
 } from "./finding.ts"
+import { motorFindings, motorStoryOf } from "./motor.ts"
 import { isStuckNotice } from "./notice-step.ts"
 
 /** Something that only a person can move. */
@@ -41,14 +43,28 @@ const ownedBy =
     story,
   })
 
-const conditionReasons = new Set(["limpeza_recusada", "item_preservado", "limpeza_falhou", "merge_nao_provado"])
+const conditionReasons = new Set([
+  "limpeza_recusada",
+  "item_preservado",
+  "limpeza_falhou",
+  "merge_nao_provado",
+  "orcamento_do_dia",
+  "projeto_nao_configurado",
+])
 
-const inStory = (story: Story, now: number): ReadonlyArray<Finding> => [
+/** While the motor is at a story, or about to be, its MR needs nobody. */
+const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<Finding> => {
+  const work = motorStoryOf(motor, story)
+  const isHandled = isRunning(motor) && (work?.step ?? work?.nextCause ?? null) !== null
+  return isHandled ? [] : urgentDeliveryFindings(story, work?.delivered === true && !work.takenOver)
+}
+
+const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<Finding> => [
   ...blockedPane(story, story.statusSince),
   ...[...idleAgent(story), ...missingAgent(story)].filter(
     ({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis,
   ),
-  ...urgentDeliveryFindings(story),
+  ...inDeliveries(story, motor),
 ]
 
 /** A story may still be cleaned after its wave has closed, and then has no owner to show. */
@@ -69,7 +85,9 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
       .map((question) => ownedBy(question)(openQuestion(question))),
     ...openWaves(snapshot).flatMap((wave) =>
       activeStories(wave).flatMap((story) =>
-        inStory(story, now).map(ownedBy({ coordinator: wave.coordinator, waveId: wave.id, story: story.key })),
+        inStory(story, snapshot.motor, now).map(
+          ownedBy({ coordinator: wave.coordinator, waveId: wave.id, story: story.key }),
+        ),
       ),
     ),
     ...snapshot.coordinators.flatMap((coordinator) =>
@@ -78,6 +96,7 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
     ...snapshot.conditions
       .filter((condition) => conditionReasons.has(condition.reason) || isStuckNotice(condition, now))
       .map((condition) => ownedBy(ownerOf(snapshot, condition))(conditionFinding(condition))),
+    ...motorFindings(snapshot.motor).map(ownedBy({})),
     ...snapshot.suspensions.map(suspendedSource).map(ownedBy({})),
   ]
   const seen = new Set<string>()

@@ -1,16 +1,17 @@
 import * as Arr from "effect/Array"
 import * as Schema from "effect/Schema"
-import { isFinished } from "../deliveries/delivery.ts"
+import { areMerged, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
+import { type MotorView, motorConditions } from "../motor/state.ts"
 import { key, NullableString } from "../schema.ts"
 import type { Snapshot } from "../snapshot.ts"
 import type { SuspendedSource } from "../sources/observation.ts"
 import { excerpt } from "../text.ts"
 import { closingOf } from "../waves/closing.ts"
-import { dependenciesIn } from "../waves/next-story.ts"
+import { isAboutDependency, queueOf, queueRule } from "../waves/next-story.ts"
 import { waveKey } from "../waves/refs.ts"
 import { isInProgress, openQuestions, Status, type Story } from "../waves/story.ts"
-import { activeStories, isOpen, type Wave } from "../waves/wave.ts"
+import { isOpen, type Wave } from "../waves/wave.ts"
 import {
   blockedPane,
   conditionFinding,
@@ -21,6 +22,7 @@ import {
   openQuestion,
   suspendedSource,
 } from "./finding.ts"
+import { inMotorsLine, motorFindings, motorStoryOf } from "./motor.ts"
 
 const reasons = key("motivos", Schema.Array(Finding))
 
@@ -43,7 +45,7 @@ export const WaveExplanation = Schema.Struct({
 })
 export type WaveExplanation = typeof WaveExplanation.Type
 
-export interface Circumstances extends Pick<Snapshot, "conditions" | "suspensions"> {
+export interface Circumstances extends Pick<Snapshot, "conditions" | "suspensions" | "motor"> {
   readonly wave: Wave
   /** Dependencies that have moved to another wave. */
   readonly elsewhere: ReadonlyArray<Story>
@@ -61,39 +63,57 @@ const about = (story: Story, reason: string, message: string, command: string | 
   command,
 })
 
-/** The rules of `onda proxima`, told for each story in `wait`. */
-const queueRules = ({ wave, elsewhere }: Circumstances): ((story: Story) => ReadonlyArray<Finding>) => {
-  const dependencies = dependenciesIn(wave, elsewhere)
-  const active = activeStories(wave)
-  const first = wave.order === "estrita" ? active.find(({ status }) => status !== "done") : undefined
-  const running = active.filter(isInProgress)
-  const fullSince =
-    wave.maxParallel !== null && running.length >= wave.maxParallel && latest(running.map((each) => each.statusSince))
+/** Why a story in `wait` has not started, by the same rule as `onda proxima` and the motor. */
+const queueFindings = ({
+  wave,
+  elsewhere,
+  motor,
+  conditions,
+}: Circumstances): ((story: Story) => ReadonlyArray<Finding>) => {
+  const queue = queueOf(
+    wave,
+    elsewhere,
+    new Set(motor.stories.filter(({ delivered }) => delivered).map(({ story }) => story)),
+  )
+  const conditionsOf = queueRule(wave, queue)
+  const sinceLatestOf = (keys: ReadonlyArray<string>): string =>
+    latest(
+      [...wave.stories, ...elsewhere].filter(({ key }) => keys.includes(key)).map(({ statusSince }) => statusSince),
+    )
 
   return (story) => {
-    const behind = (other: Story, reason: string, message: string): Finding => ({
-      ...about(story, reason, message, `orq explicar ${other.key}`),
-      subject: other.key,
-    })
-    const unmet = dependencies.unmet(story)
-    const findings = unmet.map((other) =>
-      other.status === "done"
-        ? behind(other, "dependencia_sem_merge", `depende de ${other.key}, que está em done e ainda sem merge`)
-        : behind(other, "dependencia", `depende de ${other.key}, que está em ${other.status}`),
-    )
-    if (first && first.key !== story.key && !unmet.includes(first)) {
-      findings.push(behind(first, "ordem_estrita", `na ordem estrita, a vez é de ${first.key} (${first.status})`))
-    }
-    if (fullSince) {
-      const message = `a onda já tem ${running.length} US em andamento, e max_paralelo é ${wave.maxParallel}`
-      const command = `orq esperar --onda ${wave.id} --por proxima`
-      findings.push(about(story, "max_paralelo", message, command, latest([fullSince, story.statusSince])))
-    }
-    if (findings.length > 0) return findings
-    const since = latest([story, ...dependencies.of(story)].map(({ statusSince }) => statusSince))
+    const findings = queue
+      .filter(({ key }) => key === story.key)
+      .flatMap(conditionsOf)
+      .map(({ reason, message, recovery = null, behind }): Finding => {
+        const keys = behind.map(({ key }) => key)
+        return reason === "max_paralelo"
+          ? about(story, reason, message, recovery, sinceLatestOf([story.key, ...keys]))
+          : { ...about(story, reason, message, recovery), subject: keys.join() }
+      })
+    if (findings.length > 0 || isHeldByMotor(story, conditions, motor)) return findings
     const message = `falta despachá-la, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
-    return [about(story, "liberada", message, `orq us despachar ${story.key}`, since)]
+    const since = sinceLatestOf([story.key, ...story.dependsOn])
+    return (
+      inMotorsLine(motor, wave, story) ?? [about(story, "liberada", message, `orq us despachar ${story.key}`, since)]
+    )
   }
+}
+
+/** The motor's own answer for the story, or its question, then says why it waits. */
+const isHeldByMotor = (story: Story, conditions: Snapshot["conditions"], motor: MotorView): boolean =>
+  conditions.some(({ controller, key }) => controller === motorConditions && key === story.key) ||
+  (motorStoryOf(motor, story) !== undefined && openQuestions(story).length > 0)
+
+/** For a story that the motor has started. */
+const motorStoryFindings = ({ wave, motor, conditions }: Circumstances, story: Story): ReadonlyArray<Finding> => {
+  const work = motorStoryOf(motor, story)
+  if (work === undefined || story.status === "wait" || work.step !== null || story.paneId) return []
+  if (work.takenOver) return [about(story, "assumida", "uma pessoa a assumiu", `orq us refazer ${story.key} '…'`)]
+  const hasTurnComing =
+    work.nextCause !== null && !areMerged(deliveriesOf(story)) && !isHeldByMotor(story, conditions, motor)
+  if (hasTurnComing && work.delivered) return inMotorsLine(motor, wave, story) ?? []
+  return work.delivered ? [] : motorFindings(motor)
 }
 
 const agentFindings = (story: Story): ReadonlyArray<Finding> => {
@@ -125,12 +145,13 @@ const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
 
 /** Why each story of the wave is not moving. One that is finished has no reasons. */
 export const storyExplainer = (circumstances: Circumstances): ((story: Story) => StoryExplanation) => {
-  const { wave, conditions, suspensions, cancellations } = circumstances
-  const inQueue = queueRules(circumstances)
+  const { wave, conditions, suspensions, cancellations, motor } = circumstances
+  const inQueue = queueFindings(circumstances)
 
   const reasonsFor = (story: Story): ReadonlyArray<Finding> => {
     const reported = conditions
       .filter(({ key }) => key === story.key || key.startsWith(`${story.key}#`))
+      .filter((condition) => !isAboutDependency(condition))
       .map(conditionFinding)
     const cancellation = cancellations.get(story.key)
     if (cancellation) {
@@ -144,7 +165,8 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
       ...(isOpen(wave) && story.status === "wait" ? inQueue(story) : []),
       ...openQuestions(story).map(openQuestion),
       ...(moving ? agentFindings(story) : []),
-      ...deliveryFindings(story),
+      ...(isOpen(wave) ? motorStoryFindings(circumstances, story) : []),
+      ...deliveryFindings(story, motorStoryOf(motor, story)?.delivered === true),
       ...reported,
       ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
     ]

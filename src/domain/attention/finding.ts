@@ -78,13 +78,14 @@ const reviewCommand = ({ url, id, targetBranch }: Delivery): string => {
   return number ? `glab mr view ${number} --repo ${shellWord(project)} --web` : `gh pr view ${shellWord(url)} --web`
 }
 
-const reworkCommand = ({ key, status, paneId }: Story): string =>
-  status === "exec" && paneId
-    ? focusCommand(paneId)
-    : `orq us status ${key} exec${status === "done" ? " --forcar" : ""}`
+const reworkCommand = ({ key, status, paneId }: Story, byMotor: boolean): string => {
+  if (byMotor) return `orq us refazer ${key} '…'`
+  if (status === "exec" && paneId) return focusCommand(paneId)
+  return `orq us status ${key} exec${status === "done" ? " --forcar" : ""}`
+}
 
 /** What each unfinished MR or branch is waiting for; at least one finding for each. */
-export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
+export const deliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<Finding> =>
   deliveriesOf(story)
     .filter((delivery) => !isFinished(delivery))
     .flatMap((delivery) => {
@@ -97,12 +98,15 @@ export const deliveryFindings = (story: Story): ReadonlyArray<Finding> =>
         command,
       })
       const review = reviewCommand(delivery)
+      const rework = reworkCommand(story, byMotor)
+      const orTakeOver = byMotor ? `; \`orq us assumir ${story.key}\` passa o trabalho para você` : ""
       const running = pipeline === "rodando" || pipeline === "pendente"
       const findings = [
         state === "pronta" && !changesRequested && finding("mr_pronta", "está pronta para revisão e merge", review),
-        pipeline === "falhou" && finding("pipeline_falhou", "teve falha na pipeline", reworkCommand(story)),
-        conflict === true && finding("conflito", "tem conflito com a base", reworkCommand(story)),
-        changesRequested === true && finding("mudancas_pedidas", "tem mudanças pedidas na revisão", review),
+        pipeline === "falhou" && finding("pipeline_falhou", `teve falha na pipeline${orTakeOver}`, rework),
+        conflict === true && finding("conflito", `tem conflito com a base${orTakeOver}`, rework),
+        changesRequested === true &&
+          finding("mudancas_pedidas", `tem mudanças pedidas na revisão${orTakeOver}`, byMotor ? rework : review),
         approval === "pendente" && !changesRequested && finding("sem_aprovacao", "ainda não foi aprovada", review),
         state === "draft" && finding("mr_draft", "ainda é draft", review),
         state === null && finding("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
@@ -116,8 +120,8 @@ const urgentReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito", "muda
 const reasonsToWait = new Set(["pipeline_falhou", "pipeline_rodando", "conflito", "mr_draft"])
 
 /** Those that need a person now. A missing approval does once nothing else holds its MR back. */
-export const urgentDeliveryFindings = (story: Story): ReadonlyArray<Finding> => {
-  const findings = deliveryFindings(story)
+export const urgentDeliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<Finding> => {
+  const findings = deliveryFindings(story, byMotor)
   const waiting = findings.filter(({ reason }) => reasonsToWait.has(reason)).map(({ subject }) => subject)
   return findings.filter(
     ({ reason, subject }) => urgentReasons.has(reason) || (reason === "sem_aprovacao" && !waiting.includes(subject)),

@@ -45,6 +45,9 @@ export const MergeRequestFacts = Schema.Struct({
 })
 export type MergeRequestFacts = typeof MergeRequestFacts.Type
 
+/** The `activity` of an MR with no failed pipeline, comment or review, which is therefore not worth a closer look. */
+export const noActivity = ""
+
 export const unknownFacts: MergeRequestFacts = Record.map(MergeRequestFacts.fields, () => null)
 
 /** One answer of a forge. A null means that this call could not tell. */

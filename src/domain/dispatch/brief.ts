@@ -49,3 +49,26 @@ export const dispatchRules = (assignment: Assignment): ReadonlyArray<string> => 
     `Rotule o que criar no Docker com ${formatLabels(labels)}.`,
   ]
 }
+
+/** How a dispatched story stands to its unmerged dependencies. */
+export interface Stacking {
+  readonly branches: ReadonlyArray<string>
+  /** The branch that its MR should target, if not the base. */
+  readonly target: string | null
+  readonly base: string
+  /** What is left of a merge of them that did not go through. */
+  readonly conflict: string | undefined
+}
+
+export const stackingRules = ({ branches, target, base, conflict }: Stacking): ReadonlyArray<string> => {
+  if (branches.length === 0) return []
+  const all = branches.join(", ")
+  return [
+    conflict
+      ? `Esta US parte de ${all}. Antes de tudo, conclua o merge delas. ${conflict.replaceAll("\n", " ")}`
+      : `O código de ${all}, ainda sem merge, já está na sua branch.`,
+    target
+      ? `A MR tem como alvo ${target}, e não ${base}, até o merge dessa branch.`
+      : `A MR tem como alvo ${base}, como draft até o merge delas.`,
+  ]
+}

@@ -5,15 +5,18 @@ import { key, NullableString } from "../schema.ts"
 export const ProcessId = Schema.Struct({ pid: Schema.Int, start: key("inicio", NullableString) })
 export type ProcessId = typeof ProcessId.Type
 
+/** What a claim's holder is doing, for people to read. No decision depends on it. */
 export const Step = Schema.Literal(
   "reivindicar",
   "buscar",
   "recursos",
   "worktree",
+  "mesclar",
   "preparar",
   "agente",
   "verificar",
   "commit",
+  "revisor",
   "push",
   "entregar",
   "avisar",
@@ -37,6 +40,8 @@ export const Claim = Schema.Struct({
   /** The leader of the process group that was last started in the worktree. */
   group: key("grupo", Schema.NullOr(Schema.parseJson(ProcessId))),
   step: key("passo", Step),
+  stepSince: key("passo_desde", NullableString),
+  latestAction: key("acao", NullableString),
   ticketBefore: key("tracker_antes", Schema.NullOr(Schema.parseJson(TicketBefore))),
   since: key("desde", Schema.String),
   lastSignAt: key("sinal_em", Schema.String),

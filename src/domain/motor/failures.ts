@@ -1,5 +1,4 @@
 import * as Data from "effect/Data"
-import * as Duration from "effect/Duration"
 import type { ErrorCode, OrqError } from "../errors.ts"
 import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 
@@ -12,8 +11,18 @@ export type StoryFailureKind =
   | "nao_encontrada"
   | "segredo_no_commit"
   | "recusada"
+  | "rodadas"
+  | "orcamento"
+  | "dependencia_descartada"
   /** Nothing says whether the story or the environment is at fault. */
   | "sem_classe"
+
+export interface VerdictOption {
+  readonly id: number
+  readonly title: string
+  readonly description: string
+  readonly recommended: boolean
+}
 
 /** This story cannot be delivered as it is. It costs an attempt, and the next story is tried. */
 export class StoryFailure extends Data.TaggedError("StoryFailure")<{
@@ -21,6 +30,10 @@ export class StoryFailure extends Data.TaggedError("StoryFailure")<{
   readonly message: string
   /** For a failure that may be the environment's: equal for two that look like one cause. */
   readonly signature?: string | undefined
+  /** Only a person can fix it, so no turn is run until the question is answered. */
+  readonly needsAnswer?: boolean | undefined
+  /** The agent's own question, if that is why it stopped. */
+  readonly asked?: { readonly question: string; readonly options: ReadonlyArray<VerdictOption> } | undefined
 }> {}
 
 /** Any story would meet this failure. It costs no attempt, and the loop stops or pauses. */
@@ -35,13 +48,16 @@ export class Outage extends Data.TaggedError("Outage")<{
 export class Withdrawn extends Data.TaggedError("Withdrawn")<{ readonly message: string }> {}
 
 export type Setback = StoryFailure | Outage | Withdrawn
-export type CycleError = Setback | SourceFailure | OrqError
+export type ActionError = Setback | SourceFailure | OrqError
 
 /** Paths, ids and times differ from story to story, even when the cause is one. */
 export const likeness = (text: string): string => text.replace(/\S*[\d/]\S*/g, "#")
 
 export const storyFailure = (kind: StoryFailureKind, message: string): StoryFailure =>
   new StoryFailure({ kind, message })
+
+export const forPerson = (kind: StoryFailureKind, message: string): StoryFailure =>
+  new StoryFailure({ kind, message, needsAnswer: true })
 
 export const unclassified = (message: string, signature: string, kind: StoryFailureKind = "sem_classe"): StoryFailure =>
   new StoryFailure({ kind, message, signature })
@@ -50,7 +66,7 @@ const ofOneStory: ReadonlyArray<ErrorCode> = ["recursos_invalido", "projeto_nao_
 const ofSomeoneElse: ReadonlyArray<ErrorCode> = ["us_reivindicada", "limpeza_em_andamento"]
 
 /** By tag, class and code, never by wording: a story about rate limits is no outage. */
-export const classify = (error: CycleError): Setback => {
+export const classify = (error: ActionError): Setback => {
   const { message } = error
   switch (error._tag) {
     case "SourceFailure":
@@ -88,14 +104,3 @@ export const outageOfStreak = ({ stories }: Streak, { message }: StoryFailure): 
   stories.length < streakLimit
     ? undefined
     : new Outage({ reason: "falha_repetida", message: `a mesma falha em ${stories.join(", ")}: ${message}` })
-
-const firstPause = Duration.toMillis("1 minute")
-const longestPause = Duration.toMillis("30 minutes")
-/** A weekly quota is the longest that any source states. */
-const furthestReset = Duration.toMillis("7 days")
-
-/** Until when the loop idles after an outage, given how many came just before it. */
-export const pauseUntil = ({ retryAt }: Outage, earlier: number, now: number): number =>
-  retryAt !== undefined && retryAt > now
-    ? Math.min(retryAt, now + furthestReset)
-    : now + Math.min(firstPause * 2 ** earlier, longestPause)

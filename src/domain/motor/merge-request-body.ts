@@ -1,10 +1,10 @@
 import { shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
+import type { StoryText } from "./brief.ts"
 import type { ChangeNotice } from "./change-notices.ts"
 import { disarm } from "./disarm.ts"
 import { languageOf } from "./language.ts"
 import { code, contained, fenced, paragraphs, truncated } from "./markdown.ts"
-import type { StoryText } from "./texts.ts"
 
 export interface MergeRequestParts {
   readonly story: Pick<Story, "key">
@@ -42,6 +42,9 @@ const wording = {
   },
 }
 
+const wordsFor = ({ title, description }: StoryText): typeof wording.pt =>
+  wording[languageOf(`${title}\n${description}`)]
+
 /** Together they stay below GitHub's 65,536 characters. */
 const limits = { summary: 25_000, template: 10_000, story: 15_000, paths: 15 }
 
@@ -73,14 +76,28 @@ const inTemplate = (summary: string, template: string): string => {
 const listed = (paths: ReadonlyArray<string>): string =>
   [...paths.slice(0, limits.paths).map(code), ...(paths.length > limits.paths ? ["…"] : [])].join(", ")
 
+const noticeLines = (text: StoryText, notices: ReadonlyArray<ChangeNotice>): ReadonlyArray<string> =>
+  notices.map(({ kind, paths }) => `> ${wordsFor(text)[kind]} ${listed(paths)}.`)
+
+/** A comment with the notices that a later turn has added; undefined if it added none. */
+export const newNoticesComment = (
+  text: StoryText,
+  before: ReadonlyArray<ChangeNotice>,
+  after: ReadonlyArray<ChangeNotice>,
+): string | undefined => {
+  const known = noticeLines(text, before)
+  const added = noticeLines(text, after).filter((line) => !known.includes(line))
+  return added.length === 0 ? undefined : disarm(paragraphs(...added))
+}
+
 /** The notices come first, where nothing that the agent wrote can hide them. */
 export const mergeRequestBody = (parts: MergeRequestParts): string => {
   const { story, text, summary, template = "", verified, notices = [], stackedOn = [] } = parts
-  const words = wording[languageOf(`${text.title}\n${text.description}`)]
+  const words = wordsFor(text)
   const quoted = paragraphs(text.title, text.description.trim()).trim()
   return disarm(
     paragraphs(
-      ...notices.map(({ kind, paths }) => `> ${words[kind]} ${listed(paths)}.`),
+      ...noticeLines(text, notices),
       stackedOn.length > 0 && `${words.stacked} ${stackedOn.join(", ")}`,
       inTemplate(contained(summary?.trim() ?? "", limits.summary), contained(template.trim(), limits.template)),
       verified ? words.verified(code(verified.map(shellWord).join(" "))) : words.unverified,

@@ -37,3 +37,10 @@ export const usefulLines = (output: string): string => {
   const last = lines.filter((line) => !alarms.includes(line)).slice(alarms.length - causeLines)
   return lines.filter((line) => alarms.includes(line) || last.includes(line)).join(" | ")
 }
+
+/** The end of an output that is already whole. */
+export const lastLines = (output: string): string => {
+  const tail = new OutputTail()
+  for (const line of output.split("\n")) tail.add(line)
+  return tail.text
+}

@@ -1,7 +1,7 @@
+import type { StoryText } from "./brief.ts"
 import { disarm } from "./disarm.ts"
 import { languageOf } from "./language.ts"
 import { contained, paragraphs } from "./markdown.ts"
-import type { StoryText } from "./texts.ts"
 
 export interface ReplyParts {
   readonly text: StoryText

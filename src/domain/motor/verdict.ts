@@ -6,14 +6,7 @@ import type { AgentKind } from "../projects/projects.ts"
 import type { SourceFailure } from "../sources/source-failure.ts"
 import { excerpt } from "../text.ts"
 import type { AgentResult } from "./agent-result.ts"
-import { likeness } from "./failures.ts"
-
-export interface VerdictOption {
-  readonly id: number
-  readonly title: string
-  readonly description: string
-  readonly recommended: boolean
-}
+import { likeness, type VerdictOption } from "./failures.ts"
 
 /** What an agent says of its own turn. */
 export interface Verdict {

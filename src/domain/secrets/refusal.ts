@@ -28,8 +28,9 @@ export const onePerPath = (refusals: ReadonlyArray<Refusal>): ReadonlyArray<Refu
 
 const maxListed = 20
 
-export const describeRefusals = (refusals: ReadonlyArray<RefusedPath>): string => {
-  const lines = [...new Set(refusals.map(({ path, reason }) => `${printable(path)}: ${reason}`))]
+/** `joint` goes between a path and its reason, and is a space where the reason is a predicate. */
+export const describeRefusals = (refusals: ReadonlyArray<RefusedPath>, joint = ": "): string => {
+  const lines = [...new Set(refusals.map(({ path, reason }) => `${printable(path)}${joint}${reason}`))]
   const rest = lines.length - maxListed
   return [...lines.slice(0, maxListed), ...(rest > 0 ? [`e mais ${rest}`] : [])].join("; ")
 }

@@ -1,9 +1,10 @@
 import * as Schema from "effect/Schema"
+import type { Condition } from "../attention/condition.ts"
 import { areMerged, type Delivery, deliveriesOf } from "../deliveries/delivery.ts"
 import { key, Strings } from "../schema.ts"
 import { Closing } from "./closing.ts"
 import { isInProgress, Story } from "./story.ts"
-import { Limit, limitLabel, Order, type Wave, type WaveHeader } from "./wave.ts"
+import { activeStories, Limit, limitLabel, Order, type Wave, type WaveHeader } from "./wave.ts"
 
 export const NextStory = Schema.Struct({
   waveId: key("onda_id", Schema.Int),
@@ -38,6 +39,26 @@ export interface Prerequisite extends Pick<Story, "key" | "status"> {
 /** As much of a story that is not cancelled as deciding its turn takes. */
 export interface Queued extends Pick<Story, "id" | "key" | "status"> {
   readonly prerequisites: ReadonlyArray<Prerequisite>
+  /** The motor delivered it and left it in `rev`. No agent is on it, so it holds no place. */
+  readonly inReview: boolean
+}
+
+/** `others` holds the dependencies that have moved to another wave. */
+export const queueOf = (
+  wave: Wave,
+  others: ReadonlyArray<Story>,
+  inReview: ReadonlySet<string>,
+): ReadonlyArray<Queued> => {
+  const byKey = new Map([...wave.stories, ...others].map((story) => [story.key, story]))
+  return activeStories(wave).map(({ id, key, status, dependsOn }) => ({
+    id,
+    key,
+    status,
+    inReview: inReview.has(key),
+    prerequisites: dependsOn
+      .flatMap((dependency) => byKey.get(dependency) ?? [])
+      .map((story) => ({ key: story.key, status: story.status, deliveries: deliveriesOf(story) })),
+  }))
 }
 
 /** A story with nothing delivered has nothing left to merge. */
@@ -46,31 +67,64 @@ const awaitsMerge = ({ deliveries }: Prerequisite): boolean => deliveries.length
 const isMet = ({ waitForMerge }: WaveHeader, prerequisite: Prerequisite): boolean =>
   prerequisite.status === "done" && !(waitForMerge && awaitsMerge(prerequisite))
 
-export interface Dependencies {
-  readonly of: (story: Story) => ReadonlyArray<Story>
-  readonly unmet: (story: Story) => ReadonlyArray<Story>
+const holdsPlace = ({ status, inReview }: Queued): boolean => status !== "done" && !inReview
+
+const isRunning = (story: Queued): boolean => holdsPlace(story) && isInProgress(story)
+
+export interface QueueCondition
+  extends Condition<"dependencia" | "dependencia_sem_merge" | "ordem_estrita" | "max_paralelo"> {
+  /** The stories that are in the way. */
+  readonly behind: ReadonlyArray<Pick<Story, "key" | "status">>
 }
 
-/** `elsewhere` holds the dependencies that have since moved to another wave. */
-export const dependenciesIn = (wave: Wave, elsewhere: ReadonlyArray<Story> = []): Dependencies => {
-  const byKey = new Map([...wave.stories, ...elsewhere].map((story) => [story.key, story]))
-  const of = (story: Story): ReadonlyArray<Story> => story.dependsOn.flatMap((key) => byKey.get(key) ?? [])
-  return { of, unmet: (story) => of(story).filter((each) => !isMet(wave, { ...each, deliveries: deliveriesOf(each) })) }
+export const isAboutDependency = ({ reason }: Condition): boolean => reason.startsWith("dependencia")
+
+/** The one rule of whose turn it is: all that keeps a story in `wait` from starting. Nothing means that it may. */
+export const queueRule = (
+  wave: WaveHeader,
+  queue: ReadonlyArray<Queued>,
+): ((story: Queued) => ReadonlyArray<QueueCondition>) => {
+  const first = wave.order === "estrita" ? queue.find(holdsPlace) : undefined
+  const running = queue.filter(isRunning)
+  return (story) => {
+    const unmet = story.prerequisites.filter((each) => !isMet(wave, each))
+    const conditions = unmet.map(
+      (other): QueueCondition => ({
+        reason: other.status === "done" ? "dependencia_sem_merge" : "dependencia",
+        message: `depende de ${other.key}, que está em ${other.status}${other.status === "done" ? " e ainda sem merge" : ""}`,
+        recovery: `orq explicar ${other.key}`,
+        behind: [other],
+      }),
+    )
+    if (first && first.key !== story.key && !unmet.some(({ key }) => key === first.key)) {
+      const message = `na ordem estrita, a vez é de ${first.key} (${first.status})`
+      conditions.push({ reason: "ordem_estrita", message, recovery: `orq explicar ${first.key}`, behind: [first] })
+    }
+    if (wave.maxParallel !== null && running.length >= wave.maxParallel) {
+      conditions.push({
+        reason: "max_paralelo",
+        message: `a onda já tem ${running.length} US em andamento, e max_paralelo é ${wave.maxParallel}`,
+        recovery: `orq esperar --onda ${wave.id} --por proxima`,
+        behind: running,
+      })
+    }
+    return conditions
+  }
 }
 
-const waitingFor = (unmet: ReadonlyArray<Prerequisite>): string => {
-  const named = unmet.map(({ key, status }) => `${key} (${status === "done" ? "done, sem merge" : status})`)
-  return `aguarda ${named.join(", ")}`
+const waitingFor = (unmet: ReadonlyArray<QueueCondition>): string => {
+  const others = unmet.flatMap(({ behind }) => behind)
+  return `aguarda ${others.map(({ key, status }) => `${key} (${status === "done" ? "done, sem merge" : status})`).join(", ")}`
 }
 
 const withStatuses = (stories: ReadonlyArray<Queued>): string =>
   stories.map(({ id, status }) => `${id} (${status})`).join(", ")
 
-export type Turn = Pick<NextStory, "eligible" | "blocked" | "reason" | "unmerged">
+export type Released = Pick<NextStory, "eligible" | "blocked" | "reason" | "unmerged">
 
-/** Which stories may be dispatched now, the next one first, or why none may. */
-export const whoseTurn = (wave: WaveHeader, queue: ReadonlyArray<Queued>): Turn => {
-  const none = (reason: string, blocked: Turn["blocked"] = []): Turn => ({
+/** The rule applied to a whole wave: which stories may start now, the next one first, or why none may. */
+export const whoseTurn = (wave: WaveHeader, queue: ReadonlyArray<Queued>): Released => {
+  const none = (reason: string, blocked: Released["blocked"] = []): Released => ({
     eligible: [],
     blocked,
     reason,
@@ -81,31 +135,29 @@ export const whoseTurn = (wave: WaveHeader, queue: ReadonlyArray<Queued>): Turn 
   const unfinished = queue.filter(({ status }) => status !== "done")
   if (unfinished.length === 0) return none(`onda concluída ${limitLabel[wave.limit]}`)
 
-  const strict = wave.order === "estrita"
-  const candidates = strict ? unfinished.slice(0, 1) : unfinished
+  const first = wave.order === "estrita" ? unfinished.find(holdsPlace) : undefined
+  const candidates = first ? [first] : unfinished
   const waiting = candidates.filter(({ status }) => status === "wait")
   if (waiting.length === 0) {
-    return none(`${strict ? "ordem estrita" : "nenhuma US em wait"}; em andamento: ${withStatuses(candidates)}`)
+    return none(`${first ? "ordem estrita" : "nenhuma US em wait"}; em andamento: ${withStatuses(candidates)}`)
   }
 
-  const judged = waiting.map((story) => ({ story, unmet: story.prerequisites.filter((each) => !isMet(wave, each)) }))
-  const eligible = judged.filter(({ unmet }) => unmet.length === 0).map(({ story }) => story)
+  const conditionsOf = queueRule(wave, queue)
+  const judged = waiting.map((story) => ({ story, conditions: conditionsOf(story) }))
   const blocked = judged
-    .filter(({ unmet }) => unmet.length > 0)
-    .map(({ story, unmet }) => ({ id: story.id, reason: waitingFor(unmet) }))
+    .filter(({ conditions }) => conditions.some(isAboutDependency))
+    .map(({ story, conditions }) => ({ id: story.id, reason: waitingFor(conditions.filter(isAboutDependency)) }))
+  const eligible = judged.filter(({ conditions }) => conditions.length === 0).map(({ story }) => story)
   const [next] = eligible
-  if (next === undefined) {
-    const [first] = blocked
+  if (next) {
+    const unmerged = next.prerequisites.filter(awaitsMerge).map(({ key }) => key)
+    return { eligible: eligible.map(({ key }) => key), blocked, reason: "", unmerged }
+  }
+  if (blocked.length < waiting.length) {
     return none(
-      strict && first ? `ordem estrita; ${first.id} ${first.reason}` : "nenhuma US em wait está liberada",
+      `max_paralelo de ${wave.maxParallel} atingido; em andamento: ${withStatuses(queue.filter(isRunning))}`,
       blocked,
     )
   }
-
-  const running = unfinished.filter(isInProgress)
-  if (wave.maxParallel !== null && running.length >= wave.maxParallel) {
-    return none(`max_paralelo de ${wave.maxParallel} atingido; em andamento: ${withStatuses(running)}`, blocked)
-  }
-  const unmerged = next.prerequisites.filter(awaitsMerge).map(({ key }) => key)
-  return { eligible: eligible.map(({ key }) => key), blocked, reason: "", unmerged }
+  return none(first ? `ordem estrita; ${first.id} ${blocked[0]?.reason}` : "nenhuma US em wait está liberada", blocked)
 }

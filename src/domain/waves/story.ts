@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { BranchDelivery, MergeRequest } from "../deliveries/delivery.ts"
+import { BranchDelivery, deliveriesOf, MergeRequest } from "../deliveries/delivery.ts"
 import { type OrqError, type Parsed, problem } from "../errors.ts"
 import { Question } from "../questions/question.ts"
 import { key, NullableInt, NullableString, Strings } from "../schema.ts"
@@ -48,9 +48,13 @@ export type Story = typeof Story.Type
 
 export const isInProgress = ({ status }: Pick<Story, "status">): boolean => status !== "wait" && status !== "done"
 
+/** Whoever worked on it has finished, or has left it for review. */
+export const isHandedOver = (story: Story): boolean =>
+  story.status === "done" || (story.status === "rev" && deliveriesOf(story).length > 0)
+
 export const openQuestions = (story: Story): ReadonlyArray<Question> => story.questions.filter(({ open }) => open)
 
-/** Cancelling stops no agent, so one that is still at work on the story has to be told. */
+/** Cancelling stops only the motor's agent, so any other that is still at work on the story has to be told. */
 export const cancelledProblem = ({ key }: Pick<Story, "key">): OrqError =>
   problem(
     "us_cancelada",

@@ -103,5 +103,4 @@ export const remembered = <A extends object>(query: Query<A>): Query<A> => {
   })
 }
 
-/** SQLite's booleans. */
-export const Flag = Schema.transform(Schema.Number, Schema.Boolean, { decode: (n) => n !== 0, encode: Number })
+export { Flag } from "../../domain/schema.ts"

@@ -39,3 +39,10 @@ export const finishBranchDelivery = (
       WHERE projeto = ${story.project} AND ref = ${story.ref} AND repo = ${repo} AND branch = ${branch}`
     yield* record("entrega.estado", story, { branch, head, de: known.state, para: state, prova: proof })
   })
+
+/** For a branch that goes on as an MR. */
+export const dropBranchDelivery = (
+  { project, ref }: Story,
+  { repo, branch }: Pick<PushedBranch, "repo" | "branch">,
+): Query<void> =>
+  execute`DELETE FROM ext_entrega WHERE projeto = ${project} AND ref = ${ref} AND repo = ${repo} AND branch = ${branch}`

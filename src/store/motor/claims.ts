@@ -39,9 +39,9 @@ const putClaim = (claim: Claim): Query<Claim> => {
   return Effect.as(
     execute`
       INSERT OR REPLACE INTO ext_reivindicacao
-        (projeto, ref, dono, processo, grupo, passo, tracker_antes, desde, sinal_em, avisada_em)
+        (projeto, ref, dono, processo, grupo, passo, passo_desde, acao, tracker_antes, desde, sinal_em, avisada_em)
       VALUES (${row.projeto}, ${row.ref}, ${row.dono}, ${row.processo}, ${row.grupo}, ${row.passo},
-        ${row.tracker_antes}, ${row.desde}, ${row.sinal_em}, ${row.avisada_em})`,
+        ${row.passo_desde}, ${row.acao}, ${row.tracker_antes}, ${row.desde}, ${row.sinal_em}, ${row.avisada_em})`,
     claim,
   )
 }
@@ -65,6 +65,8 @@ export const takeClaim = (story: Story, owner: Claim["owner"]): Query<Claim> =>
       process,
       group: before?.group ?? null,
       step: "reivindicar",
+      stepSince: at,
+      latestAction: null,
       ticketBefore: before?.ticketBefore ?? null,
       since: at,
       lastSignAt: at,

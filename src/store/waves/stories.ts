@@ -11,6 +11,7 @@ import { mergeRequestsWhere } from "../deliveries/merge-requests.ts"
 import { paneView, readHerdrCache } from "../herdr/session-cache.ts"
 import { questionsWhere } from "../questions/questions.ts"
 import { trackerCache, trackerView } from "../sources/tracker-cache.ts"
+import { pairsOf } from "./among.ts"
 import { currentCoordinator } from "./caller.ts"
 
 const Row = Schema.Struct({
@@ -80,12 +81,8 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
   })
 
 /** Those of the given stories that exist. */
-export const storiesAmong = (refs: ReadonlyArray<StoryRef>): Query<ReadonlyArray<Story>> => {
-  const pairs = JSON.stringify(refs.map(({ project, ref }) => [project, ref]))
-  return refs.length === 0
-    ? Effect.succeed([])
-    : storiesWhere(fragment`(us.projeto, us.ref) IN (SELECT value ->> 0, value ->> 1 FROM json_each(${pairs}))`)
-}
+export const storiesAmong = (refs: ReadonlyArray<StoryRef>): Query<ReadonlyArray<Story>> =>
+  refs.length === 0 ? Effect.succeed([]) : storiesWhere(fragment`(us.projeto, us.ref) IN ${pairsOf(refs)}`)
 
 export const storiesOfProject = (project: string): Query<ReadonlyArray<Story>> =>
   storiesWhere(fragment`us.projeto = ${project}`)

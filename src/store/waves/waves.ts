@@ -92,7 +92,7 @@ export const getOpenWave = (id: number): Query<Wave> =>
     problem("onda_encerrada", `a onda ${id} foi encerrada em ${closedAt}`),
   )
 
-const QueueRow = Schema.Struct({ key: Schema.String, ref: Schema.Number, status: Status })
+const QueueRow = Schema.Struct({ key: Schema.String, ref: Schema.Number, status: Status, inReview: Flag })
 const PrerequisiteRow = Schema.Struct({
   of: Schema.String,
   key: Schema.String,
@@ -101,10 +101,11 @@ const PrerequisiteRow = Schema.Struct({
 })
 
 /** The unfinished stories. Only a waiting one's prerequisites matter, and of their deliveries only the states. */
-const queueOf = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
+const readQueue = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
   Effect.gen(function* () {
     const stories = yield* select(QueueRow)`
-      SELECT projeto || '/' || ref AS key, ref, status FROM us LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref)
+      SELECT projeto || '/' || ref AS key, ref, status, status = 'rev' AND fatos ->> 'head_anunciado' IS NOT NULL AS inReview
+      FROM us LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref) LEFT JOIN ext_progresso USING (projeto, ref)
       WHERE onda_id = ${id} AND status <> 'done' AND cancelada_em IS NULL ORDER BY posicao`
     const edges = yield* select(PrerequisiteRow)`
       SELECT us.projeto || '/' || us.ref AS of, dep_projeto || '/' || dep_ref AS key, other.status,
@@ -121,7 +122,7 @@ const queueOf = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
 /** Coordinators ask this all day, so whole stories are loaded only where the answer shows them. */
 export const nextStoryOf = (wave: WaveHeader): Query<NextStory> =>
   Effect.gen(function* () {
-    const queue = yield* queueOf(wave)
+    const queue = yield* readQueue(wave)
     const turn = whoseTurn(wave, queue)
     const [next] = turn.eligible
     return {

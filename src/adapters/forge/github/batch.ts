@@ -89,6 +89,7 @@ const fromNode = (
   const approvesHead = reviews.some(({ state, commit }) => state === "APPROVED" && commit?.oid === pull.headRefOid)
   const approval: Approval = pull.reviewDecision === "APPROVED" ? "aprovada" : "pendente"
 
+  const hasWords = activity?.totalCommentsCount !== 0 || nodesOf(activity.reviews).length > 0
   const failed = checks.some(isRunning) ? [] : checks.filter(blamesCode)
   return {
     state: stateOf(pull.state, pull.isDraft, onlyStaleRed ? "clean" : pull.mergeStateStatus),
@@ -103,7 +104,7 @@ const fromNode = (
     headApproved: isHidden("latestOpinionatedReviews") ? null : approvesHead && !changesRequested,
     conflict: conflicts[pull.mergeable] ?? null,
     mergeCommit: pull.mergeCommit?.oid ?? null,
-    activity: fingerprint([
+    activity: fingerprint(pipeline !== "falhou" && !hasWords, [
       pull.headRefOid,
       pipeline === "falhou" && failed.map(({ databaseId, context }) => databaseId ?? context),
       reviews,

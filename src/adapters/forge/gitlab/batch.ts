@@ -91,7 +91,7 @@ const fromNode = (node: Node, url: string): ObservedMergeRequest => {
     headApproved: changesRequested || node.approvedBy?.nodes.length === 0 ? false : null,
     conflict: conflictOf(node.conflicts, readiness),
     mergeCommit: node.mergeCommitSha ?? null,
-    activity: fingerprint([
+    activity: fingerprint(pipeline !== "falhou" && !changesRequested && node.userNotesCount === 0, [
       node.diffHeadSha,
       pipeline === "falhou" && node.headPipeline,
       changesRequested,

@@ -8,6 +8,7 @@ import type { OrqError } from "../../../domain/errors.ts"
 import { age } from "../../../domain/time.ts"
 import { readConditions } from "../../../store/attention/conditions.ts"
 import { Database, read } from "../../../store/db/database.ts"
+import { readMotorView } from "../../../store/motor/view.ts"
 import { currentSnapshot, readSuspendedSources } from "../../../store/snapshot.ts"
 import { readCancellations } from "../../../store/waves/cancellations.ts"
 import { dependenciesElsewhere } from "../../../store/waves/stories.ts"
@@ -64,6 +65,7 @@ export const explain = command({
             cancellations: yield* readCancellations(subject.wave.id),
             conditions: yield* readConditions,
             suspensions: yield* readSuspendedSources,
+            motor: yield* readMotorView([subject.wave]),
           }
         }),
       )

@@ -1,4 +1,4 @@
-import { closeSync, writeSync } from "node:fs"
+import { writeSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type * as Layer from "effect/Layer"
@@ -14,6 +14,7 @@ import { build } from "../../../system/build.ts"
 import { daemonLockFile } from "../../../system/daemon-lock.ts"
 import { daemonLogFile, rotateIfFull } from "../../../system/daemon-log.ts"
 import { writeDaemonStamp } from "../../../system/daemon-stamp.ts"
+import { reportReady } from "../../../system/detach.ts"
 import { ensureDirectory } from "../../../system/files.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
@@ -31,15 +32,6 @@ const logToBoundedFile = (path: string): Layer.Layer<never> =>
     }),
   )
 
-/** Whoever was waiting may have left. */
-const reportReady = (descriptor: number): Effect.Effect<void> =>
-  Effect.ignore(
-    Effect.try(() => {
-      writeSync(descriptor, "\n")
-      closeSync(descriptor)
-    }),
-  )
-
 /** `readyFd` is given by `--detach`, which has also pointed stderr at daemon.log. */
 export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Effect<void, OrqError, Settings> =>
   Effect.gen(function* () {
@@ -54,7 +46,7 @@ export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Ef
     const intervals = `tick ${formatDuration(pace.tick)}, intervalo remoto ${formatDuration(pace.remote)}`
     const onReady = Effect.zipRight(
       Effect.log(`orq daemon ${build.version} no ar (pid ${process.pid}, ${intervals})`),
-      readyFd === undefined ? Effect.void : reportReady(readyFd),
+      reportReady(readyFd),
     )
     yield* stayLight
     yield* runDaemon(pace, onReady).pipe(

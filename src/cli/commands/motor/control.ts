@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
+import { clearAfterMotor } from "../../../controllers/motor/release.ts"
 import { problem } from "../../../domain/errors.ts"
 import { key, NullableInt } from "../../../domain/schema.ts"
 import { Database, write } from "../../../store/db/database.ts"
-import { switchMotor } from "../../../store/motor/motor.ts"
+import { switchMotor } from "../../../store/motor/state.ts"
 import { isLocked } from "../../../system/flock.ts"
 import { motorLockFile } from "../../../system/motor-files.ts"
 import { identifyHolder, stopHolder } from "../../../system/pid-lock.ts"
@@ -41,18 +41,18 @@ export const turnOn = flip(true, {
 })
 
 export const turnOff = flip(false, {
-  summary: "Faz o motor no modo B ficar ocioso depois do ciclo em curso.",
+  summary: "Faz o motor no modo B ficar ocioso depois das US em curso.",
   example: "orq motor desligar",
 })
 
 const Stopped = Schema.Struct({ stopped: key("parado", Schema.Boolean), pid: NullableInt })
 
 export const stop = command({
-  summary: "Encerra o motor e o agente dele agora.",
-  details: "A US em curso volta para wait, e o worktree fica como está.",
+  summary: "Encerra o motor e os agentes dele agora, mesmo os que um motor morto deixou.",
+  details: "As US em curso voltam para wait, e os worktrees ficam como estão.",
   example: "orq motor parar",
   input: {},
-  services: Layer.empty,
+  services: Database.Default,
   run: (_, { print }) =>
     Effect.gen(function* () {
       const holder = yield* identifyHolder(motorLockFile(yield* (yield* Settings).stateDir), ["motor", "run"])
@@ -66,8 +66,10 @@ export const stop = command({
       if (holder && !(yield* stopHolder(holder, "30 seconds"))) {
         return yield* problem("motor_nao_parou", `o motor (pid ${holder.pid}) segue no ar 30 s depois do SIGTERM`)
       }
-      yield* print(Stopped, { stopped: holder !== undefined, pid: holder?.pid ?? null }, ({ pid }) => [
+      const hadOrphans = yield* clearAfterMotor
+      yield* print(Stopped, { stopped: holder !== undefined || hadOrphans, pid: holder?.pid ?? null }, ({ pid }) => [
         pid === null ? toned("dim", "não há um motor no ar") : `motor parado (pid ${pid})`,
+        hadOrphans && "os agentes que um motor anterior deixou foram encerrados",
       ])
     }),
 })

@@ -2,13 +2,15 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { StoredCondition } from "../../../domain/attention/condition.ts"
 import { maxAttempts } from "../../../domain/motor/failures.ts"
-import { Mode } from "../../../domain/motor/report.ts"
+import { Mode } from "../../../domain/motor/run-report.ts"
+import { LastOutage } from "../../../domain/motor/state.ts"
 import { key, NullableInt, NullableString } from "../../../domain/schema.ts"
 import { storyKey } from "../../../domain/waves/refs.ts"
 import { readConditions } from "../../../store/attention/conditions.ts"
 import { Database } from "../../../store/db/database.ts"
+import { readAttempts } from "../../../store/motor/attempts.ts"
 import { isClaimAlive, readClaims } from "../../../store/motor/claims.ts"
-import { readAttempts, readMotorState } from "../../../store/motor/motor.ts"
+import { readMotorState } from "../../../store/motor/state.ts"
 import { motorLockFile, motorLogFile } from "../../../system/motor-files.ts"
 import { lockHolder } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
@@ -37,11 +39,21 @@ const Status = Schema.Struct({
       }),
     ),
   ),
-  attempts: key("tentativas", Schema.Array(Schema.Struct({ story, failures: key("falhas", Schema.Int) }))),
+  attempts: key(
+    "tentativas",
+    Schema.Array(
+      Schema.Struct({
+        story,
+        failures: key("falhas", Schema.Int),
+        needsAnswer: key("aguarda_resposta", Schema.Boolean),
+      }),
+    ),
+  ),
+  lastOutage: key("ultima_falha", Schema.NullOr(LastOutage)),
   conditions: key("condicoes", Schema.Array(StoredCondition)),
 })
 
-const view = ({ enabled, running, pid, mode, claims, attempts, conditions }: typeof Status.Type): Doc => [
+const view = ({ enabled, running, pid, mode, claims, attempts, lastOutage, conditions }: typeof Status.Type): Doc => [
   separated(" · ", [
     running ? toned("green", `motor no ar (modo ${mode}, pid ${pid})`) : toned("dim", "motor fora do ar"),
     enabled ? "ligado" : "desligado",
@@ -57,9 +69,10 @@ const view = ({ enabled, running, pid, mode, claims, attempts, conditions }: typ
         each.lastSignAt,
       ]),
     ),
-  ...attempts.map(({ story, failures }) => [
+  !running && lastOutage?.over === false && [toned("red", "parou por falha sistêmica"), ": ", lastOutage.message],
+  ...attempts.map(({ story, failures, needsAnswer }) => [
     toned("yellow", story),
-    `: ${failures} de ${maxAttempts} tentativas falharam`,
+    needsAnswer ? ": aguarda uma resposta" : `: ${failures} de ${maxAttempts} tentativas falharam`,
   ]),
   ...conditions.map(({ key, message, nextAttempt }) => [
     toned("yellow", key),
@@ -78,14 +91,14 @@ export const status = command({
     Effect.gen(function* () {
       const { stateDir, read } = yield* Database
       const holder = yield* lockHolder(motorLockFile(stateDir))
-      const [{ enabled, mode }, claims, attempts, conditions] = yield* read(
+      const [{ enabled, run, outage }, claims, attempts, conditions] = yield* read(
         Effect.all([readMotorState, readClaims, readAttempts, readConditions]),
       )
       const found = {
         enabled,
         running: holder !== undefined,
         pid: Number(holder) || null,
-        mode: holder === undefined ? null : mode,
+        mode: holder === undefined ? null : (run?.mode ?? null),
         log: motorLogFile(stateDir),
         claims: yield* Effect.forEach(claims, (claim) =>
           Effect.map(isClaimAlive(claim), (alive) => ({
@@ -95,7 +108,8 @@ export const status = command({
             pid: claim.process?.pid ?? null,
           })),
         ),
-        attempts,
+        attempts: [...attempts].filter(([, { answered }]) => !answered).map(([story, each]) => ({ story, ...each })),
+        lastOutage: outage,
         conditions: conditions.filter(({ controller }) => controller === "motor" || controller === "vigia"),
       }
       yield* print(Status, found, view)

@@ -1,0 +1,23 @@
+import * as Effect from "effect/Effect"
+import type { Variables } from "../../system/settings.ts"
+import { type Call, localFailure, run, sharedFailure } from "./bench-calls.ts"
+import { type HookRefusal, outputOf } from "./commits.ts"
+import type { Workbench } from "./workbench.ts"
+
+/** `behind`: the remote's branch has commits that this head lacks. */
+export type Pushed = "pushed" | "behind" | HookRefusal
+
+/** One commit to the story's own branch, never forced, whatever the clone is configured to push. */
+export const pushHead = ({ worktree, remote, branch }: Workbench, head: string, env: Variables): Call<Pushed> =>
+  Effect.gen(function* () {
+    const only = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
+    const result = yield* run(worktree, ["push", ...only, remote, `${head}:refs/heads/${branch}`], { env })
+    if (result.exitCode === 0) return "pushed"
+    // Git dies with 128 when it cannot reach the remote. With 1, it prints a line for the ref unless a hook stopped it.
+    if (result.exitCode !== 1) return yield* sharedFailure("push", result)
+    const [, verdict] = /^!\t\S+\t\[(.+?)\]/m.exec(result.stdout) ?? []
+    if (verdict === "rejected") return "behind"
+    if (verdict === "remote rejected") return yield* localFailure("push", result)
+    const dropped = verdict !== undefined || /^(fatal: the remote end hung up|error: RPC failed)/m.test(result.stderr)
+    return dropped ? yield* sharedFailure("push", result) : { output: outputOf(result) }
+  })

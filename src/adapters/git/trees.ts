@@ -1,0 +1,111 @@
+import { copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { messageOf } from "../../domain/errors.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
+import type { Variables } from "../../system/settings.ts"
+import { type Call, local, run } from "./bench-calls.ts"
+import { type Change, changesBetween, modes } from "./changes.ts"
+import { gitDirOf } from "./workbench.ts"
+
+const onDisk = (calls: () => void): Call<void> =>
+  Effect.try({ try: calls, catch: (thrown) => failure("indisponivel", messageOf(thrown)) })
+
+/** Lends a copy of the worktree's index, so that reading its files stages nothing. */
+const withIndexCopy = <A>(worktree: string, use: (env: Variables) => Call<A>): Call<A> => {
+  const index = join(gitDirOf(worktree) ?? worktree, "index")
+  const copy = `${index}.orq`
+  const remove = (): void => {
+    for (const path of [copy, `${copy}.lock`]) rmSync(path, { force: true })
+  }
+  const make = onDisk(() => {
+    remove()
+    copyFileSync(index, copy)
+    // Git reads again any file that is no older than the index, so the copy must not look newer.
+    const seconds = Math.floor(statSync(index).mtimeMs / 1000)
+    utimesSync(copy, seconds, seconds)
+  })
+  return Effect.acquireUseRelease(
+    make,
+    () => use({ GIT_INDEX_FILE: copy }),
+    () => Effect.ignore(onDisk(remove)),
+  )
+}
+
+/** The changes from one tree to another. */
+export interface Difference {
+  readonly without: string
+  readonly with: string
+}
+
+export interface Files {
+  /** Every file that git does not ignore, as it is. */
+  readonly all: string
+  /** The same, less the changes that were to be left out. */
+  readonly kept: string
+}
+
+const indexLine = ({ path, id, before: [old] }: Change): string => `${old?.mode ?? 0} ${old?.id ?? id}\t${path}\0`
+
+/** In a file that was edited since, the lines are taken out if they are still as they were, and otherwise stay. */
+const takeOutLines = (
+  worktree: string,
+  { without, with: changed }: Difference,
+  path: string,
+  env: Variables,
+): Call<unknown> =>
+  Effect.flatMap(run(worktree, ["diff-tree", "--patch", without, changed, "--", `:(literal)${path}`]), ({ stdout }) =>
+    run(worktree, ["apply", "--cached", "--reverse", "--whitespace=nowarn"], { stdin: stdout, env }),
+  )
+
+/** Reads the worktree into trees. With `tracked`, a file that the index does not have is not looked for. */
+export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = false } = {}): Call<Files> =>
+  withIndexCopy(worktree, (env) =>
+    Effect.gen(function* () {
+      yield* local(worktree, ["add", tracked ? "--update" : "--all"], { env })
+      const all = yield* local(worktree, ["write-tree"], { env })
+      if (leaveOut === undefined || all === leaveOut.with) return { all, kept: leaveOut?.without ?? all }
+
+      const later = new Set((yield* changesBetween(worktree, leaveOut.with, all)).map(({ path }) => path))
+      const changes = yield* changesBetween(worktree, leaveOut.without, leaveOut.with)
+      const stdin = changes
+        .filter(({ path }) => !later.has(path))
+        .map(indexLine)
+        .join("")
+      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin, env })
+      for (const { path, mode, before } of changes) {
+        if (later.has(path) && before.length > 0 && mode !== modes.absent)
+          yield* takeOutLines(worktree, leaveOut, path, env)
+      }
+      return { all, kept: yield* local(worktree, ["write-tree"], { env }) }
+    }),
+  )
+
+/** By copy, since the two may be on different file systems. */
+const move = (from: string, to: string): void => {
+  cpSync(from, to, { verbatimSymlinks: true })
+  rmSync(from)
+}
+
+/** Makes the worktree's files those of `tree`. Nothing is deleted: what differs is moved to a new folder in `aside`. */
+export const restoreFiles = (worktree: string, tree: string, aside: string): Call<void> =>
+  withIndexCopy(worktree, (env) =>
+    Effect.gen(function* () {
+      yield* local(worktree, ["add", "--all"], { env })
+      const changes = (yield* changesBetween(worktree, tree, yield* local(worktree, ["write-tree"], { env }))).filter(
+        ({ mode, before }) => mode !== modes.submodule && before[0]?.mode !== modes.submodule,
+      )
+      yield* onDisk(() => {
+        const present = changes.filter(({ mode }) => mode !== modes.absent)
+        if (present.length === 0) return
+        mkdirSync(aside, { recursive: true, mode: 0o700 })
+        const folder = mkdtempSync(join(aside, "sobras-"))
+        for (const { path } of present) move(join(worktree, path), join(folder, path))
+      })
+      const wanted = changes.filter(({ before }) => before.length > 0)
+      if (wanted.length === 0) return
+      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin: wanted.map(indexLine).join(""), env })
+      const stdin = wanted.map(({ path }) => `${path}\0`).join("")
+      yield* local(worktree, ["checkout-index", "--force", "-z", "--stdin"], { stdin, env })
+    }),
+  )

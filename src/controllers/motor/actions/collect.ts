@@ -1,0 +1,116 @@
+import * as Effect from "effect/Effect"
+import { local } from "../../../adapters/git/bench-calls.ts"
+import { changesBetween, commitsBeyond } from "../../../adapters/git/changes.ts"
+import { droppedEdits } from "../../../adapters/git/dropped-edits.ts"
+import {
+  contains,
+  isRebasing,
+  type OwnHistory,
+  ownHistory,
+  pendingMerge,
+  resolveCommit,
+  uncommit,
+} from "../../../adapters/git/history.ts"
+import { leftoverMarker } from "../../../adapters/git/merges.ts"
+import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
+import { type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
+import { isFeedback, nextTurn, type Turn, undelivered } from "../../../domain/motor/turn.ts"
+import { describeRefusals } from "../../../domain/secrets/refusal.ts"
+import { addCause, markCollected, rejectTurn } from "../../../store/motor/turns.ts"
+import type { Task } from "../services.ts"
+import { anchors, byTools, type Context, knownCommits, learn, refuse, store } from "./context.ts"
+import { requireOwnBranch } from "./open-workspace.ts"
+import { concludeMerge, conflictCause } from "./take-in.ts"
+
+const reject = ({ story }: Context, turn: Turn | undefined, failure: StoryFailure): Task<never> =>
+  Effect.zipRight(turn ? store(rejectTurn(story, turn.id)) : Effect.void, failure)
+
+/** The next turn starts from the branch as it was before, and the files of the half-done rebase are set aside. */
+const abortRebase = (context: Context, turn: Turn | undefined): Task<never> =>
+  Effect.gen(function* () {
+    const { bench, paths } = context
+    yield* restoreFiles(bench.worktree, (yield* resolveCommit(bench.worktree)).tree, paths.tmpFolder)
+    yield* local(bench.worktree, ["rebase", "--abort"])
+    const message = `ficou um rebase pela metade, que foi desfeito; os arquivos dele estão em ${paths.tmpFolder}`
+    return yield* reject(context, turn, storyFailure("recusada", message))
+  })
+
+/** An amend or a rebase left out a commit that the branch must have, or a commit holds what a tool changed. */
+const needsNewCommits = (context: Context, history: OwnHistory): Task<boolean> =>
+  Effect.gen(function* () {
+    const { bench, work } = context
+    const seen = history.forks.map(({ id }) => id)
+    for (const anchor of anchors(work).filter((id) => !seen.includes(id))) {
+      if (!(yield* contains(bench.worktree, "HEAD", anchor)) && !pendingMerge(bench.worktree).includes(anchor))
+        return true
+    }
+    const tools = byTools(work)
+    if (tools === undefined || history.commits === 0) return false
+    const left = new Set((yield* changesBetween(bench.worktree, tools.without, tools.with)).map(({ path }) => path))
+    const commits = yield* commitsBeyond(bench.worktree, "HEAD", knownCommits(context))
+    return commits.some(({ changes }) => changes.some(({ path }) => left.has(path)))
+  })
+
+/** Whether these files are those of a commit that was there before the agent came. */
+const changesNothing = (context: Context, tree: string, history: OwnHistory, headTree: string): Task<boolean> =>
+  Effect.gen(function* () {
+    const { bench, work } = context
+    if (history.commits === 0 && tree === headTree) return true
+    const before = work.pushedHead ?? work.start
+    if (work.pushedHead === null && history.forks.some((fork) => fork.tree === tree)) return true
+    return before !== null && !history.forks.some(({ id }) => id === before)
+      ? (yield* resolveCommit(bench.worktree, before)).tree === tree
+      : history.forks.some((fork) => fork.id === before && fork.tree === tree)
+  })
+
+/** Reads what the worktree would deliver, and checks what a turn has left there. */
+export const collect = (context: Context): Task<void> =>
+  Effect.gen(function* () {
+    const { story, bench, work, turns, causes } = context
+    const { worktree } = bench
+    const turn = undelivered(turns).findLast(({ collected }) => !collected)
+    if (isRebasing(worktree) && turn) return yield* abortRebase(context, turn)
+    yield* requireOwnBranch(context)
+
+    // While a turn is still to come, what is wrong is for that turn to fix.
+    const isFinal = turn !== undefined || nextTurn(causes) === undefined
+    const marker = isFinal ? yield* leftoverMarker(worktree) : undefined
+    if (marker && turn)
+      return yield* reject(context, turn, storyFailure("recusada", `ficou um conflito por resolver em ${marker}`))
+    if (marker)
+      return yield* store(addCause(story, conflictCause(pendingMerge(worktree).join(), "outra branch", [marker])))
+    const dropped = (isFinal ? yield* droppedEdits(worktree) : []).filter(
+      ({ path }) => !work.toolChanges?.outsideTrees.includes(path),
+    )
+    if (dropped.length > 0) {
+      if (turn) yield* store(markCollected(turn.id))
+      return yield* refuse(
+        context,
+        "recusada",
+        `a entrega deixaria mudanças de fora: ${describeRefusals(dropped, " ")}`,
+      )
+    }
+
+    const { kept: tree } = yield* readFiles(worktree, byTools(work))
+    if (turn?.cause === "conflito" && pendingMerge(worktree).length > 0) yield* concludeMerge(context, tree)
+    let head = yield* resolveCommit(worktree)
+    const history = yield* ownHistory(worktree, knownCommits(context))
+    const unchanged = turn && !isFeedback(turn.cause) && (yield* changesNothing(context, tree, history, head.tree))
+    if (yield* needsNewCommits(context, history)) {
+      yield* uncommit(worktree, knownCommits(context), anchors(work))
+      head = yield* resolveCommit(worktree)
+    }
+    if (unchanged) {
+      return yield* reject(
+        context,
+        turn,
+        unclassified("o agente terminou sem mudar nada", "sem_mudanca", "sem_mudanca"),
+      )
+    }
+    const isCommitted = tree === head.tree && pendingMerge(worktree).length === 0
+    yield* learn(context, { tree, head: isCommitted ? head.id : null }, turn && markCollected(turn.id))
+    if (history.hasRoot) {
+      const message = `a branch não tinha história em comum com ${bench.base}; a próxima tentativa refaz os commits dela`
+      return yield* storyFailure("recusada", message)
+    }
+  })

@@ -1,0 +1,126 @@
+import { stripVTControlCharacters } from "node:util"
+import * as Effect from "effect/Effect"
+import { commitTree, type HookRefusal } from "../../../adapters/git/commits.ts"
+import { inspectOutgoing } from "../../../adapters/git/guard.ts"
+import { resolveCommit, uncommit, unstage } from "../../../adapters/git/history.ts"
+import { pushHead } from "../../../adapters/git/push.ts"
+import { readFiles } from "../../../adapters/git/trees.ts"
+import { Secrets } from "../../../adapters/secrets.ts"
+import { storyFailure } from "../../../domain/motor/failures.ts"
+import { lastLines, usefulLines } from "../../../domain/motor/output-tail.ts"
+import { commitMessage, subjectOf } from "../../../domain/motor/subject.ts"
+import { describeChange } from "../../../domain/motor/turn.ts"
+import type { Work } from "../../../domain/motor/work.ts"
+import { describeRefusals, type Refusal } from "../../../domain/secrets/refusal.ts"
+import { addCause } from "../../../store/motor/turns.ts"
+import { appendToLog } from "../programs.ts"
+import type { Task } from "../services.ts"
+import { leavingNoTrace } from "./checks.ts"
+import { anchors, begin, byTools, type Context, digest, knownCommits, learn, refuse } from "./context.ts"
+
+export const subjectFor = ({ story, project, text, turns }: Context): string =>
+  subjectOf({ template: project.titleTemplate, story, storyTitle: text.title, agentTitle: describeChange(turns).title })
+
+/** A formatter settles in one pass. The third is for two that feed each other. */
+const maxPasses = 3
+
+const blameHook = (
+  context: Context,
+  verb: "commit" | "push",
+  { output }: HookRefusal,
+  facts: Partial<Work>,
+): Task<void> =>
+  Effect.gen(function* () {
+    const { story, work } = context
+    const subject = subjectFor(context)
+    const said = lastLines((yield* Secrets).redact(stripVTControlCharacters(output)))
+    yield* appendToLog(story, `hook de ${verb}`, output)
+    const cause = {
+      kind: "hook",
+      evidence: `${verb} ${facts.tree ?? work.tree} ${digest(subject)}`,
+      summary: `um hook recusou o ${verb}: ${usefulLines(said)}`,
+      text: `Um hook recusou o ${verb} de "${subject}":\n${said}`,
+    } as const
+    yield* learn(context, facts, addCause(story, cause))
+  })
+
+/** Commits the story's tree. What a hook rewrites in it is committed too, and any file that a hook adds is not. */
+export const commit = (context: Context): Task<void> =>
+  Effect.gen(function* () {
+    const { story, bench, work, env } = context
+    const { worktree } = bench
+    const message = commitMessage(story, subjectFor(context))
+    yield* begin(context, "commit")
+    let tree = work.tree ?? ""
+    let committed = false
+    for (let pass = 1; ; pass++) {
+      const refusal: HookRefusal | undefined = yield* commitTree(worktree, {
+        tree,
+        message,
+        env,
+        flags: committed ? ["--amend"] : [],
+      })
+      committed ||= refusal === undefined
+      const head = yield* resolveCommit(worktree)
+      const before = refusal ? tree : head.tree
+      const files = yield* readFiles(worktree, byTools(work))
+      const after = files.kept === before ? before : (yield* readFiles(worktree, byTools(work), { tracked: true })).kept
+      tree = after
+      if (after !== before && pass < maxPasses) continue
+
+      const outsideTrees = work.toolChanges?.outsideTrees ?? []
+      const kept = refusal ? after : head.tree
+      const toolChanges =
+        files.all === kept && outsideTrees.length === 0 ? null : { without: kept, with: files.all, outsideTrees }
+      return yield* refusal
+        ? blameHook(context, "commit", refusal, { tree: kept, toolChanges })
+        : learn(context, { tree: kept, head: head.id, toolChanges })
+    }
+  })
+
+/** The unpushed commits are taken back at once, so that none still carries what was refused after it is taken out. */
+const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void> =>
+  Effect.gen(function* () {
+    const { bench, work } = context
+    const remaining = refusals.filter(({ inHead }) => inHead)
+    yield* uncommit(bench.worktree, knownCommits(context), anchors(work))
+    yield* unstage(
+      bench.worktree,
+      remaining.map(({ path }) => path),
+    )
+    yield* learn(context, { tree: null, head: null })
+
+    const hasSecret = refusals.some(({ secret }) => secret)
+    const kind = hasSecret ? "segredo_no_commit" : "recusada"
+    const what = `${hasSecret ? "há um segredo" : "há algo que não pode sair desta máquina"} nas mudanças em ${bench.worktree}`
+    const message = `${what}; nada foi enviado: ${describeRefusals(refusals)}`
+    if (remaining.length === 0)
+      return yield* storyFailure(kind, `${message}. A próxima tentativa refaz os commits sem isso`)
+    yield* refuse(
+      context,
+      kind,
+      `${message}. Tire isso do worktree${hasSecret ? "" : ", ou libere o caminho em `permitir`"}`,
+    )
+  })
+
+/** Nothing leaves the machine but through here, and the guard reads all of it first. */
+export const push = (context: Context): Task<void> =>
+  Effect.gen(function* () {
+    const { project, bench, work, pushEnv } = context
+    const head = work.head ?? ""
+    yield* begin(context, "push")
+    const refusals = yield* inspectOutgoing({
+      worktree: bench.worktree,
+      head,
+      known: knownCommits(context),
+      allowed: project.allowed,
+    })
+    if (refusals.length > 0) return yield* holdBack(context, refusals)
+    const pushed = yield* leavingNoTrace(context, pushHead(bench, head, pushEnv))
+    if (pushed === "pushed") return yield* learn(context, { pushedHead: head })
+    if (pushed !== "behind") return yield* blameHook(context, "push", pushed, {})
+    // Refused twice with no news from the remote, it would be refused for ever.
+    if (work.refusedHead === head)
+      return yield* storyFailure("recusada", `${bench.remote} recusou ${bench.branch}, que lá tem outros commits`)
+    yield* learn(context, { syncedWith: null, refusedHead: head })
+  })

@@ -1,0 +1,168 @@
+import * as Effect from "effect/Effect"
+import { local } from "../../../adapters/git/bench-calls.ts"
+import { commitTree } from "../../../adapters/git/commits.ts"
+import { Git } from "../../../adapters/git/git.ts"
+import { contains, pendingMerge, resolveCommit } from "../../../adapters/git/history.ts"
+import { landingCommit, landingOf } from "../../../adapters/git/landing.ts"
+import { merge, type Squash } from "../../../adapters/git/merges.ts"
+import { isProved, proveContent } from "../../../adapters/git/proof.ts"
+import { restoreFiles } from "../../../adapters/git/trees.ts"
+import { baseRef, fetchBranches } from "../../../adapters/git/workbench.ts"
+import { markOf } from "../../../domain/motor/decide.ts"
+import { storyFailure } from "../../../domain/motor/failures.ts"
+import { followedParents, isInConflict, type Parent, placeInStack } from "../../../domain/motor/stack.ts"
+import type { NewCause } from "../../../domain/motor/turn.ts"
+import { isCarried } from "../../../domain/motor/work.ts"
+import { write } from "../../../store/db/database.ts"
+import { finishBranchDelivery } from "../../../store/deliveries/branch-deliveries.ts"
+import { addCause } from "../../../store/motor/turns.ts"
+import type { Task } from "../services.ts"
+import { begin, type Context, learn } from "./context.ts"
+
+type Tips = ReadonlyMap<string, string>
+
+/** A commit that the story's branch should contain. */
+interface Source {
+  readonly branch: string
+  readonly tip: string
+}
+
+const openParents = ({ parents, work }: Context): ReadonlyArray<Parent> =>
+  followedParents(parents, work).filter(({ state }) => state === "open")
+
+export const parentBranches = (context: Context): ReadonlyArray<string> =>
+  openParents(context).flatMap(({ delivery }) => delivery.sourceBranch ?? [])
+
+const inClone = ({ bench }: Context, commit: string | null | undefined): Task<string | undefined> =>
+  commit ? Effect.flatMap(Git, (git) => git.commitOf(bench.repo, commit)) : Effect.succeed(undefined)
+
+/** A parent's branch may be gone from the remote before its merge has been seen. */
+export const openParentTips = (context: Context, tips: Tips): Task<ReadonlyArray<Source & { readonly key: string }>> =>
+  Effect.forEach(openParents(context), ({ key, delivery }) =>
+    Effect.gen(function* () {
+      const branch = delivery.sourceBranch ?? delivery.label
+      const tip = tips.get(branch) ?? (yield* inClone(context, delivery.head))
+      const missing = `o código de ${key}, do qual ela depende, não está em ${context.bench.remote} (${branch})`
+      return tip ? { key, branch, tip } : yield* storyFailure("nao_encontrada", missing)
+    }),
+  )
+
+/** The merged parents whose commits the base does not have. */
+const findSquashes = (context: Context, baseTip: string): Task<ReadonlyArray<Squash>> =>
+  Effect.gen(function* () {
+    const { bench, parents, work } = context
+    const squashes: Array<Squash> = []
+    for (const { key, delivery } of parents.filter(({ state }) => state === "merged")) {
+      const head = (yield* inClone(context, delivery.head)) ?? (yield* inClone(context, work.parents[key]))
+      if (head === undefined || (yield* contains(bench.repo, baseTip, head))) continue
+      const told = yield* inClone(context, delivery.mergeCommit)
+      const isInBase = told !== undefined && (yield* contains(bench.repo, baseTip, told))
+      const landed = isInBase ? told : yield* landingCommit(bench.repo, head, baseTip)
+      squashes.push({ head, landed: landed ?? baseTip })
+    }
+    return squashes
+  })
+
+/** The base is taken in only for a reason, since that makes a new head for people to review and CI to run. */
+const needsBase = (context: Context, open: ReadonlyArray<Source>): Task<boolean> =>
+  Effect.gen(function* () {
+    const { story, project, bench, parents, work } = context
+    if (followedParents(parents, work).some(({ state }) => state === "merged")) return true
+    if (project.reactTo.includes("conflito") && isInConflict(story, work) && work.target === null) return true
+    const [first] = open
+    if (first === undefined || work.pushedHead !== null) return false
+    // An open parent may have started before another dependency was merged.
+    for (const { delivery } of parents.filter(({ state, covered }) => state === "merged" && !covered)) {
+      const head = yield* inClone(context, delivery.head)
+      if (head === undefined || !isProved(yield* proveContent(bench.repo, head, first.tip))) return true
+    }
+    return false
+  })
+
+const mergeMessage = ({ bench }: Context, from: string): string => `Merge branch '${from}' into ${bench.branch}`
+
+/** Commits a merge whose conflicts have been resolved. */
+export const concludeMerge = (context: Context, tree: string): Task<unknown> => {
+  const message = `Merge commit '${pendingMerge(context.bench.worktree).join("', '")}' into ${context.bench.branch}`
+  return commitTree(context.bench.worktree, { tree, message, env: context.env, flags: ["--no-verify"] })
+}
+
+export const conflictCause = (commit: string, from: string, paths: ReadonlyArray<string>): NewCause => ({
+  kind: "conflito",
+  evidence: `conflito ${commit}`,
+  summary: `o merge de ${from} tem conflito em ${paths.slice(0, 10).join(", ")}`,
+  text: [`O merge de ${from} está pela metade, com conflito em:`, ...paths].join("\n"),
+})
+
+/** Whether the merge was made. If not, it is left pending, and is a cause for a turn. */
+const takeSource = (context: Context, { branch, tip }: Source, squashes: ReadonlyArray<Squash>): Task<boolean> =>
+  Effect.gen(function* () {
+    const { story, bench, env } = context
+    const conflicts = yield* merge(bench.worktree, {
+      commit: tip,
+      message: mergeMessage(context, branch),
+      squashes,
+      env,
+    })
+    if (conflicts.length > 0) {
+      yield* learn(context, { tree: null, head: null }, addCause(story, conflictCause(tip, branch, conflicts)))
+      return false
+    }
+    if (pendingMerge(bench.worktree).length > 0)
+      yield* concludeMerge(context, yield* local(bench.worktree, ["write-tree"]))
+    return true
+  })
+
+/** A child that was merged into its parent has nothing left to deliver if the parent took it to the base. */
+const landedWithParent = ({ story, bench, work }: Context, baseTip: string): Task<boolean> =>
+  Effect.gen(function* () {
+    const delivery = isCarried(story, work) ? story.branches.find(({ branch }) => branch === work.branch) : undefined
+    const landing = delivery && (yield* landingOf(bench.repo, delivery.head, baseTip))
+    if (!delivery || landing?._tag !== "Merged") return false
+    return yield* Effect.as(write(finishBranchDelivery(story, delivery, "mesclada", landing.proof)), true)
+  })
+
+/** Merges in what the branch lacks: what others pushed to it, its open parents, and the base if need be. */
+export const takeIn = (context: Context): Task<void> =>
+  Effect.gen(function* () {
+    const { project, bench, work, paths, forge } = context
+    const { worktree, branch } = bench
+    yield* begin(context, "buscar")
+    const tips = yield* fetchBranches(bench, [branch, ...parentBranches(context)])
+    const baseTip = tips.get(bench.base) ?? baseRef(bench)
+    if (yield* landedWithParent(context, baseTip)) return
+
+    const remoteTip = tips.get(branch)
+    const open = yield* openParentTips(context, tips)
+    const sources = [
+      ...(remoteTip ? [{ branch: `${bench.remote}/${branch}`, tip: remoteTip }] : []),
+      ...open,
+      ...((yield* needsBase(context, open)) ? [{ branch: bench.base, tip: baseTip }] : []),
+    ]
+    const lacking = yield* Effect.filter(sources, ({ tip }) => contains(worktree, "HEAD", tip), { negate: true })
+    if (lacking.length > 0) {
+      yield* begin(context, "mesclar")
+      // What `preparar` changed would be in the merge's way, and may be out of date after it.
+      if (work.toolChanges && work.tree) yield* restoreFiles(worktree, work.tree, paths.tmpFolder)
+      yield* learn(context, { toolChanges: null, prepared: false })
+      const squashes = yield* findSquashes(context, baseTip)
+      for (const source of lacking) {
+        // With nothing of ours to add, the branch is whatever others made of it, a rebase included.
+        const isTheirs = source.tip === remoteTip && work.head === work.pushedHead
+        if (isTheirs) yield* local(worktree, ["reset", "--quiet", "--keep", source.tip])
+        else if (!(yield* takeSource(context, source, squashes))) return
+      }
+    }
+
+    const head = yield* resolveCommit(worktree)
+    // An MR from a fork can only target a branch of the project that it goes to.
+    const targets = open.map((parent) => (tips.has(parent.branch) && !forge?.fork ? parent.branch : undefined))
+    yield* learn(context, {
+      ...placeInStack(targets, work),
+      parents: Object.fromEntries(open.map(({ key, tip }) => [key, tip])),
+      pushedHead: remoteTip ?? work.pushedHead,
+      head: head.id,
+      tree: head.tree,
+      syncedWith: markOf(context, project, work),
+    })
+  })

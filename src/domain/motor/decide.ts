@@ -1,0 +1,156 @@
+import type { Condition } from "../attention/condition.ts"
+import type { DeclaredProject } from "../projects/projects.ts"
+import { questionKey } from "../questions/question.ts"
+import { shellWord } from "../text.ts"
+import { isHandedOver } from "../waves/story.ts"
+import type { Facts, StoredFacts } from "./facts.ts"
+import { maxAttempts } from "./failures.ts"
+import { budgetLeft, formatUsd } from "./spending.ts"
+import { isBehind, type Parent, upstreamMark } from "./stack.ts"
+import { isOpenCause, isOverLimit, isReviewed, type NextTurn, nextTurn, undelivered } from "./turn.ts"
+import { hasEnded, isDelivered, isProposed, isStillMotors, type Work } from "./work.ts"
+
+export type Decision =
+  | { readonly action: "wait" | "release"; readonly condition: Condition }
+  | { readonly action: "askAboutParent"; readonly parent: Parent }
+  | { readonly action: "runAgent" | "askAboutRounds"; readonly turn: NextTurn }
+  | { readonly action: "hearAnswer" | "claim" | "askAboutBudget" | "openWorkspace" | "collect" | "takeIn" | "prepare" }
+  | { readonly action: "verify" | "commit" | "review" | "push" | "propose" | "announce" }
+
+/** What the motor does next for one story. */
+export const decide = (facts: Facts): Decision => {
+  const { story, project, work, claimed, attempts, turns } = facts
+  const standBy = (condition: Condition): Decision => ({ action: claimed ? "release" : "wait", condition })
+
+  const withdrawal = whyWithdrawn(facts)
+  if (withdrawal) return standBy(withdrawal)
+  if (project === undefined) return standBy(unknownProject(story.project))
+  if (attempts?.answered) return { action: "hearAnswer" }
+  const parent = droppedParent(facts)
+  if (parent) return { action: "askAboutParent", parent }
+  if (!claimed && !hasWorkToDo(facts, project)) return standBy(inReview)
+  const delay = claimed ? undefined : whyNotClaim(facts, project)
+  if (delay) return standBy(delay)
+  if (!claimed || work === undefined) return { action: "claim" }
+
+  const turn = nextTurn(facts.causes)
+  const unverified = project.verify !== undefined && work.verifiedTree !== work.tree
+  const unreviewed = project.reviewer !== undefined && !isReviewed(turns)
+  const usesAgent = turn !== undefined || (unreviewed && !unverified && work.head !== null)
+  const noTurn = usesAgent ? (facts.paused ?? dayBudgetSpent(facts, project)) : undefined
+  // An unresolved conflict comes first: nothing can be merged over it, and `preparar` may well choke on its markers.
+  const conflicted = turn?.kind === "conflito"
+
+  if (!work.opened) return { action: "openWorkspace" }
+  if (work.tree === null) return { action: "collect" }
+  if (!conflicted && work.head !== null && isBehindUpstream(facts, project, work)) return { action: "takeIn" }
+  if (turn && mustAsk(facts, project, turn)) return { action: "askAboutRounds", turn }
+  if (usesAgent && isStoryBudgetSpent(facts, project)) return { action: "askAboutBudget" }
+  if (noTurn) return standBy(noTurn)
+  if (!conflicted && !work.prepared && (turn || unverified || !isPushed(work))) return { action: "prepare" }
+  if (turn) return { action: "runAgent", turn }
+  if (unverified) return { action: "verify" }
+  if (work.head === null) return { action: "commit" }
+  if (unreviewed) return { action: "review" }
+  if (!isPushed(work)) return { action: "push" }
+  if (!isProposed(work)) return { action: "propose" }
+  return { action: "announce" }
+}
+
+const inReview: Condition = { reason: "em_revisao", message: "já foi entregue" }
+
+const unknownProject = (slug: string): Condition => ({
+  reason: "projeto_nao_configurado",
+  message: `o projeto ${slug} não está em projetos.yaml`,
+  recovery: `rode \`orq iniciar --projeto ${slug}\` no clone dele`,
+})
+
+const isPushed = ({ head, pushedHead }: Work): boolean => head !== null && head === pushedHead
+
+/** Why the story is not, or is no longer, the motor's to work on. */
+export const whyWithdrawn = ({ story, wave, work, claimed, hasClaim }: Facts): Condition | undefined => {
+  const { key, status } = story
+  if (story.cancelled) return { reason: "cancelada", message: "foi cancelada" }
+  if (work?.takenOver && status !== "wait") {
+    return { reason: "assumida", message: "uma pessoa a assumiu", recovery: `orq us refazer ${key} '…'` }
+  }
+  const delivered = isDelivered(story, work)
+  if (work && delivered && hasEnded(story, work)) return { reason: "concluida", message: "já foi entregue" }
+  if (!claimed && wave.closedAt !== null) return { reason: "onda_encerrada", message: "a onda foi encerrada" }
+  if (isStillMotors(story, work) && (hasClaim || delivered)) return undefined
+  if (claimed) return { reason: "com_outro", message: "uma pessoa a tirou do motor" }
+  if (status === "wait") return undefined
+  return isHandedOver(story)
+    ? { reason: "entregue_por_outro", message: "já foi entregue" }
+    : { reason: "com_outro", message: `está em ${status}, fora do motor` }
+}
+
+export const droppedEvidence = ({ key, delivery }: Parent): string => `descartada ${key} ${delivery.id}`
+
+/** A dependency whose code will never reach the base, and about which nobody has been asked yet. */
+const droppedParent = ({ parents, causes, work, notYet }: Facts): Parent | undefined =>
+  parents
+    .filter(
+      ({ key, state, covered }) =>
+        state === "dropped" && !covered && (work?.pushedHead ? key in work.parents : !notYet),
+    )
+    .find((parent) => !causes.some(({ evidence }) => evidence === droppedEvidence(parent)))
+
+export const markOf = ({ story, parents }: StoredFacts, project: DeclaredProject, work: Work): string =>
+  upstreamMark(story, work, parents, project.reactTo.includes("conflito"))
+
+const isBehindUpstream = (facts: Facts, project: DeclaredProject, work: Work): boolean =>
+  isBehind(work, markOf(facts, project, work))
+
+const hasWorkToDo = (facts: Facts, project: DeclaredProject): boolean => {
+  const { story, work, hasClaim, causes, turns } = facts
+  if (work === undefined || hasClaim || !isDelivered(story, work)) return true
+  const unannounced = work.head !== work.announcedHead || !isProposed(work) || undelivered(turns).length > 0
+  return unannounced || nextTurn(causes) !== undefined || isBehindUpstream(facts, project, work)
+}
+
+/** The story is starting, or was sent back, and no turn has been asked for or finished since. */
+export const lacksFirstCause = ({ story, work, turns, causes }: StoredFacts): boolean =>
+  !isDelivered(story, work) &&
+  undelivered(turns).every(({ cause }) => cause === "conflito") &&
+  !causes.filter(isOpenCause).some(({ kind }) => kind === "inicial" || kind === "pedido")
+
+const whyNotClaim = (facts: Facts, project: DeclaredProject): Condition | undefined => {
+  const { story, attempts, failedInRun, listed } = facts
+  const wantsTurn = nextTurn(facts.causes) !== undefined || lacksFirstCause(facts)
+  const question = story.questions.find(({ number }) => number === attempts?.question)
+  if (attempts && question) {
+    const recovery = `orq pend resolver ${shellWord(questionKey(question))} --resposta '…'`
+    // With no turn to pay for, each run checks once whether the person has fixed it by hand.
+    if (attempts.needsAnswer && (wantsTurn || failedInRun)) {
+      return { reason: "aguarda_resposta", message: `aguarda a resposta de ${question.id}`, recovery }
+    }
+    if (wantsTurn && isStoryBudgetSpent(facts, project)) return storyBudgetSpent(project)
+    if (attempts.failures >= maxAttempts && !listed && !attempts.needsAnswer) {
+      return { reason: "tentativas", message: `falhou ${attempts.failures} vezes`, recovery }
+    }
+  }
+  if (failedInRun && listed) return { reason: "falhou", message: "falhou nesta execução" }
+  return facts.notYet ?? facts.paused ?? (wantsTurn || project.reviewer ? dayBudgetSpent(facts, project) : undefined)
+}
+
+const mustAsk = (facts: Facts, { rounds }: DeclaredProject, turn: NextTurn): boolean =>
+  facts.attempts?.needsAnswer === true || isOverLimit(turn, facts, rounds)
+
+const isStoryBudgetSpent = ({ turns, spentInDay }: Facts, { budget }: DeclaredProject): boolean =>
+  budgetLeft(budget, turns, spentInDay).story <= 0
+
+export const storyBudgetSpent = ({ budget }: DeclaredProject): Condition => ({
+  reason: "orcamento_da_us",
+  message: `gastou o orçamento de ${formatUsd(budget.story ?? 0)} por US`,
+  recovery: "aumente orcamento.us em projetos.yaml",
+})
+
+const dayBudgetSpent = ({ turns, spentInDay }: Facts, { slug, budget }: DeclaredProject): Condition | undefined =>
+  budgetLeft(budget, turns, spentInDay).day > 0
+    ? undefined
+    : {
+        reason: "orcamento_do_dia",
+        message: `${slug} gastou o orçamento de ${formatUsd(budget.day ?? 0)} das últimas 24 horas`,
+        recovery: "aumente orcamento.dia em projetos.yaml, ou espere",
+      }

@@ -1,0 +1,44 @@
+import * as Duration from "effect/Duration"
+import type { Condition } from "../attention/condition.ts"
+import { timestamp } from "../time.ts"
+import type { Outage } from "./failures.ts"
+
+/** From an outage until a story gets past the action that failed. Nothing starts before `until`, and then one story. */
+export interface Pause {
+  readonly outage: Outage
+  /** Epoch milliseconds. */
+  readonly until: number
+  /** How many pauses came just before this one. */
+  readonly earlier: number
+  /** The story that met the outage, which is the first to try again. */
+  readonly story: string | undefined
+  readonly action: string | undefined
+}
+
+const firstPause = Duration.toMillis("1 minute")
+/** For a list that is being followed, where most outages are an overload of a few seconds. */
+const firstShortPause = Duration.toMillis("5 seconds")
+const longestPause = Duration.toMillis("30 minutes")
+/** A weekly quota is the longest that any source states. */
+const furthestReset = Duration.toMillis("7 days")
+
+/** Stories that meet one outage side by side make one pause, not a longer one each. */
+export const pauseAfter = (
+  before: Pause | undefined,
+  met: Pick<Pause, "outage" | "story" | "action">,
+  { now, following }: { readonly now: number; readonly following: boolean },
+): Pause => {
+  const { retryAt = 0, reason } = met.outage
+  const reset = retryAt > now ? Math.min(retryAt, now + furthestReset) : undefined
+  if (before && before.until > now && (reset ?? 0) <= before.until) return before
+  const earlier = before ? before.earlier + 1 : 0
+  const first = following && reason === "indisponivel" ? firstShortPause : firstPause
+  return { ...met, earlier, until: reset ?? now + Math.min(first * 2 ** earlier, longestPause) }
+}
+
+export const pauseCondition = ({ outage, until }: Pause): Condition => ({
+  reason: outage.reason,
+  message: outage.message,
+  recovery: "resolva a causa; reiniciar o motor dispensa a espera",
+  nextAttempt: timestamp(until),
+})

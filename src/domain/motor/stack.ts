@@ -1,0 +1,81 @@
+import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import type { Story } from "../waves/story.ts"
+import { deliveryOf, isCarried, type Work } from "./work.ts"
+
+/** A dependency, direct or not, that has delivered code to the story's own repository. */
+export interface Parent {
+  readonly key: string
+  readonly state: "open" | "merged" | "dropped"
+  readonly delivery: Delivery
+  /** An open parent depends on it, and will pass on whatever happens to it. */
+  readonly covered: boolean
+}
+
+const stateOf = (story: Story): Pick<Parent, "state" | "delivery"> | undefined => {
+  const deliveries = deliveriesOf(story)
+  const open = deliveries.findLast((delivery) => !isFinished(delivery))
+  const merged = deliveries.findLast(({ state }) => state === "mesclada")
+  const delivery = open ?? merged ?? deliveries.at(-1)
+  if (delivery === undefined) return undefined
+  return { delivery, state: open && !story.cancelled ? "open" : merged && !open ? "merged" : "dropped" }
+}
+
+/** `known` holds at least everything that the story depends on, however indirectly. */
+export const parentsOf = (story: Story, known: ReadonlyMap<string, Story>): ReadonlyArray<Parent> => {
+  const ancestorsOf = (roots: ReadonlyArray<Story>): ReadonlySet<Story> => {
+    const dependencies = ({ dependsOn }: Story): ReadonlyArray<Story> =>
+      dependsOn.flatMap((key) => known.get(key) ?? [])
+    const found = new Set(roots.flatMap(dependencies))
+    for (const ancestor of found) for (const older of dependencies(ancestor)) found.add(older)
+    return found
+  }
+  const ancestors = [...ancestorsOf([story])].filter(({ project }) => project === story.project)
+  const covered = ancestorsOf(ancestors.filter((ancestor) => stateOf(ancestor)?.state === "open"))
+  return ancestors.flatMap((ancestor) => {
+    const found = stateOf(ancestor)
+    return found ? { ...found, key: ancestor.key, covered: covered.has(ancestor) } : []
+  })
+}
+
+/** The parents whose changes the branch must keep up with. Once pushed, it is stacked on no new one. */
+export const followedParents = (parents: ReadonlyArray<Parent>, work: Work): ReadonlyArray<Parent> =>
+  parents.filter(
+    ({ key, state, covered }) => !covered && (key in work.parents || (state === "open" && work.pushedHead === null)),
+  )
+
+/** The delivered head cannot be merged into its target. */
+export const isInConflict = (story: Story, work: Work): boolean => {
+  const delivery = deliveryOf(story, work)
+  if (delivery === undefined || isFinished(delivery) || delivery.head === null) return false
+  return delivery.conflict === true || work.conflictingHead === delivery.head
+}
+
+/** Changes whenever there is something new for the branch to take in. */
+export const upstreamMark = (
+  story: Story,
+  work: Work,
+  parents: ReadonlyArray<Parent>,
+  solvesConflicts: boolean,
+): string =>
+  [
+    ...followedParents(parents, work)
+      .filter(({ state }) => state !== "open" || !isCarried(story, work))
+      .map(({ key, state, delivery }) => `${key}@${state === "open" ? delivery.head : state}`),
+    ...(solvesConflicts && isInConflict(story, work) ? [`conflito@${deliveryOf(story, work)?.head}`] : []),
+  ].join(" ")
+
+/** Whether the mark names anything that the branch was not brought up to. */
+export const isBehind = ({ syncedWith }: Work, mark: string): boolean =>
+  syncedWith === null || mark.split(" ").some((part) => part !== "" && !syncedWith.split(" ").includes(part))
+
+/**
+ * On one open parent, the MR targets that branch and shows its own change alone. On several, it targets the base, as
+ * a draft until they are merged. `branches` are the open parents' branches, undefined for one that cannot be a target.
+ */
+export const placeInStack = (
+  branches: ReadonlyArray<string | undefined>,
+  work: Work,
+): Pick<Work, "target" | "draft"> => {
+  const [only] = branches.length === 1 && !work.proposed?.draft ? branches : []
+  return { target: only ?? null, draft: only === undefined && branches.length > 0 }
+}
