@@ -18,8 +18,7 @@ export interface StandardStreams {
 
 const descriptors = { stdin: 0, stdout: 1, stderr: 2 }
 
-// Node's own streams load its networking code for a pipe, which is a tenth of a short command's time.
-// So they are touched only for a terminal, and for a write that the descriptor did not take whole.
+// A direct write costs less than one through Node's streams, which get only what the descriptor did not take.
 export const processStreams: StandardStreams = {
   stdin: () => process.stdin,
   isTerminal: (stream) => fstatSync(descriptors[stream]).isCharacterDevice() && process[stream].isTTY === true,

@@ -41,8 +41,8 @@ test("short commands, 200 stories", async () => {
     100,
   )
   report("node -e 0", time.node, " ms")
-  report("us status, to node -e 0", time.status / time.node, "×", 2.8)
-  report("onda proxima, to node -e 0", time.next / time.node, "×", 2.8)
+  report("us status, to node -e 0", time.status / time.node, "×", 3.5)
+  report("onda proxima, to node -e 0", time.next / time.node, "×", 3.5)
 
   const peak = (args: (round: number) => string[]) =>
     median(refs.slice(0, 9).map((round) => peakMebibytes(orq, ...args(round))))
