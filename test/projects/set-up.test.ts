@@ -174,5 +174,7 @@ describe("orq motor conferir", () => {
     await orq.json("motor conferir")
     repo.git("remote", "set-url", "origin", `${repo.origin.path}.gone`)
     expect(failed((await orq.run("motor conferir")).stdout)).toEqual({ base: expect.stringContaining("ls-remote") })
+    repo.git("remote", "set-url", "origin", "../Minha Loja.git")
+    expect(failed((await orq.run("motor conferir")).stdout)).toEqual({ repo: expect.stringContaining("relativo") })
   })
 })

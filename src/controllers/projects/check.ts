@@ -1,3 +1,4 @@
+import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { Agents } from "../../adapters/agents/agents.ts"
 import { Forge } from "../../adapters/forge/forge.ts"
@@ -7,6 +8,7 @@ import { remoteUrl } from "../../adapters/git/workbench.ts"
 import { Credentials, Secrets } from "../../adapters/secrets.ts"
 import { type CheckItem, passed, refused } from "../../domain/projects/check-item.ts"
 import { type DeclaredProject, forgeToolOf } from "../../domain/projects/projects.ts"
+import { shellWord } from "../../domain/text.ts"
 import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
 import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
 import { readTextIfExists } from "../../system/files.ts"
@@ -20,6 +22,15 @@ export const orRefused =
   (name: string) =>
   <R>(check: Effect.Effect<ReadonlyArray<CheckItem>, { readonly message: string }, R>): Checked<R> =>
     Effect.catchAll(check, ({ message }) => Effect.succeed([refused(name, message)]))
+
+/** Gives an item only for a clone that cannot be worked in. */
+const checkClone = (project: DeclaredProject): Checked<Git> =>
+  Effect.map(remoteUrl(project), (url) => {
+    const { repo, remote } = project
+    if (!/^\.\.?(\/|$)/.test(url)) return []
+    const fix = ["git", "-C", repo, "remote", "set-url", remote, resolve(repo, url)].map(shellWord).join(" ")
+    return [refused("repo", `o remoto ${remote} é um caminho relativo, que um worktree não alcança; rode \`${fix}\``)]
+  }).pipe(orRefused("repo"))
 
 const checkAgents = ({ agent, reviewer, repo }: DeclaredProject, env: Variables): Checked<Agents> =>
   Effect.gen(function* () {
@@ -71,7 +82,7 @@ export const checkProject = (
 ): Checked<Agents | Forge | Git | Secrets | Settings | Suspensions> =>
   Effect.gen(function* () {
     const { redact } = yield* Secrets
-    const clone = yield* orRefused("repo")(Effect.as(remoteUrl(project), []))
+    const clone = yield* checkClone(project)
     if (clone.length > 0) return clone
     const { credentials, env } = yield* projectEnvironment(project)
     const groups = yield* Effect.all([

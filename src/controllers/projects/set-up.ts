@@ -113,7 +113,7 @@ const declare = (slug: string, repo: string, client: Client | undefined, dialog:
   Effect.gen(function* () {
     const remote = yield* pushRemote(repo)
     if (remote === undefined) {
-      const local = "sem uma forja, basta `git clone --bare . ../origem.git && git remote add origin ../origem.git`"
+      const local = 'sem uma forja, basta `git clone --bare . "$PWD.git" && git remote add origin "$PWD.git"`'
       return yield* problem("uso", `${repo} não tem um remoto, e o motor entrega com um push`, `adicione um; ${local}`)
     }
     const upstream = { repo, remote, base: yield* (yield* DefaultBranches).of(repo, remote) }
