@@ -25,7 +25,7 @@ export const nextStepFor = ({ slug, tracker }: DeclaredProject, ref: number): Ne
   const story = `${slug}/${ref}`
   const command = `orq aplicar -f - <<'FIM' && orq motor run --issues ${story}
 versao: 1
-coordenador: motor
+coordenador: "${slug}"
 ondas:
   - nome: ${slug}-${ref}
     us:
