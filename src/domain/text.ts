@@ -67,9 +67,7 @@ const maxTextBytes = 1024 * 1024
 
 /** Free text, stored as it came. */
 export const parseText = (text: string): Parsed<string> =>
-  new TextEncoder().encode(text).length > maxTextBytes
-    ? invalid("o texto passa do limite de 1 MiB")
-    : Either.right(text)
+  byteLength(text) > maxTextBytes ? invalid("o texto passa do limite de 1 MiB") : Either.right(text)
 
 export const parseNonBlank = (text: string): Parsed<string> =>
   text.trim() === "" ? invalid("o texto não pode ficar em branco") : parseText(text)
@@ -80,6 +78,33 @@ export const parseSafe = (text: string): Parsed<string> =>
 
 /** A name or a title. */
 export const parseLabel = (text: string): Parsed<string> => Either.flatMap(parseNonBlank(text.trim()), parseSafe)
+
+/** One line of at most so many code points. */
+export const parseLine = (text: string, maxLength: number): Parsed<string> =>
+  [...text.trim()].length > maxLength ? invalid(`o texto passa de ${maxLength} caracteres`) : parseLabel(text)
+
+export const byteLength = (text: string): number => new TextEncoder().encode(text).length
+
+export interface FreeTextRules {
+  readonly maxBytes: number
+  /** Whether a carriage return may stand by itself. */
+  readonly keepsReturns?: boolean
+}
+
+/** Trimmed, with LF for CRLF, and with nothing unsafe but line breaks and tabs. It may be empty. */
+export const parseFreeText = (typed: string, { maxBytes, keepsReturns }: FreeTextRules): Parsed<string> => {
+  const text = typed.replaceAll("\r\n", "\n").trim()
+  if (byteLength(text) > maxBytes) {
+    return invalid(
+      `o texto passa do limite de ${maxBytes % 1024 === 0 ? `${maxBytes / 1024} KiB` : `${maxBytes} bytes`}`,
+    )
+  }
+  const unspaced = text.replace(keepsReturns ? /[\n\t\r]/g : /[\n\t]/g, " ")
+  const found = [...unspaced.matchAll(unsafe)].find(({ index }) => !isSpelling(unspaced, index))
+  return found
+    ? invalid(`o texto tem um caractere de controle ou invisível: ${escapeCharacter(found[0])}`)
+    : Either.right(text)
+}
 
 export const parsePositive = (text: string): Parsed<number> => {
   const value = /^\d+$/.test(text) ? Number(text) : 0

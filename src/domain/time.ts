@@ -55,3 +55,13 @@ export const age = (since: string, now: number): string => {
   if (minutes < 60) return `há ${minutes} min`
   return minutes < 48 * 60 ? `há ${Math.floor(minutes / 60)} h` : `há ${Math.floor(minutes / (24 * 60))} d`
 }
+
+/** `29/12/2026 20:05`, in this machine's time zone. */
+export const localTime = (at: string): string => {
+  const date = new Date(at)
+  if (Number.isNaN(date.getTime())) return at
+  const [day, month, hour, minute] = [date.getDate(), date.getMonth() + 1, date.getHours(), date.getMinutes()].map(
+    (part) => String(part).padStart(2, "0"),
+  )
+  return `${day}/${month}/${date.getFullYear()} ${hour}:${minute}`
+}

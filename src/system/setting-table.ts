@@ -74,6 +74,8 @@ export const settingTable = {
   ORQ_FORJAS: hosts,
   ORQ_LINEAR_URL: url,
 
+  ORQ_WEB_URL: url,
+
   ORQ_ORIGEM: homePath,
   ORQ_NODE: homePath,
   ORQ_HERDR_BIN: homePath,

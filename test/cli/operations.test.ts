@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
-import { answerQuestion } from "../../src/operations/answer-question.ts"
+import { answerQuestion, resolve } from "../../src/operations/answer-question.ts"
 import { cancel } from "../../src/operations/cancel-story.ts"
+import { sendMessage } from "../../src/operations/messages.ts"
 import { Environment } from "../../src/system/settings.ts"
 import { servicesFor } from "../support/in-process.ts"
 import { withWave } from "../support/orq.ts"
@@ -11,7 +12,9 @@ test("an operation masks secrets by itself, for callers other than the command l
   const orq = await withWave("215,216", "", { LOJA_API_TOKEN: secret })
   await orq.json("pend add 215 --tipo duvida qual?")
   const operations = Effect.all([
-    answerQuestion({ story: { project: "loja", ref: 215 }, number: 1 }, `use ${secret}`),
+    answerQuestion({ story: { project: "loja", ref: 215 }, number: 1 }, { text: `talvez ${secret}`, by: "ana" }),
+    resolve({ story: { project: "loja", ref: 215 }, number: 1 }, `use ${secret}`),
+    sendMessage(1, `olhe ${secret}`, "ana"),
     cancel({ project: "loja", ref: 216 }, `vazou ${secret}`),
   ])
   await Effect.runPromise(
@@ -19,7 +22,9 @@ test("an operation masks secrets by itself, for callers other than the command l
   )
 
   const { stdout } = await orq.run("diario")
+  expect(stdout).toMatch(/"talvez .+"/)
   expect(stdout).toMatch(/"use .+"/)
+  expect(stdout).toMatch(/"olhe .+"/)
   expect(stdout).toMatch(/"vazou .+"/)
   expect(stdout).not.toContain(secret)
 })

@@ -19,6 +19,7 @@ test("a frequent command answers from its own bundle as it does from the whole p
     "us status 215 exec --pane w1:p2",
     "mr add 215 https://github.com/loja/api/pull/1",
     "pend add 215 --tipo duvida qual?",
+    "pend add 215 --tipo validacao",
     "onda proxima",
     "onda proxima --output text",
     "us status 999 exec",

@@ -31,7 +31,7 @@ describe("esperar", () => {
     await orq.json("pend resolver 1#P1 --resposta esta")
     const { pendencia } = await result(answer)
     expect(pendencia).toMatchObject({ aberta: false, resposta: "esta" })
-    expect(await orq.json("pend ver 1#P1")).toEqual(pendencia)
+    expect(await orq.json("pend ver 1#P1")).toMatchObject(pendencia)
     expect([status.child.exitCode, next.child.exitCode]).toEqual([null, null])
     await orq.json("us status 1 done")
     expect((await result(status)).us).toMatchObject({ ref: 1, status: "done" })

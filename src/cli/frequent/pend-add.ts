@@ -1,4 +1,4 @@
-import { add } from "../commands/pend/questions.ts"
+import { addWith } from "../commands/pend/add.ts"
 import { mainOf } from "../kit/frequent.ts"
 
-export const main = mainOf("pend add", add)
+export const main = mainOf("pend add", (giveUp) => addWith(() => giveUp))

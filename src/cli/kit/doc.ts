@@ -31,3 +31,12 @@ export const listing = (header: ReadonlyArray<string>, rows: Table["rows"], when
 
 export const separated = (separator: string, items: ReadonlyArray<Inline>): Inline =>
   items.filter((item) => item || item === 0).flatMap((item, index) => (index === 0 ? [item] : [separator, item]))
+
+/** A text of several lines, set in from the margin. */
+export const indented = (text: string | null, indent = "  "): Doc =>
+  text
+    ? text
+        .trimEnd()
+        .split(/\r?\n/)
+        .map((line) => line && [indent, line.replaceAll("\t", "    ")])
+    : []

@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { isRunning, type MotorView } from "../motor/state.ts"
+import { waitsForPerson } from "../questions/question.ts"
 import { key, NullableInt, NullableString } from "../schema.ts"
 import { openStories, openWaves, type Snapshot } from "../snapshot.ts"
 import { waveKey } from "../waves/refs.ts"
@@ -13,12 +14,12 @@ import {
   idleAgent,
   idleLimitMillis,
   missingAgent,
-  openQuestion,
   suspendedSource,
   urgentDeliveryFindings,
 } from "./finding.ts"
 import { motorFindings, motorStoryOf } from "./motor.ts"
 import { isStuckNotice } from "./notice-step.ts"
+import { openQuestion, strandedMessage } from "./questions.ts"
 
 /** Something that only a person can move. */
 export const AttentionItem = Schema.Struct({
@@ -81,7 +82,7 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
   const cancelled = new Set(openStories(snapshot).flatMap((story) => (story.cancelled ? [story.key] : [])))
   const items = [
     ...snapshot.openQuestions
-      .filter(({ story }) => !cancelled.has(story))
+      .filter((question) => waitsForPerson(question) && !cancelled.has(question.story))
       .map((question) => ownedBy(question)(openQuestion(question))),
     ...openWaves(snapshot).flatMap((wave) =>
       activeStories(wave).flatMap((story) =>
@@ -89,6 +90,9 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
           ownedBy({ coordinator: wave.coordinator, waveId: wave.id, story: story.key }),
         ),
       ),
+    ),
+    ...openWaves(snapshot).flatMap(({ id, coordinator, messages }) =>
+      messages.flatMap(strandedMessage).map(ownedBy({ coordinator, waveId: id })),
     ),
     ...snapshot.coordinators.flatMap((coordinator) =>
       blockedPane(coordinator, coordinator.registeredAt).map(ownedBy({ coordinator: coordinator.name })),

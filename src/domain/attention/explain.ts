@@ -19,10 +19,10 @@ import {
   Finding,
   idleAgent,
   missingAgent,
-  openQuestion,
   suspendedSource,
 } from "./finding.ts"
 import { inMotorsLine, motorFindings, motorStoryOf } from "./motor.ts"
+import { openQuestion, strandedMessage } from "./questions.ts"
 
 const reasons = key("motivos", Schema.Array(Finding))
 
@@ -196,6 +196,7 @@ export const explainWave = (circumstances: Circumstances): WaveExplanation => {
     reasons: [
       ...closedFinding(wave),
       ...(ending ? [ending] : []),
+      ...(isOpen(wave) ? wave.messages.flatMap(strandedMessage) : []),
       ...conditions.filter(({ key }) => key === waveKey(wave.id)).map(conditionFinding),
     ],
     stories: wave.stories.map(storyExplainer(circumstances)).filter((story) => story.reasons.length > 0),

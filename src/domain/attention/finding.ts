@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
-import { type Question, questionKey } from "../questions/question.ts"
-import { key, NullableString } from "../schema.ts"
+import { QuestionOption } from "../questions/question.ts"
+import { key, NullableString, optionalKey } from "../schema.ts"
 import type { PaneView, SuspendedSource } from "../sources/observation.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
@@ -19,20 +19,14 @@ export const Finding = Schema.Struct({
   since: key("desde", Timestamp),
   /** What to run, or to do, next. */
   command: key("comando", NullableString),
+  /** Of a question that waits for its answer. */
+  options: optionalKey("opcoes", Schema.Array(QuestionOption)),
 })
 export type Finding = typeof Finding.Type
 
 export const idleLimitMillis = 15 * 60_000
 
 const focusCommand = (paneId: string): string => `orq focar ${shellWord(paneId)}`
-
-export const openQuestion = (question: Question): Finding => ({
-  reason: "pendencia",
-  subject: questionKey(question),
-  message: `${question.id} (${question.kind}): ${excerpt(question.text, 200)}`,
-  since: question.openedAt,
-  command: `orq pend resolver ${shellWord(questionKey(question))} --resposta '…'`,
-})
 
 interface PaneHolder {
   readonly paneId: string | null

@@ -2,20 +2,24 @@ import * as Either from "effect/Either"
 import { deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { MergeState } from "../deliveries/merge-request.ts"
 import { invalid, type Parsed, problem } from "../errors.ts"
-import { questionKey } from "../questions/question.ts"
+import type { Question } from "../questions/question.ts"
 import { nearest, quoted } from "../text.ts"
 import { closingOf } from "../waves/closing.ts"
 import type { NextStory } from "../waves/next-story.ts"
 import { cancelledProblem, openQuestions, Status, type Story } from "../waves/story.ts"
 import { activeStories, isOpen, type Wave } from "../waves/wave.ts"
 
+/** `respondida` means resolved; `resposta`, answered or resolved. */
+type QuestionGoal = "respondida" | "resposta"
+
 /** What `orq esperar` waits for. */
-export type Goal = "respondida" | "proxima" | "pronta" | `status=${Status}` | `mr=${MergeState}`
+export type Goal = QuestionGoal | "proxima" | "pronta" | `status=${Status}` | `mr=${MergeState}`
 
 const goals: ReadonlyArray<Goal> = [
   ...Status.literals.map((status) => `status=${status}` as const),
   ...MergeState.literals.map((state) => `mr=${state}` as const),
   "respondida",
+  "resposta",
   "proxima",
   "pronta",
 ]
@@ -50,11 +54,17 @@ const shortOfState = (stories: ReadonlyArray<Story>, goal: Goal): ReadonlyArray<
 const shortOfStatus = (stories: ReadonlyArray<Story>, goal: Goal): ReadonlyArray<string> =>
   stories.filter(({ status }) => `status=${status}` !== goal).map(({ key, status }) => `${key} está em ${status}`)
 
+export const shortOfAnswer = (goal: QuestionGoal, { key, state }: Question): ReadonlyArray<string> => {
+  if (state === "aberta") return [`${key} segue aberta`]
+  return state === "respondida" && goal === "respondida" ? [`${key} tem resposta, e falta resolvê-la`] : []
+}
+
 const shortOf = (goal: Goal, { wave, story, next }: Watched): ReadonlyArray<string> => {
   const stories = story ? [story] : activeStories(wave)
   switch (goal) {
     case "respondida":
-      return stories.flatMap(openQuestions).map((question) => `${questionKey(question)} segue aberta`)
+    case "resposta":
+      return stories.flatMap(openQuestions).flatMap((question) => shortOfAnswer(goal, question))
     case "proxima":
       if (story === undefined) return next.story ? [] : [next.reason]
       return next.eligible.includes(story.key) ? [] : [`${story.key} (${story.status}) não está liberada`]

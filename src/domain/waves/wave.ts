@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { Message } from "../messages/message.ts"
 import { key, NullableInt } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
 import { Story } from "./story.ts"
@@ -30,10 +31,12 @@ export const Wave = Schema.Struct({
   maxParallel: key("max_paralelo", NullableInt),
   /** A dependency counts only once its deliveries are merged. */
   waitForMerge: key("esperar_merge", Schema.Boolean),
+  /** Newest first. */
+  messages: key("mensagens", Schema.Array(Message)),
 }).annotations({ identifier: "Onda" })
 export type Wave = typeof Wave.Type
 
-export type WaveHeader = Omit<Wave, "stories">
+export type WaveHeader = Omit<Wave, "stories" | "messages">
 
 /** The names that the Go orq can store and read. Ours are free text. */
 export const isSharedName = (name: string): boolean => /^[a-z][a-z0-9_-]{0,31}$/.test(name)

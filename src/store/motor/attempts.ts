@@ -4,7 +4,8 @@ import type { Attempts } from "../../domain/motor/facts.ts"
 import type { StoryFailure } from "../../domain/motor/failures.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, Flag, type Query, remembered, select } from "../db/query.ts"
-import { askQuestion, findQuestion, resolveQuestion } from "../questions/questions.ts"
+import { resolveQuestion } from "../questions/answers.ts"
+import { askQuestion, findQuestion } from "../questions/questions.ts"
 import { record } from "../waves/journal.ts"
 
 const Row = Schema.Struct({

@@ -10,6 +10,7 @@ import { shortId, storyOfKey } from "../../domain/waves/refs.ts"
 import { Status } from "../../domain/waves/story.ts"
 import { isOpen, isSharedName, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, Flag, type Fragment, fragment, listOf, type Query, select } from "../db/query.ts"
+import { listMessages, messagesWhere } from "../messages/messages.ts"
 import { requireCoordinator } from "./caller.ts"
 import { getStory, storiesWhere } from "./stories.ts"
 
@@ -54,12 +55,20 @@ export const listHeaders = ({ onlyOpen, coordinator }: WaveFilter): Query<Readon
     ),
   )
 
+const byWave = <A extends { readonly waveId: number }>(rows: ReadonlyArray<A>): Record<string, ReadonlyArray<A>> =>
+  Arr.groupBy(rows, ({ waveId }) => String(waveId))
+
 export const listWaves = (filter: WaveFilter): Query<ReadonlyArray<Wave>> =>
   Effect.gen(function* () {
     const headers = yield* listHeaders(filter)
-    const stories = yield* storiesWhere(fragment`us.onda_id IN ${listOf(headers.map(({ id }) => id))}`)
-    const byWave = Arr.groupBy(stories, ({ waveId }) => String(waveId))
-    return headers.map((header) => ({ ...header, stories: byWave[header.id] ?? [] }))
+    const ids = listOf(headers.map(({ id }) => id))
+    const stories = byWave(yield* storiesWhere(fragment`us.onda_id IN ${ids}`))
+    const messages = byWave(yield* messagesWhere(fragment`onda_id IN ${ids}`))
+    return headers.map((header) => ({
+      ...header,
+      stories: stories[header.id] ?? [],
+      messages: messages[header.id] ?? [],
+    }))
   })
 
 const onlyOpenWave: Query<WaveHeader> = Effect.gen(function* () {
@@ -81,9 +90,11 @@ export const findWaveHeader = (id: number | undefined): Query<WaveHeader> =>
       )
 
 export const findWave = (id: number | undefined): Query<Wave> =>
-  Effect.flatMap(findWaveHeader(id), (header) =>
-    Effect.map(storiesWhere(fragment`us.onda_id = ${header.id}`), (stories) => ({ ...header, stories })),
-  )
+  Effect.gen(function* () {
+    const header = yield* findWaveHeader(id)
+    const stories = yield* storiesWhere(fragment`us.onda_id = ${header.id}`)
+    return { ...header, stories, messages: yield* listMessages({ waveId: header.id }) }
+  })
 
 export const getWave: (id: number) => Query<Wave> = findWave
 

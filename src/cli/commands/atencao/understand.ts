@@ -28,12 +28,15 @@ const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(func
   )
 })
 
-const nextStep = ({ command }: Finding): Inline => command !== null && toned("cyan", "    → ", command)
+const nextStep = ({ options = [], command }: Finding): Doc => [
+  ...options.map(({ id, title, recommended }) => [`    ${id}. `, title, recommended && toned("dim", " (recomendada)")]),
+  command !== null && toned("cyan", "    → ", command),
+]
 
 const findingsView = (findings: ReadonlyArray<Finding>, now: number): Doc =>
   findings.flatMap((finding) => [
     ["  ", finding.message, toned("dim", ` (${age(finding.since, now)})`)],
-    nextStep(finding),
+    ...nextStep(finding),
   ])
 
 const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
@@ -88,7 +91,7 @@ const attentionView = (items: ReadonlyArray<AttentionItem>, now: number): Doc =>
       item.story && toned("bold", item.story),
       item.message,
     ]),
-    nextStep(item),
+    ...nextStep(item),
   ]),
 ]
 

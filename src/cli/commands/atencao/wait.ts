@@ -4,9 +4,9 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { type Goal, missingFor, parseGoal } from "../../../domain/attention/goal.ts"
+import { type Goal, missingFor, parseGoal, shortOfAnswer } from "../../../domain/attention/goal.ts"
 import { type Parsed, problem } from "../../../domain/errors.ts"
-import { Question, questionKey } from "../../../domain/questions/question.ts"
+import { Question } from "../../../domain/questions/question.ts"
 import { key } from "../../../domain/schema.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { formatDuration } from "../../../domain/time.ts"
@@ -48,10 +48,13 @@ const look = (goal: Goal, target: Target | undefined, waveId: number | undefined
     const { wave, story } = yield* findSubject(target?.story, waveId)
     const base = { goal, waveId: wave.id, story: story ?? null, question: null }
     if (story && target?.number !== undefined) {
-      if (goal !== "respondida") return yield* problem("uso", "por uma pendência só se espera com --por respondida")
+      if (goal !== "respondida" && goal !== "resposta") {
+        return yield* problem("uso", "por uma pendência só se espera com --por resposta ou --por respondida")
+      }
       const question = yield* findQuestion(story, target.number)
-      if (question.open && story.cancelled) return yield* cancelledProblem(story)
-      return { ...base, question, missing: question.open ? [`${questionKey(question)} segue aberta`] : [] }
+      const missing = shortOfAnswer(goal, question)
+      if (missing.length > 0 && story.cancelled) return yield* cancelledProblem(story)
+      return { ...base, question, missing }
     }
     const next = yield* nextStoryOf(wave)
     const missing = yield* missingFor(goal, { wave, story, next })
@@ -71,7 +74,7 @@ export const wait = command({
     goal: requiredFlag(
       "por",
       { placeholder: "<condição>", parse: parseGoal },
-      "status=<status>, mr=<estado>, respondida, proxima ou pronta",
+      "status=<status>, mr=<estado>, resposta, respondida (resolvida), proxima ou pronta",
     ),
     limit: flagOr("limite", Value.duration, "30m", "quanto esperar; 0 só confere"),
   },

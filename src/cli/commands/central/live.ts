@@ -2,9 +2,8 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { OrqError } from "../../../domain/errors.ts"
-import type { Question } from "../../../domain/questions/question.ts"
-import { storyOfKey } from "../../../domain/waves/refs.ts"
-import { answerQuestion } from "../../../operations/answer-question.ts"
+import { type Question, questionRef } from "../../../domain/questions/question.ts"
+import { resolve } from "../../../operations/answer-question.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
 import { Caller } from "../../../store/waves/caller.ts"
@@ -21,8 +20,8 @@ const focus: Host["focus"] = (paneId) =>
   )
 
 /** Signed by the wave's owner: the pane that shows a question need not be the one it belongs to. */
-const answer = ({ story, number }: Question, typed: string): Effect.Effect<Question, OrqError, Database> =>
-  Effect.provideService(answerQuestion({ story: storyOfKey(story), number }, typed), Caller, {})
+const answer = (question: Question, typed: string): Effect.Effect<Question, OrqError, Database> =>
+  Effect.provideService(resolve(questionRef(question), typed), Caller, {})
 
 /** Writes come in bursts, and one read after a moment serves them all. */
 const burstMillis = 25

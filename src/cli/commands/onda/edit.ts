@@ -7,6 +7,7 @@ import { closeWave, createWave } from "../../../store/waves/edits.ts"
 import { command } from "../../kit/command.ts"
 import { argument, flag, flagOr, listFlag, requiredFlag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
+import { remindOfOpenQuestions } from "../pend/reminder.ts"
 import { waveView } from "./views.ts"
 
 export const projectFlag = flag(
@@ -53,5 +54,9 @@ export const close = command({
   example: "orq onda encerrar 1",
   input: { id: argument("id", Value.positive, "id da onda") },
   services: Database.Default,
-  run: ({ id }, { print }) => Effect.flatMap(write(closeWave(id)), (wave) => print(Wave, wave, waveView)),
+  run: ({ id }, output) =>
+    write(closeWave(id)).pipe(
+      Effect.tap((wave) => output.print(Wave, wave, waveView)),
+      Effect.flatMap(({ stories }) => remindOfOpenQuestions(output, stories)),
+    ),
 })

@@ -1,5 +1,3 @@
-import { createReadStream } from "node:fs"
-import { addAbortSignal } from "node:stream"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
@@ -11,8 +9,8 @@ import { asYaml } from "../../../domain/waves/export.ts"
 import { readWaveFile } from "../../../domain/waves/file.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { applyPlan, exportWaves, planFile } from "../../../store/waves/files.ts"
+import { readBounded } from "../../../system/bounded-input.ts"
 import { decodeText, fileProblem } from "../../../system/files.ts"
-import { Stdio } from "../../../system/stdio.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, type Inline, type Tone, toned } from "../../kit/doc.ts"
 import { flag, requiredFlag, toggle } from "../../kit/parameters.ts"
@@ -21,22 +19,10 @@ import * as Value from "../../kit/values.ts"
 /** Decoding drops these bytes. */
 const byteOrderMark = 3
 
-/** Stops just past the limit, so that an endless input is refused like a large one. */
-const readBounded = (path: string): Effect.Effect<string, OrqError> =>
-  Effect.flatMap(Stdio, ({ stdin }) =>
-    Effect.tryPromise({
-      try: async (signal) => {
-        const chunks: Array<Buffer> = []
-        let size = 0
-        for await (const chunk of addAbortSignal(signal, path === "-" ? stdin() : createReadStream(path))) {
-          chunks.push(chunk)
-          size += chunk.length
-          if (size > maxYamlBytes + byteOrderMark) break
-        }
-        return decodeText(Buffer.concat(chunks))
-      },
-      catch: (thrown) => fileProblem(path, thrown),
-    }),
+const readInput = (path: string): Effect.Effect<string, OrqError> =>
+  Effect.map(
+    readBounded(path, maxYamlBytes + byteOrderMark, (thrown) => fileProblem(path, thrown)),
+    decodeText,
   )
 
 const marks: Record<Change["type"], readonly [tone: Tone, mark: string, note?: string]> = {
@@ -84,7 +70,7 @@ export const apply = command({
   services: Layer.empty,
   run: ({ path, dryRun, force }, { print, coordinatorFlag }) =>
     Effect.gen(function* () {
-      const document = yield* readWaveFile({ file: path === "-" ? "stdin" : path, text: yield* readBounded(path) })
+      const document = yield* readWaveFile({ file: path === "-" ? "stdin" : path, text: yield* readInput(path) })
       const { coordinator = coordinatorFlag } = document.value
       if (coordinatorFlag !== undefined && coordinator !== coordinatorFlag) {
         return yield* document.problemAt(

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import { type Delivery, deliveriesOf } from "../../../domain/deliveries/delivery.ts"
 import type { MergeState } from "../../../domain/deliveries/merge-request.ts"
-import type { Question } from "../../../domain/questions/question.ts"
+import { answerText, choiceLabel } from "../../../domain/questions/answer.ts"
+import type { Question, QuestionState } from "../../../domain/questions/question.ts"
 import { cancelledProblem, openQuestions, type Status, type Story } from "../../../domain/waves/story.ts"
 import { activeStories, limitLabel, type Wave } from "../../../domain/waves/wave.ts"
 import { type Doc, type Inline, separated, type Tone, table, toned } from "../../kit/doc.ts"
@@ -38,12 +39,18 @@ export const progressView = (wave: Wave): string => {
   return `${stories.filter(({ status }) => status === "done").length}/${stories.length}`
 }
 
-export const questionRow = ({ id, kind, open, text, answer }: Question): ReadonlyArray<Inline> => [
-  id,
-  kind,
-  open ? toned("yellow", "aberta") : toned("dim", "resolvida"),
-  [text, answer !== null && toned("dim", " → ", answer)],
-]
+const questionTones: Record<QuestionState, Tone> = { aberta: "yellow", respondida: "cyan", resolvida: "dim" }
+
+export const questionRow = (question: Question): ReadonlyArray<Inline> => {
+  const { id, kind, state, noCoordinator, text } = question
+  const answer = [choiceLabel(question), answerText(question)].filter((part) => part !== null)
+  return [
+    id,
+    kind,
+    toned(questionTones[state], state, noCoordinator && ", sem coordenador"),
+    [text, answer.length > 0 && toned("dim", " → ", separated(": ", answer))],
+  ]
+}
 
 const storyRow = (story: Story): ReadonlyArray<Inline> => [
   story.key,

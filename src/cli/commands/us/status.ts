@@ -10,6 +10,7 @@ import { type Doc, separated, toned } from "../../kit/doc.ts"
 import { argument, flag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { statusView, warnIfCancelled } from "../onda/views.ts"
+import { remindOfOpenQuestions } from "../pend/reminder.ts"
 
 export const StoryChange = Schema.Struct({ changed: key("alterada", Schema.Boolean), story: key("us", Story) })
 
@@ -43,6 +44,9 @@ export const status = command({
     }).pipe(
       write,
       Effect.tap(({ story }) => warnIfCancelled(output, story)),
-      Effect.flatMap((result) => output.print(StoryChange, result, storyChangeView)),
+      Effect.tap((result) => output.print(StoryChange, result, storyChangeView)),
+      Effect.tap(({ changed, story }) =>
+        remindOfOpenQuestions(output, changed && story.status === "done" ? [story] : []),
+      ),
     ),
 })
