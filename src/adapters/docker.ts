@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { dockerKinds, marksOn, type Ownership } from "../domain/cleanup/docker.ts"
-import type { DockerKind, DockerObject } from "../domain/cleanup/facts.ts"
+import type { BindMount, DockerKind, DockerObject } from "../domain/cleanup/facts.ts"
 import { failure, type SourceFailure, unreadable } from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
 import { describeExit } from "../system/process.ts"
@@ -18,6 +18,11 @@ const commands: Record<DockerKind, { readonly noun: string; readonly list: Reado
 
 /** A bare "no such" would also match the socket that is missing when the engine is down. */
 const absence = /no such (container|volume|network|image|object)|network \S+ not found/i
+
+const noEngine = /(cannot|failed to|while trying to) connect to the docker|error during connect/i
+
+/** Whether the call failed because no engine answered. */
+export const isEngineDown = ({ message }: SourceFailure): boolean => noEngine.test(message)
 
 const docker = (args: ReadonlyArray<string>): Asking<string> =>
   Effect.gen(function* () {
@@ -53,7 +58,10 @@ const Inspected = Schema.Struct({
   Labels,
   Config: maybe(Schema.Struct({ Labels })),
   Image: maybe(Schema.String),
-  Parent: maybe(Schema.String),
+  Created: maybe(Schema.String),
+  CreatedAt: maybe(Schema.String),
+  RootFS: maybe(Schema.Struct({ Layers: maybe(Schema.Array(Schema.String)) })),
+  Mounts: maybe(Schema.Array(Schema.Struct({ Type: maybe(Schema.String), Source: maybe(Schema.String) }))),
   RepoTags: maybe(Schema.Array(Schema.String)),
 })
 
@@ -66,6 +74,22 @@ const inspect = (kind: DockerKind, id: string): Asking<typeof Inspected.Type | u
       }),
     ),
     unlessAbsent,
+  )
+
+const historyOf = (image: string): Asking<ReadonlyArray<string>> =>
+  Effect.map(
+    unlessAbsent(
+      docker([
+        "image",
+        "history",
+        "--no-trunc",
+        "--human=false",
+        "--format",
+        "{{.CreatedAt}} {{json .CreatedBy}}",
+        image,
+      ]),
+    ),
+    (output = "") => output.split("\n").filter(Boolean).toReversed(),
   )
 
 /** Undefined if it no longer exists. */
@@ -89,7 +113,9 @@ export const readDockerObject = (kind: DockerKind, id: string): Asking<DockerObj
       inherited: image?.Config?.Labels ?? {},
       users: usedBy.length === 0 ? [] : yield* idsOf("docker_container", usedBy),
       tags: found.RepoTags ?? [],
-      parent: found.Parent || undefined,
+      createdAt: Date.parse(found.Created ?? found.CreatedAt ?? ""),
+      layers: found.RootFS?.Layers ?? [],
+      history: kind === "docker_imagem" ? yield* historyOf(id) : [],
     }
   })
 
@@ -103,17 +129,31 @@ export const findDockerObjects = (ownership: Ownership): Asking<ReadonlyArray<Do
     }),
   ).pipe(Effect.map((kinds) => kinds.flat()))
 
-/** Only a container is forced, which stops it. Nothing is pruned. */
-export const removeDockerObject = ({ kind, id, tags }: DockerObject): Asking<void> => {
-  const options = { docker_container: ["-f", "-v"], docker_rede: [], docker_volume: [], docker_imagem: ["--no-prune"] }[
-    kind
-  ]
-  // An image that has several tags cannot be removed by its id.
-  return Effect.forEach(
-    [...tags.slice(1), id],
-    (name) => unlessAbsent(docker([commands[kind].noun, "rm", ...options, name])),
-    {
-      discard: true,
-    },
-  )
+/** Of every running container, whoever's it is. */
+export const findBindMounts: Asking<ReadonlyArray<BindMount>> = Effect.gen(function* () {
+  const mountsOf = (container: string): Asking<ReadonlyArray<BindMount>> =>
+    Effect.map(inspect("docker_container", container), (found) =>
+      (found?.Mounts ?? []).flatMap(({ Type, Source }) =>
+        Type === "bind" && Source ? [{ container, source: Source }] : [],
+      ),
+    )
+  const running = yield* idsOf("docker_container", ["status=running", "status=paused", "status=restarting"])
+  return (yield* Effect.forEach(running, mountsOf, { concurrency: 4 })).flat()
+})
+
+const removalOptions: Record<DockerKind, ReadonlyArray<string>> = {
+  docker_container: ["-f", "-v"],
+  docker_rede: [],
+  docker_volume: [],
+  docker_imagem: ["--no-prune"],
 }
+
+/** Only a container is forced, which stops it. Nothing is pruned. False for an image that another is built on. */
+export const removeDockerObject = ({ kind, id }: DockerObject): Asking<boolean> =>
+  unlessAbsent(docker([commands[kind].noun, "rm", ...removalOptions[kind], id])).pipe(
+    Effect.as(true),
+    Effect.catchIf(
+      ({ message }) => message.includes("dependent child images"),
+      () => Effect.succeed(false),
+    ),
+  )

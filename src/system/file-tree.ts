@@ -1,10 +1,10 @@
-import { accessSync, constants, lstatSync, type Stats } from "node:fs"
+import { accessSync, constants, existsSync, lstatSync, readFileSync, type Stats } from "node:fs"
 import * as fs from "node:fs/promises"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
-import type { PathState } from "../domain/cleanup/facts.ts"
+import { isInside, type PathState, type TreeObstacle } from "../domain/cleanup/facts.ts"
 import type { OrqError } from "../domain/errors.ts"
 import { codeOf, fileProblem, onFile } from "./files.ts"
 
@@ -41,35 +41,36 @@ export interface TreeNode {
   readonly stats: Stats
 }
 
-export interface TreeListing {
-  /** Each directory comes before what it holds. Sockets and pipes, which hold nothing, are left out. */
-  readonly nodes: ReadonlyArray<TreeNode>
-  readonly bytes: number
-}
+/** The nodes at exactly these paths, with nothing that lies below them. */
+export const nodesAt = (root: string, paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<TreeNode>, OrqError> =>
+  onTree(root, async () => paths.map((path) => ({ path, stats: lstatSync(join(root, path)) })))
 
-/** Lists the given entries of `root` and all below them, stopping once past `maxBytes`. */
+/** Each directory comes before what it holds. Sockets and pipes, which hold nothing, are left out. */
 export const listTree = (
   root: string,
-  entries: ReadonlyArray<string>,
-  { maxBytes = Infinity, except = [] }: { readonly maxBytes?: number; readonly except?: ReadonlyArray<string> } = {},
-): Effect.Effect<TreeListing, OrqError> =>
+  skip: (node: TreeNode) => boolean = () => false,
+): Effect.Effect<ReadonlyArray<TreeNode>, OrqError> =>
   onTree(root, async () => {
     const nodes: Array<TreeNode> = []
-    let bytes = 0
-    // A set that grows as it is read: a queue in which no path comes twice.
-    const pending = new Set(entries)
+    const pending = ["."]
     for (const path of pending) {
-      if (bytes > maxBytes) break
-      if (except.includes(join(root, path))) continue
-      const stats = await fs.lstat(join(root, path))
+      const stats = lstatSync(join(root, path))
+      if (!(stats.isDirectory() || stats.isFile() || stats.isSymbolicLink()) || skip({ path, stats })) continue
+      if (path !== ".") nodes.push({ path, stats })
       if (stats.isDirectory())
-        for (const name of (await fs.readdir(join(root, path))).sort()) pending.add(join(path, name))
-      else if (stats.isFile()) bytes += stats.size
-      else if (!stats.isSymbolicLink()) continue
-      nodes.push({ path, stats })
+        for (const name of (await fs.readdir(join(root, path))).sort()) pending.push(join(path, name))
     }
-    return { nodes, bytes }
+    return nodes
   })
+
+/** The start of a regular file; undefined if there is none to read. */
+export const peekFile = (path: string): string | undefined =>
+  Either.getOrUndefined(
+    Either.try(() => {
+      const stats = statIfExists(path)
+      return stats?.isFile() && stats.size < 65_536 ? readFileSync(path, "utf8") : undefined
+    }),
+  )
 
 const { R_OK, W_OK, X_OK } = constants
 
@@ -77,25 +78,38 @@ const allows = (path: string, mode: number): boolean => Either.isRight(Either.tr
 
 const isOwn = (path: string): boolean => lstatSync(path).uid === process.geteuid?.()
 
-/** Paths are from the root. */
 export interface TreeSurvey {
-  /** The directories below the root that have a `.git`. */
+  /** The directories below the root that have a `.git`, as paths from the root. */
   readonly checkouts: ReadonlyArray<string>
-  /** A directory that this user cannot read, or cannot empty. The survey ends there. */
-  readonly sealed?: string | undefined
+  /** The survey ends at the first. */
+  readonly obstacle?: TreeObstacle | undefined
 }
 
-/** What stands in the way of removing a tree. */
+/** Linux's, where a bind mount may be on the device of all that is around it. Elsewhere the device tells. */
+const mountPoints = (): ReadonlyArray<string> =>
+  (existsSync("/proc/self/mountinfo") ? readFileSync("/proc/self/mountinfo", "utf8").split("\n") : []).flatMap(
+    (line) =>
+      line.split(" ")[4]?.replace(/\\([0-7]{3})/g, (_, octal) => String.fromCharCode(Number.parseInt(octal, 8))) ?? [],
+  )
+
+/** What stands in the way of removing a tree, whose root has its links resolved. */
 export const surveyTree = (root: string): Effect.Effect<TreeSurvey, OrqError> =>
   onTree(root, async () => {
     const checkouts: Array<string> = []
+    const stopAt = (kind: TreeObstacle["kind"], path: string): TreeSurvey => ({ checkouts, obstacle: { kind, path } })
+    const mount = mountPoints().find((point) => isInside(point, root))
+    if (mount) return stopAt("mount", mount)
+    const { dev } = lstatSync(root)
     const pending = ["."]
     for (const path of pending) {
       const directory = join(root, path)
-      if (statIfExists(directory) && !allows(directory, R_OK | X_OK)) return { checkouts, sealed: path }
+      if (lstatSync(directory).dev !== dev) return stopAt("mount", directory)
+      if (!allows(directory, R_OK | X_OK)) return stopAt("permission", directory)
       const entries = await fs.readdir(directory, { withFileTypes: true })
-      if (entries.length > 0 && !allows(directory, W_OK) && !isOwn(directory)) return { checkouts, sealed: path }
+      if (entries.length > 0 && !allows(directory, W_OK) && !isOwn(directory)) return stopAt("permission", directory)
       for (const entry of entries) {
+        const inside = join(directory, entry.name)
+        if (entry.name.includes("\ufffd") && !statIfExists(inside)) return stopAt("encoding", inside)
         if (entry.name === ".git" && path !== ".") checkouts.push(path)
         else if (entry.isDirectory()) pending.push(join(path, entry.name))
       }
@@ -103,11 +117,15 @@ export const surveyTree = (root: string): Effect.Effect<TreeSurvey, OrqError> =>
     return { checkouts }
   })
 
+/** A copy that is cut short leaves nothing under the file's own name, and the next one takes its draft over. */
 const copyDurably = async (from: string, to: string, { atime, mtime }: Stats): Promise<void> => {
-  await fs.copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
-  await fs.utimes(to, atime, mtime)
-  const file = await fs.open(to, "r")
+  const draft = join(dirname(to), ".orq-copia-em-andamento")
+  await fs.rm(draft, { force: true })
+  await fs.copyFile(from, draft, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE)
+  await fs.utimes(draft, atime, mtime)
+  const file = await fs.open(draft, "r")
   await file.sync().finally(() => file.close())
+  await fs.rename(draft, to)
 }
 
 const isSame = async (a: string, b: string, stats: Stats, other: Stats): Promise<boolean> => {

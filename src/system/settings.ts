@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { type OrqError, type Parsed, problem } from "../domain/errors.ts"
 import { readEnvFile } from "./env-file.ts"
+import { defaultTmpRoot } from "./roots.ts"
 import { isSettingName, misspelling, type SettingName, settingTable, switchedOn } from "./setting-table.ts"
 
 export type Variables = Readonly<Record<string, string | undefined>>
@@ -91,6 +92,11 @@ export const settingsFrom = (env: Variables): HostSettings => {
     return reading && Either.getOrElse(reading.value, () => reading.typed)
   }
   const defaultStateDir = under(absolute(env.XDG_STATE_HOME) ?? under(home, ".local/state"), "orq")
+  const stateDir =
+    readings.get("ORQ_STATE_DIR")?.value ??
+    (defaultStateDir === undefined
+      ? Either.left(problem("estado_indisponivel", "sem HOME, não há diretório de estado", "defina ORQ_STATE_DIR"))
+      : Either.right(resolve(defaultStateDir)))
 
   return {
     env: inherited,
@@ -105,13 +111,9 @@ export const settingsFrom = (env: Variables): HostSettings => {
     warnings: [...file.assignments].flatMap(([name, { place }]) =>
       Arr.fromNullable(misspelling(name)).map((warning) => `${place}: ${warning}`),
     ),
-    stateDir:
-      readings.get("ORQ_STATE_DIR")?.value ??
-      (defaultStateDir === undefined
-        ? Either.left(problem("estado_indisponivel", "sem HOME, não há diretório de estado", "defina ORQ_STATE_DIR"))
-        : Either.right(resolve(defaultStateDir))),
+    stateDir,
     workRoot: root("ORQ_TRABALHO_DIR", value("ORQ_TRABALHO_DIR") ?? under(home, "tmp/orquestrador")),
-    tmpRoot: root("ORQ_TMP_DIR", value("ORQ_TMP_DIR") ?? "/tmp/orq"),
+    tmpRoot: root("ORQ_TMP_DIR", value("ORQ_TMP_DIR") ?? Either.getOrUndefined(Either.map(stateDir, defaultTmpRoot))),
   }
 }
 

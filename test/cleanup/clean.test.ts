@@ -60,7 +60,7 @@ describe("a merged story", () => {
   })
 
   test("a delivered branch stands for an MR, and its head for the approval", async () => {
-    const { orq, forge, repo, head, declare, left } = await story()
+    const { orq, forge, repo, head, declare, left } = await story({ merge: false })
     declare({ aprovados: undefined })
     orq.sql("DELETE FROM mr")
     const at = "2026-01-01T00:00:00Z"
@@ -73,7 +73,8 @@ describe("a merged story", () => {
       at,
     )
     expect((await clean(orq)).report.recusa).toContain("branch TG-1 não está mesclada")
-    orq.sql("UPDATE ext_entrega SET estado = 'mesclada'")
+    // Nothing has observed this merge yet.
+    repo.merge("TG-1", "squash")
     await clean(orq)
     expect([left(), forge.calls()]).toEqual([[], []])
     expect((await orq.json("recursos reabrir 1")).recursos.entregas_encerradas).toEqual([`TG-1@${head}`])

@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { expect, test } from "vitest"
 import { startSimulator } from "../support/herdr/index.ts"
 import { scratchDir, started } from "../support/orq.ts"
-import { contentsOf, lethal, story } from "./world.ts"
+import { contentsOf, events, lethal, story } from "./world.ts"
 
 const withoutStamps = (text: string) => text.replace(/\d{8}T\d{6}Z-\d+/g, "")
 
@@ -26,7 +26,7 @@ test("killed before and after each outside call, a second run ends the same and 
   bystander.git("push", "--quiet", "origin", "TG-12")
   // The forge's answer never changes here, and its stand-in costs a Node start.
   const gh = join(scratchDir(), "gh")
-  const replay = `#!/bin/sh\n[ -s "$0.out" ] || '${orq.env.ORQ_GH_BIN}' "$@" > "$0.out"\nexec cat "$0.out"\n`
+  const replay = `#!/bin/sh\nout="$0.$(echo "$*" | cksum)"\n[ -s "$out" ] || '${orq.env.ORQ_GH_BIN}' "$@" > "$out"\nexec cat "$out"\n`
   writeFileSync(gh, replay, { mode: 0o755 })
   const living = orq.with({ ORQ_GH_BIN: gh })
   const dying = lethal(living, ["git", "gh", "herdr"])
@@ -44,6 +44,7 @@ test("killed before and after each outside call, a second run ends the same and 
     refs: [repo, repo.origin].map(({ git }) => withoutStamps(git("for-each-ref"))),
     config: repo.git("config", "--local", "--list"),
     bystander: contentsOf(bystander.path),
+    diary: events(orq, "limpar.removido").map(({ tipo }) => tipo),
     rescues: orq.sql("SELECT conteudo, guardado_em IS NOT NULL AS whole FROM ext_resgate ORDER BY 1"),
     copies: Object.entries(contentsOf(orq.stateDir))
       .filter(([path]) => path.startsWith("resgates/"))
@@ -56,7 +57,7 @@ test("killed before and after each outside call, a second run ends the same and 
   const start = current
   await living.json("limpar 1")
   const expected = await state()
-  expect(expected).toMatchObject({ left: [], agents: ["bystander"], rescues: Array(4).fill({ whole: 1 }) })
+  expect(expected).toMatchObject({ left: [], agents: ["bystander"], rescues: Array(5).fill({ whole: 1 }) })
 
   // A second run depends only on what the first left behind, so each distinct wreck is resumed once.
   const resumed = new Set([start])

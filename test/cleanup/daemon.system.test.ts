@@ -202,7 +202,7 @@ it.effect("rescues expire after ORQ_RESGATE_DIAS, refs and copies alike", () =>
     expect([held(), orq.sql("SELECT * FROM ext_resgate"), events(orq, "resgate.").length]).toEqual([
       [false, false],
       [],
-      4,
+      5,
     ])
   }),
 )

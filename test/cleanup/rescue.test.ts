@@ -25,7 +25,7 @@ describe("restaurar", () => {
     repo.git("gc", "--quiet", "--prune=now")
 
     const held = await orq.json("restaurar 1 --list")
-    expect(held.map(({ tipo }: { tipo: string }) => tipo).sort()).toEqual(allButTmp.toSorted())
+    expect(held.map(({ tipo }: { tipo: string }) => tipo).sort()).toEqual(everything.toSorted())
     for (const { pasta, ref_git, guardado_em, expira_em } of held) {
       if (pasta) expect(statSync(pasta).mode & 0o777).toBe(0o700)
       else expect([ref_git, repo.tip(ref_git)]).toEqual([expect.stringMatching(/^refs\/orq\/resgate\//), head])
@@ -36,7 +36,7 @@ describe("restaurar", () => {
     expect([contentsOf(worktree.path), contentsOf(workFolder)]).toEqual(before)
     expect([worktree.git("status", "--short", "--branch"), worktree.tip("HEAD")]).toEqual(["## TG-1", head])
     expect(statSync(join(worktree.path, ".env")).mode & 0o777).toBe(0o640)
-    expect(left()).toEqual(["worktree", "branch_local", "pasta_trabalho"])
+    expect(left()).toEqual(["worktree", "branch_local", "pasta_tmp", "pasta_trabalho"])
     expect(new Set((await orq.json("restaurar 1")).itens.map(({ estado }: { estado: string }) => estado))).toEqual(
       new Set(["presente"]),
     )
@@ -51,7 +51,13 @@ describe("restaurar", () => {
     symlinkSync(join(orq.home, "app"), join(worktree.path, "notes"))
     writeFiles(workFolder, { "plano.md": "new" })
     const { itens } = await orq.json("restaurar 1")
-    expect(itens.map(({ estado }: { estado: string }) => estado)).toEqual(Array(4).fill("mantido"))
+    expect(itens.map(({ estado }: { estado: string }) => estado)).toEqual([
+      "mantido",
+      "mantido",
+      "mantido",
+      "restaurado",
+      "mantido",
+    ])
     expect([repo.tip("TG-1"), contentsOf(worktree.path)[".env"], contentsOf(workFolder)["plano.md"]]).toEqual([
       tip,
       "new",

@@ -7,7 +7,11 @@ import { Git } from "./git.ts"
 
 type Asking<A> = Effect.Effect<A, SourceFailure, Git>
 
-const records = (directory: string, args: ReadonlyArray<string>, separator = "\0"): Asking<ReadonlyArray<string>> =>
+export const records = (
+  directory: string,
+  args: ReadonlyArray<string>,
+  separator = "\0",
+): Asking<ReadonlyArray<string>> =>
   Effect.map(
     Effect.flatMap(Git, (git) => git.output(directory, args, { timeout: "5 minutes" })),
     (output) => output.split(separator).filter(Boolean),
@@ -27,7 +31,7 @@ export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree
         head: attribute("HEAD"),
         branch: attribute("branch")?.replace(/^refs\/heads\//, ""),
         main: index === 0,
-        locked: attribute("locked") !== undefined,
+        lock: attribute("locked"),
         prunable: attribute("prunable") !== undefined,
       }
     }),
@@ -35,6 +39,19 @@ export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree
 
 /** A name that is not UTF-8 no longer finds its file, which would pass for deleted. */
 const isGarbled = (path: string): boolean => path.includes("\ufffd")
+
+/** The blob that each file would be: as `git add` would store it or, if `raw`, byte for byte. */
+export const blobsOf = (
+  worktree: string,
+  paths: ReadonlyArray<string>,
+  { raw }: { readonly raw: boolean },
+): Asking<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    if (paths.length === 0) return []
+    const stdin = paths.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
+    const args = ["hash-object", ...(raw ? ["--no-filters"] : []), "--stdin-paths"]
+    return (yield* (yield* Git).output(worktree, args, { stdin, timeout: "30 minutes" })).split("\n")
+  })
 
 /** Edits to `skip-worktree` and `assume-unchanged` files, which `git status` never looks at. */
 const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
@@ -44,11 +61,17 @@ const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
       // A sparse checkout leaves such files off the disk.
       return path !== undefined && (isGarbled(path) || existsSync(join(worktree, path))) ? [{ blob, path }] : []
     })
-    if (flagged.length === 0) return []
-    const stdin = flagged.map(({ path }) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
-    const blobs = (yield* (yield* Git).output(worktree, ["hash-object", "--stdin-paths"], { stdin })).split("\n")
+    const blobs = yield* blobsOf(
+      worktree,
+      flagged.map(({ path }) => path),
+      { raw: false },
+    )
     return flagged.filter(({ blob }, index) => blob !== blobs[index]).map(({ path }) => path)
   })
+
+/** A linked worktree's own, which holds its index, reflog, sparse patterns and submodules, and goes with it. */
+export const gitDirOf = (worktree: string): Asking<string> =>
+  Effect.flatMap(Git, (git) => git.output(worktree, ["rev-parse", "--absolute-git-dir"]))
 
 const operations = {
   "rebase-merge": "rebase",
@@ -62,16 +85,16 @@ const operations = {
 
 export interface WorktreeStatus {
   readonly unfinished: string | undefined
-  /** Their repositories live in the worktree's git directory, even after `deinit`, and would go with it. */
-  readonly hasSubmodules: boolean
   readonly changed: ReadonlyArray<string>
+  /** Those of the changed that git does not know yet. */
+  readonly untracked: ReadonlyArray<string>
   readonly ignored: ReadonlyArray<string>
 }
 
 /** All that differs from HEAD, whatever the configuration hides. It writes nothing, not even the index. */
 export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
   Effect.gen(function* () {
-    const gitDir = yield* (yield* Git).output(worktree, ["rev-parse", "--absolute-git-dir"])
+    const gitDir = yield* gitDirOf(worktree)
     const entries = (yield* records(worktree, [
       ...["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false"],
       ...["status", "--porcelain=v1", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none"],
@@ -83,7 +106,7 @@ export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
     const [, operation] = Object.entries(operations).find(([file]) => existsSync(join(gitDir, file))) ?? []
     return {
       unfinished: operation ?? (conflicted ? "merge" : undefined),
-      hasSubmodules: existsSync(join(gitDir, "modules")),
+      untracked: entries.filter(({ code }) => code === "??").map(({ path }) => path),
       changed: [...new Set([...visible, ...(yield* hiddenEdits(worktree))])],
       ignored: entries.filter(({ code }) => code === "!!").map(({ path }) => path),
     }

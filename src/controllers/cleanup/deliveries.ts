@@ -1,13 +1,19 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { Forge } from "../../adapters/forge/forge.ts"
-import { type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
-import type { Resources } from "../../domain/cleanup/resources.ts"
-import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
+import { fetchBranches } from "../../adapters/git/branch-removal.ts"
+import { Git } from "../../adapters/git/git.ts"
+import { landingOf } from "../../adapters/git/landing.ts"
+import type { CleanupContext, OpenRequest, Trigger } from "../../domain/cleanup/facts.ts"
+import { deliveriesFrom, type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
+import { type Checkout, type Resources, remoteOf } from "../../domain/cleanup/resources.ts"
+import { type BranchDelivery, isFinished } from "../../domain/deliveries/delivery.ts"
+import type { ForgeProject, MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
-import type { Cleaning, Trigger } from "./services.ts"
+import type { Cleaning } from "./services.ts"
 
 /** A person who has just logged in need not wait for a suspension to end. */
 export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<ObservedMergeRequest> =>
@@ -16,7 +22,22 @@ export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<Obser
     return yield* guard(ref, { force: trigger !== "daemon" })((yield* Forge).get(ref))
   })
 
-/** The story's deliveries, with what the forge says of each MR at this moment. */
+/** A remote that cannot be read leaves the delivery as it is stored. */
+const isMergedNow = ({ repo, remote, base, head }: BranchDelivery): Cleaning<boolean, never> =>
+  Effect.gen(function* () {
+    yield* fetchBranches(repo, remote)
+    const tip = yield* (yield* Git).commitOf(repo, `refs/remotes/${remote}/${base}`)
+    return tip !== undefined && (yield* landingOf(repo, head, tip))._tag === "Merged"
+  }).pipe(Effect.orElseSucceed(() => false))
+
+const freshBranch = (story: Story, delivery: StoryDelivery): Cleaning<StoryDelivery, never> =>
+  Effect.gen(function* () {
+    const stored = story.branches.find(({ repo, branch }) => repo === delivery.origin && branch === delivery.id)
+    const merged = stored !== undefined && !isFinished(stored) && (yield* isMergedNow(stored))
+    return merged ? { ...delivery, state: "mesclada" } : delivery
+  })
+
+/** The story's deliveries, with what the forge or the remote says of each at this moment. */
 export const freshDeliveries = (
   story: Story,
   resources: Resources | undefined,
@@ -24,7 +45,7 @@ export const freshDeliveries = (
 ): Cleaning<ReadonlyArray<StoryDelivery>, OrqError> =>
   Effect.forEach(storyDeliveries(story, resources), (delivery) =>
     delivery.kind === "branch"
-      ? Effect.succeed(delivery)
+      ? freshBranch(story, delivery)
       : parseMergeRequestUrl(delivery.id).pipe(
           Effect.flatMap((ref) => askForge(ref, trigger)),
           Effect.map(({ state, head, sourceBranch, targetBranch }) => ({
@@ -37,3 +58,43 @@ export const freshDeliveries = (
           Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })),
         ),
   )
+
+/**
+ * With no MR to name the project, the remote is asked whether it is a forge's. Only the two public forges are waited
+ * for: any other host that does not answer may be a plain git server.
+ */
+const projectOfRemote = (checkout: Checkout): Cleaning<ForgeProject | undefined> =>
+  Effect.gen(function* () {
+    const { repo } = checkout
+    const remote = remoteOf(checkout)
+    const url = yield* (yield* Git).output(repo, ["remote", "get-url", "--", remote])
+    const isPublicForge = /[@/.]git(hub|lab)\.com[:/]/i.test(url)
+    return yield* Effect.catchIf(
+      (yield* Forge).resolveProject({ repo, remote }),
+      (cause) => !isPublicForge || !["indisponivel", "limite"].includes(cause.class),
+      () => Effect.succeed(undefined),
+    )
+  })
+
+const projectsOf = ({ deliveries }: CleanupContext, checkout: Checkout): Cleaning<ReadonlyArray<ForgeProject>> => {
+  const refs = Arr.getRights(deliveriesFrom(checkout, deliveries).map(({ id }) => parseMergeRequestUrl(id)))
+  return refs.length > 0
+    ? Effect.succeed(Arr.dedupeWith(refs, (a, b) => a.host === b.host && a.path === b.path))
+    : Effect.map(projectOfRemote(checkout), Arr.fromNullable)
+}
+
+/** Anybody's open MRs at either end of the checkout's branch, asked of the forge at this moment. */
+export const openRequestsAt = (context: CleanupContext, checkout: Checkout): Cleaning<ReadonlyArray<OpenRequest>> =>
+  Effect.gen(function* () {
+    const { guard } = yield* Suspensions
+    const forge = yield* Forge
+    const found: Array<OpenRequest> = []
+    for (const project of yield* projectsOf(context, checkout)) {
+      const [into, from] = yield* guard(project, { force: context.trigger !== "daemon" })(
+        Effect.all([forge.openInto(project, checkout.branch), forge.findByBranch(project, checkout.branch)]),
+      )
+      for (const { ref } of into) found.push({ url: ref.url, side: "target" })
+      if (from && !isFinished(from.observed)) found.push({ url: from.ref.url, side: "source" })
+    }
+    return found
+  })

@@ -4,49 +4,28 @@ import * as Either from "effect/Either"
 import { fetchBranches, obtainCommit } from "../../adapters/git/branch-removal.ts"
 import { Git } from "../../adapters/git/git.ts"
 import { asIfMerged, proveContent, requireRecentGit } from "../../adapters/git/proof.ts"
-import { listWorktrees, worktreeStatus } from "../../adapters/git/worktree-state.ts"
+import { wasFirstPushedHere } from "../../adapters/git/reachability.ts"
+import { listWorktrees } from "../../adapters/git/worktree-state.ts"
 import type {
   CheckoutFacts,
   CleanupContext,
   MergeProof,
   RepositoryFacts,
   Seen,
-  SizedEntry,
-  WorktreeContents,
   WorktreeFacts,
 } from "../../domain/cleanup/facts.ts"
 import { deliveriesFrom, isMerged } from "../../domain/cleanup/gate.ts"
-import { gatherRegenerable, isRegenerable, maxEntryBytes } from "../../domain/cleanup/rescue.ts"
 import { type Checkout, remoteOf } from "../../domain/cleanup/resources.ts"
 import { failure } from "../../domain/sources/source-failure.ts"
-import { listTree, stateOf, surveyTree } from "../../system/file-tree.ts"
+import { stateOf } from "../../system/file-tree.ts"
 import { resolveLinks } from "../../system/links.ts"
+import { readWorktree } from "./contents.ts"
+import { openRequestsAt } from "./deliveries.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A failure to look is a fact like any other: it preserves what could not be seen. */
 export const seen = <A>(looking: Cleaning<A>): Cleaning<Seen<A>, never> =>
   Effect.either(Effect.mapError(looking, ({ message }) => message))
-
-const measure = (context: CleanupContext, worktree: string, path: string): Cleaning<SizedEntry> =>
-  Effect.gen(function* () {
-    const entry = { path, isDirectory: (yield* stateOf(join(worktree, path))) === "directory", bytes: 0 }
-    if (isRegenerable(entry, context.regenerable)) return entry
-    return { ...entry, bytes: (yield* listTree(worktree, [path], { maxBytes: maxEntryBytes })).bytes }
-  })
-
-const readContents = (context: CleanupContext, worktree: string): Cleaning<WorktreeContents> =>
-  Effect.gen(function* () {
-    const { unfinished, hasSubmodules, changed, ignored } = yield* worktreeStatus(worktree)
-    const { checkouts, sealed } = yield* surveyTree(worktree)
-    const entries = sealed ? [] : gatherRegenerable(ignored, context.regenerable)
-    return {
-      unfinished,
-      changed,
-      nested: checkouts[0] ?? (hasSubmodules ? ".gitmodules" : undefined),
-      sealed: sealed && join(worktree, sealed),
-      ignored: yield* Effect.forEach(entries, (path) => measure(context, worktree, path)),
-    }
-  })
 
 /** As git lists it, except that a link in the last step is left for the verdict to see. */
 export const worktreePath = ({ worktree }: Checkout): string =>
@@ -58,7 +37,7 @@ export const observeWorktree = (context: CleanupContext, checkout: Checkout): Cl
     const state = yield* stateOf(path)
     const listed = yield* listWorktrees(checkout.repo)
     const isSound = state === "directory" && listed.some((each) => each.path === path && !each.main && !each.prunable)
-    const contents = isSound ? yield* seen(readContents(context, path)) : undefined
+    const contents = isSound ? yield* seen(readWorktree(path, context.toolFolders)) : undefined
     return { path, repoPath: resolveLinks(checkout.repo), state, listed, contents }
   })
 
@@ -86,7 +65,7 @@ const proofOf = (context: CleanupContext, checkout: Checkout, tip: string): Clea
   const heads = merged.flatMap(({ head }) => head ?? [])
   const start: MergeProof = heads.includes(tip) ? "merged" : "no-target"
   return Effect.reduceWhile(new Set(merged.map(({ targetBranch }) => targetBranch)), start, {
-    while: (standing: MergeProof) => standing !== "merged",
+    while: (proof: MergeProof) => proof !== "merged",
     body: (_: MergeProof, target) => proofAgainst(checkout, tip, target, heads),
   })
 }
@@ -108,14 +87,17 @@ const observeRepository = (context: CleanupContext, checkout: Checkout): Cleanin
     )
     const localTip = yield* git.commitOf(repo, `refs/heads/${branch}`)
     const remoteHead = yield* git.run(repo, ["symbolic-ref", "-q", `${mirror}HEAD`])
+    const isOnRemote = Either.getOrUndefined(remoteTip) !== undefined
     const tips = new Set([localTip, Either.getOrUndefined(remoteTip)].flatMap((tip) => tip ?? []))
     const proofs = yield* Effect.forEach(context.discard ? [] : tips, (tip) =>
-      Effect.map(proofOf(context, checkout, tip), (standing) => [tip, standing] as const),
+      Effect.map(proofOf(context, checkout, tip), (proof) => [tip, proof] as const),
     )
     return {
       worktree: yield* observeWorktree(context, checkout),
       localTip,
       remoteTip,
+      createdHere: isOnRemote && (yield* wasFirstPushedHere(repo, remoteOf(checkout), branch)),
+      openRequests: isOnRemote ? yield* seen(openRequestsAt(context, checkout)) : Either.right([]),
       defaultBranch: remoteHead.stdout.trim().slice(mirror.length) || undefined,
       proofs: new Map(proofs),
     }

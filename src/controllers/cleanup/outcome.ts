@@ -1,10 +1,11 @@
 import * as Duration from "effect/Duration"
-import type { CleanupCondition } from "../../domain/cleanup/report.ts"
+import type { CleanupCondition, CleanupReason } from "../../domain/cleanup/report.ts"
 import { type Outcome, settled, waiting } from "../../reconcile/controller.ts"
 
+const freeToCheck: ReadonlyArray<CleanupReason> = ["limpeza_em_andamento", "us_reivindicada", "us_ativa"]
+
 /** What took outside calls to learn is asked again in five minutes, or when the key's generation changes. */
-export const outcomeOf = (condition: CleanupCondition | undefined): Outcome => {
-  if (condition === undefined || condition.reason === "sem_recursos") return settled
-  const isFreeToCheck = condition.reason === "limpeza_em_andamento" || condition.reason === "us_reivindicada"
-  return waiting({ ...condition, after: isFreeToCheck ? undefined : Duration.minutes(5) })
-}
+export const outcomeOf = (condition: CleanupCondition | undefined): Outcome =>
+  condition === undefined || condition.reason === "sem_recursos"
+    ? settled
+    : waiting({ ...condition, after: freeToCheck.includes(condition.reason) ? undefined : Duration.minutes(5) })

@@ -7,13 +7,15 @@ import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { checkedOutIn, judgeWorktree, pushRefused } from "../../domain/cleanup/checkout.ts"
 import { judgeDocker, type Ownership, storyOwnership } from "../../domain/cleanup/docker.ts"
 import type { CleanupContext, DockerObject } from "../../domain/cleanup/facts.ts"
-import { folderObstacle, judgePane } from "../../domain/cleanup/plan.ts"
+import { remoteBranchInUse } from "../../domain/cleanup/in-use.ts"
+import { judgeFolder, judgePane } from "../../domain/cleanup/plan.ts"
 import {
   absent,
   type BranchRemoval,
   type FolderRemoval,
   type ItemResult,
   keep,
+  leaveShared,
   type PaneRemoval,
   type Removal,
   removed,
@@ -21,9 +23,11 @@ import {
   type WorktreeRemoval,
 } from "../../domain/cleanup/planned-item.ts"
 import { remoteOf } from "../../domain/cleanup/resources.ts"
+import { dropMarkers } from "../../store/cleanup/folder-users.ts"
 import { removeTree, unlockTree } from "../../system/file-tree.ts"
+import { openRequestsAt } from "./deliveries.ts"
 import { observeFolder, observePanes } from "./observe.ts"
-import { observeWorktree } from "./observe-checkout.ts"
+import { observeWorktree, seen } from "./observe-checkout.ts"
 import { holdRescue } from "./rescue.ts"
 import type { Cleaning } from "./services.ts"
 
@@ -36,10 +40,11 @@ const moved = keep("mudou de commit depois de conferido")
 
 const closePane = (context: CleanupContext, { id, name }: PaneRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
-    const pane = (yield* observePanes).find((each) => each.id === id)
+    const pane = (yield* observePanes(context)).find((each) => each.id === id)
     if (pane === undefined) return removed
+    if (pane.name !== name) return keep("o agente mudou de nome depois de conferido")
     const herdr = yield* Herdr
-    return yield* ifStillSafe(judgePane(context, pane, name), () =>
+    return yield* ifStillSafe(judgePane(context, pane), () =>
       Effect.catchIf(
         herdr.closePane(id),
         (cause) => cause.class === "nao_encontrado",
@@ -54,7 +59,7 @@ const removeWorktree = (context: CleanupContext, { checkout, tip }: WorktreeRemo
     const verdict = judgeWorktree(context, checkout, yield* observeWorktree(context, checkout))
     if ("removal" in verdict && verdict.removal.tip !== tip) return moved
     return yield* ifStillSafe(verdict, (removal) => {
-      const force = removal.changed.length > 0 ? ["--force"] : []
+      const force = removal.force ? ["--force"] : []
       const args = ["-c", "status.showUntrackedFiles=all", "worktree", "remove", ...force, "--", removal.path]
       // Stopped halfway, it would leave a worktree that looks edited, and so is never removed.
       const remove = Effect.uninterruptible(git.output(checkout.repo, args, { timeout: "30 minutes" }))
@@ -71,26 +76,33 @@ const removeLocalBranch = ({ checkout, tip }: BranchRemoval): Cleaning<ItemResul
     return checkedOutIn(yield* listWorktrees(repo), checkout) ?? resultOf[yield* deleteLocalBranch(repo, branch, tip)]
   })
 
-const removeRemoteBranch = ({ checkout, tip }: BranchRemoval): Cleaning<ItemResult> =>
-  Effect.match(deleteRemoteBranch(checkout.repo, remoteOf(checkout), checkout.branch, tip), {
-    onSuccess: (deletion) => resultOf[deletion],
-    onFailure: ({ message }) => pushRefused(checkout, message),
+const removeRemoteBranch = (context: CleanupContext, { checkout, tip }: BranchRemoval): Cleaning<ItemResult> =>
+  Effect.gen(function* () {
+    const inUse = remoteBranchInUse(context, checkout, yield* seen(openRequestsAt(context, checkout)))
+    if (inUse) return inUse
+    return yield* Effect.match(deleteRemoteBranch(checkout.repo, remoteOf(checkout), checkout.branch, tip), {
+      onSuccess: (deletion) => resultOf[deletion],
+      onFailure: ({ message }) => pushRefused(checkout, message),
+    })
   })
 
-const removeFolder = (context: CleanupContext, removal: FolderRemoval): Cleaning<ItemResult> =>
+const removeFolder = (context: CleanupContext, { kind, path }: FolderRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
-    const folder = yield* observeFolder(context, removal.kind)
-    if (folder.realPath !== removal.path) return keep("a raiz mudou de lugar depois de conferida")
-    return yield* ifStillSafe(folderObstacle(folder) ?? { removal }, () =>
+    const folder = yield* observeFolder(context, kind)
+    if (folder.realPath !== path) return keep("a raiz mudou de lugar depois de conferida")
+    return yield* ifStillSafe(judgeFolder(kind, folder), (removal) =>
       // While recursos.json is there, a run that was cut short is taken up again.
-      Effect.zipRight(holdRescue(context.resources, removal), removeTree(removal.path, "recursos.json")),
+      Effect.all([holdRescue(context.resources, removal), removeTree(path, "recursos.json"), dropMarkers(path)]),
     )
   })
 
 export const removeFromDocker = (ownership: Ownership, { kind, id }: DockerObject): Cleaning<ItemResult> =>
-  Effect.flatMap(readDockerObject(kind, id), (object) =>
-    object ? ifStillSafe(judgeDocker(object, ownership), removeDockerObject) : Effect.succeed(absent),
-  )
+  Effect.gen(function* () {
+    const object = yield* readDockerObject(kind, id)
+    const verdict = object ? judgeDocker(object, ownership) : absent
+    if (!("removal" in verdict)) return verdict
+    return (yield* removeDockerObject(verdict.removal)) ? removed : leaveShared("é a base de outra imagem")
+  })
 
 export const removeFromStory = (context: CleanupContext, removal: Removal): Cleaning<ItemResult> => {
   switch (removal.kind) {
@@ -101,11 +113,11 @@ export const removeFromStory = (context: CleanupContext, removal: Removal): Clea
     case "branch_local":
       return removeLocalBranch(removal)
     case "branch_remota":
-      return removeRemoteBranch(removal)
+      return removeRemoteBranch(context, removal)
     case "pasta_tmp":
     case "pasta_trabalho":
       return removeFolder(context, removal)
     default:
-      return removeFromDocker(storyOwnership(context.resources), removal)
+      return removeFromDocker(storyOwnership(context.resources, context.centralId), removal)
   }
 }

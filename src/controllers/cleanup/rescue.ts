@@ -3,109 +3,147 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Git } from "../../adapters/git/git.ts"
-import type { Removal } from "../../domain/cleanup/planned-item.ts"
+import { onlyInReflog, privateRefTargets } from "../../adapters/git/reachability.ts"
+import { gitDirOf } from "../../adapters/git/worktree-state.ts"
+import type { BranchRemoval, Removal, WorktreeRemoval } from "../../domain/cleanup/planned-item.ts"
 import {
   hasFiles,
-  maxRescueBytes,
   type Rescue,
   type RescueContent,
-  refOf,
+  type RescueRef,
+  refsOf,
   rescueName,
 } from "../../domain/cleanup/rescue.ts"
 import { problem } from "../../domain/errors.ts"
+import { currentTimestamp } from "../../domain/time.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
-import { forgetRescue, listRescues, markHeld, markPartial, startRescue } from "../../store/cleanup/rescues.ts"
-import { Database, read } from "../../store/db/database.ts"
+import { removeManifest, rescueFolder, rescueGitFolder, writeManifest } from "../../store/cleanup/rescue-files.ts"
+import { forgetRescue, listRescues, setHeldAt, startRescue } from "../../store/cleanup/rescues.ts"
+import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
-import { copyTree, listTree, removeTree, stateOf, type TreeListing } from "../../system/file-tree.ts"
+import { copyTree, listTree, nodesAt, removeTree, type TreeNode } from "../../system/file-tree.ts"
 import { ensureDirectory } from "../../system/files.ts"
 import type { Cleaning } from "./services.ts"
 
-export const rescueFolder = (stateDir: string, rescue: Rescue): string => join(stateDir, "resgates", rescueName(rescue))
+interface Files {
+  readonly root: string
+  readonly nodes: ReadonlyArray<TreeNode>
+}
 
 interface Original {
   readonly content: RescueContent
-  readonly files?: TreeListing & { readonly root: string }
+  readonly files?: Files
+  readonly gitFiles?: Files
 }
 
-const filesOf = (
-  root: string,
-  entries: ReadonlyArray<string>,
-  except?: ReadonlyArray<string>,
-): Cleaning<Original["files"]> =>
-  Effect.flatMap(listTree(root, entries, { maxBytes: maxRescueBytes, except }), (listing) =>
-    listing.bytes > maxRescueBytes
-      ? problem("limpeza_falhou", `há mais de 1 GiB a guardar em ${root}; tire de lá o que for grande`)
-      : Effect.succeed({ ...listing, root }),
-  )
+/** What ties a git directory to its worktree, or lasts only as long as a command. A new worktree gets its own. */
+const isTransient = ({ path }: TreeNode): boolean => /^(HEAD|gitdir|commondir|locked|[^/]*\.lock)$/.test(path)
 
-/** Undefined for what cannot be brought back, or is meant to be thrown away. */
+const unlessEmpty = (objects: ReadonlyArray<string>): ReadonlyArray<string> | undefined =>
+  objects.length > 0 ? [...new Set(objects)] : undefined
+
+const ofWorktree = ({ checkout, path, tip, merged, changed, unseen, held }: WorktreeRemoval): Cleaning<Original> =>
+  Effect.gen(function* () {
+    const index = changed.length === 0 ? null : yield* (yield* Git).output(path, ["write-tree"])
+    const objects = unlessEmpty([...(yield* onlyInReflog(path, "HEAD")), ...(yield* privateRefTargets(path))])
+    const gitDir = yield* gitDirOf(path)
+    return {
+      content: { kind: "worktree", checkout, tip, merged, objects, index, changed: [...changed, ...unseen] },
+      files: { root: path, nodes: yield* nodesAt(path, held) },
+      gitFiles: { root: gitDir, nodes: yield* listTree(gitDir, isTransient) },
+    }
+  })
+
+const ofLocalBranch = (removal: BranchRemoval): Cleaning<Original> =>
+  Effect.map(onlyInReflog(removal.checkout.repo, `refs/heads/${removal.checkout.branch}`), (objects) => ({
+    content: { ...removal, objects: unlessEmpty(objects) },
+  }))
+
+/** Undefined for what cannot be brought back, or has nothing to bring. */
 const originalOf = (removal: Removal): Cleaning<Original | undefined> =>
   Effect.gen(function* () {
     switch (removal.kind) {
+      case "worktree":
+        return yield* ofWorktree(removal)
       case "branch_local":
+        return yield* ofLocalBranch(removal)
       case "branch_remota":
         return { content: removal }
+      case "pasta_tmp":
       case "pasta_trabalho": {
-        const { path, worktrees } = removal
-        return { content: { kind: "pasta_trabalho", path }, files: yield* filesOf(path, ["."], worktrees) } as const
-      }
-      case "worktree": {
-        const { checkout, path, tip, changed, ignored } = removal
-        const index = changed.length === 0 ? null : yield* (yield* Git).output(path, ["write-tree"])
-        const present = yield* Effect.filter(changed, (each) =>
-          Effect.map(stateOf(join(path, each)), (state) => state !== "missing"),
-        )
-        const content: RescueContent = { kind: "worktree", checkout, tip, index, changed }
-        return { content, files: yield* filesOf(path, [...present, ...ignored]) }
+        const { kind, path, held } = removal
+        return held.length === 0
+          ? undefined
+          : { content: { kind, path }, files: { root: path, nodes: yield* nodesAt(path, held) } }
       }
       default:
         return undefined
     }
   })
 
-const fingerprintOf = ({ content, files }: Original): string => {
-  const versions = files?.nodes.map(({ path, stats }) =>
-    stats.isDirectory() ? path : [path, stats.size, stats.ctimeMs],
+const fingerprintOf = ({ content, files, gitFiles }: Original): string => {
+  const versions = [files, gitFiles].map((each) =>
+    each?.nodes.map(({ path, stats }) => (stats.isDirectory() ? path : [path, stats.size, stats.ctimeMs])),
   )
   return createHash("sha256")
     .update(JSON.stringify([content, versions]))
     .digest("hex")
 }
 
-/** Whether someone has left its ref and its folder alone. */
+/** Those of its refs that are in the repository. */
+const presentRefs = (rescue: Rescue): Cleaning<ReadonlyArray<RescueRef>> =>
+  Effect.flatMap(Git, (git) =>
+    Effect.filter(refsOf(rescue), ({ repo, name, object }) =>
+      Effect.map(git.run(repo, ["rev-parse", "--verify", "-q", name]), ({ stdout }) => stdout.trim() === object),
+    ),
+  )
+
+/** Whether someone has left its refs and its folder alone. */
 const isIntact = (rescue: Rescue): Cleaning<boolean> =>
   Effect.gen(function* () {
     if (hasFiles(rescue.content) && !existsSync(rescueFolder((yield* Database).stateDir, rescue))) return false
-    const ref = refOf(rescue)
-    if (ref === undefined) return true
-    return (yield* (yield* Git).run(ref.repo, ["rev-parse", "--verify", "-q", ref.name])).stdout.trim() === ref.object
+    return (yield* presentRefs(rescue)).length === refsOf(rescue).length
   })
 
 /** `tell` shares the transaction that forgets it. */
 export const dropRescue = (rescue: Rescue, tell: Query<void> = Effect.void): Cleaning<void> =>
   Effect.gen(function* () {
-    const database = yield* Database
+    const { stateDir, writeQuietly } = yield* Database
     // From here on it is no longer something to restore from.
-    yield* database.writeQuietly(markPartial(rescue))
-    const ref = refOf(rescue)
-    const git = yield* Git
-    const inRepository = ref && (yield* git.run(ref.repo, ["rev-parse", "--verify", "-q", ref.name])).exitCode === 0
-    if (inRepository) yield* git.output(ref.repo, ["update-ref", "-d", ref.name])
-    yield* removeTree(rescueFolder(database.stateDir, rescue))
-    yield* database.writeQuietly(Effect.zipRight(forgetRescue(rescue), tell))
+    yield* removeManifest(stateDir, rescue)
+    yield* writeQuietly(setHeldAt(rescue, null))
+    for (const { repo, name } of yield* presentRefs(rescue))
+      yield* (yield* Git).output(repo, ["update-ref", "-d", name])
+    yield* removeTree(rescueFolder(stateDir, rescue))
+    yield* removeTree(rescueGitFolder(stateDir, rescue))
+    yield* writeQuietly(Effect.zipRight(forgetRescue(rescue), tell))
   })
 
-const copy = (rescue: Rescue, files: Original["files"]): Cleaning<void> =>
+const copyFiles = (files: Files | undefined, folder: string): Cleaning<void> =>
   Effect.gen(function* () {
-    const ref = refOf(rescue)
-    // The empty old value makes git refuse to replace a ref.
-    if (ref) yield* (yield* Git).output(ref.repo, ["update-ref", ref.name, ref.object, ""])
     if (files === undefined) return
-    const folder = rescueFolder((yield* Database).stateDir, rescue)
     yield* ensureDirectory(folder)
     const [lost] = (yield* copyTree(files.root, folder, files.nodes)).occupied
     if (lost !== undefined) return yield* problem("limpeza_falhou", `${join(files.root, lost)} não pôde ser copiado`)
+  })
+
+const copy = (rescue: Rescue, { files, gitFiles }: Original): Cleaning<void> =>
+  Effect.gen(function* () {
+    const { stateDir } = yield* Database
+    // The empty old value makes git refuse to replace a ref.
+    for (const { repo, name, object } of refsOf(rescue))
+      yield* (yield* Git).output(repo, ["update-ref", name, object, ""])
+    yield* copyFiles(files, rescueFolder(stateDir, rescue))
+    yield* copyFiles(gitFiles, rescueGitFolder(stateDir, rescue))
+  })
+
+/** The rescue is whole, and its days count from now. */
+const markHeld = (rescue: Rescue): Cleaning<void> =>
+  Effect.gen(function* () {
+    const { stateDir, writeQuietly } = yield* Database
+    const now = yield* currentTimestamp
+    yield* writeManifest(stateDir, rescue, now)
+    yield* writeQuietly(setHeldAt(rescue, now))
   })
 
 /**
@@ -116,18 +154,16 @@ export const holdRescue = (story: StoryRef, removal: Removal): Cleaning<void> =>
   Effect.gen(function* () {
     const original = yield* originalOf(removal)
     if (original === undefined) return
-    const { writeQuietly } = yield* Database
     const fingerprint = fingerprintOf(original)
-    const earlier = yield* read(listRescues(story))
+    const earlier = yield* listRescues(story)
     for (const rescue of earlier) if (rescue.heldAt === null) yield* dropRescue(rescue)
     const same = earlier.find((each) => each.heldAt !== null && each.fingerprint === fingerprint)
-    if (same && (yield* isIntact(same))) return yield* writeQuietly(markHeld(same))
+    if (same && (yield* isIntact(same))) return yield* markHeld(same)
 
-    const rescue = yield* writeQuietly(startRescue(story, original.content, fingerprint))
-    yield* copy(rescue, original.files).pipe(
+    const rescue = yield* (yield* Database).writeQuietly(startRescue(story, original.content, fingerprint))
+    yield* Effect.zipRight(copy(rescue, original), markHeld(rescue)).pipe(
       Effect.tapError(() => Effect.ignore(dropRescue(rescue))),
       // Each attempt has a name of its own, which would make the same failure look new.
       Effect.mapError(({ message }) => problem("limpeza_falhou", message.replaceAll(rescueName(rescue), "…"))),
     )
-    yield* writeQuietly(markHeld(rescue))
   })

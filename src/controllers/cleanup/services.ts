@@ -23,6 +23,3 @@ export const cleanupServices = Layer.mergeAll(
 export type CleanupServices = Layer.Layer.Success<typeof cleanupServices>
 
 export type Cleaning<A, E = ReconcileError> = Effect.Effect<A, E, CleanupServices>
-
-/** Who asks: a person, a person who only wants to see the plan, or the daemon. */
-export type Trigger = "command" | "dry-run" | "daemon"

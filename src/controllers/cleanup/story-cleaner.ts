@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { currentAmong, gate, isMerged, storyDeliveries } from "../../domain/cleanup/gate.ts"
@@ -7,14 +8,16 @@ import { storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Outcome, skipped, type Target, waiting } from "../../reconcile/controller.ts"
 import { readConditions } from "../../store/attention/conditions.ts"
-import { cleanupController, restoredStories } from "../../store/cleanup/cleanup.ts"
+import { cleanupController, restoredStories, withWaveState } from "../../store/cleanup/cleanup.ts"
+import { startedRemovals } from "../../store/cleanup/journal.ts"
 import { readResources, type StoredResources } from "../../store/cleanup/resources.ts"
-import { storiesWithResources } from "../../store/cleanup/work-folders.ts"
+import { resourcesFile, storiesWithResources } from "../../store/cleanup/work-folders.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { read } from "../../store/db/database.ts"
 import { getStory, storiesAmong } from "../../store/waves/stories.ts"
 import { Settings } from "../../system/settings.ts"
 import type { MakeController } from "../services.ts"
+import { unfinishedDeliveries } from "./context.ts"
 import { outcomeOf } from "./outcome.ts"
 import type { Cleaning, CleanupServices } from "./services.ts"
 import { cleanStory } from "./story.ts"
@@ -43,23 +46,33 @@ export const storyCleaner: MakeController = (pace) =>
       const [stories, restored, conditions] = yield* read(Effect.all([owners, restoredStories, readConditions]))
       // A condition that `orq limpar` left lasts only while its story is a target.
       const noted = new Set(conditions.filter((each) => each.controller === cleanupController).map(({ key }) => key))
-      const found: Array<Target> = []
+      const found = new Map<string, Target>()
+      // A run that was killed after removing recursos.json still owes the journal its last removal.
+      for (const { key } of yield* read(startedRemovals)) if (key.includes("/")) found.set(key, { key })
+      const delivered = yield* Effect.cached(unfinishedDeliveries)
       for (const story of stories) {
         const { key, status } = story
         const deliveries = storyDeliveries(story, undefined)
         if (!noted.has(key) && !deliveries.some(isMerged)) continue
         const stored = yield* resourcesOf(story)
         if (!noted.has(key) && !isDue(story, stored)) continue
-        found.push({ key, generation: JSON.stringify([stored?.content, status, restored.has(key), deliveries]) })
+        // Its remote branch waits for these to get another target.
+        const stacked = (yield* delivered).filter(({ targetBranch }) =>
+          deliveries.some(({ sourceBranch }) => sourceBranch === targetBranch),
+        )
+        found.set(key, {
+          key,
+          generation: JSON.stringify([stored?.content, status, restored.has(key), deliveries, stacked]),
+        })
       }
-      return found
+      return [...found.values()]
     })
 
     const reconcile = (key: string): Cleaning<Outcome> =>
       Effect.gen(function* () {
-        const story = yield* read(getStory(storyOfKey(key)))
+        const story = yield* read(Effect.flatMap(getStory(storyOfKey(key)), withWaveState))
         const stored = yield* resourcesOf(story)
-        if (!isDue(story, stored)) {
+        if (existsSync(resourcesFile(workRoot, story)) && !isDue(story, stored)) {
           const condition = story.cancelled ? undefined : gate(story, storyDeliveries(story, stored?.resources))
           return condition?.reason === "aguardando_merge" ? waiting(condition) : skipped
         }

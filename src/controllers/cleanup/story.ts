@@ -1,8 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { CleanupContext } from "../../domain/cleanup/facts.ts"
-import { awaitedCheckout, branchMark, gate, storyDeliveries } from "../../domain/cleanup/gate.ts"
-import { planStory } from "../../domain/cleanup/plan.ts"
+import type { CleanupContext, Trigger } from "../../domain/cleanup/facts.ts"
+import {
+  awaitedCheckout,
+  branchMark,
+  gate,
+  isGivenUp,
+  type StoryInWave,
+  stillActive,
+  storyDeliveries,
+} from "../../domain/cleanup/gate.ts"
+import { planStory, sharedWith } from "../../domain/cleanup/plan.ts"
 import {
   failed,
   type ItemResult,
@@ -11,25 +19,34 @@ import {
   preview,
   type Removal,
 } from "../../domain/cleanup/planned-item.ts"
-import { type Cleanup, type CleanupCondition, refused } from "../../domain/cleanup/report.ts"
+import { type Cleanup, type CleanupCondition, isPending, refused } from "../../domain/cleanup/report.ts"
 import { deliveriesOf } from "../../domain/deliveries/delivery.ts"
-import type { StoryRef } from "../../domain/waves/refs.ts"
+import { type StoryRef, waveKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
-import { cleanupJournal, restoredStories, setRestored } from "../../store/cleanup/cleanup.ts"
+import {
+  forgetDockerSign,
+  rememberDockerSign,
+  restoredStories,
+  setRestored,
+  withWaveState,
+} from "../../store/cleanup/cleanup.ts"
+import { dropMarkers, otherCentralUsing } from "../../store/cleanup/folder-users.ts"
+import { cleanupJournal } from "../../store/cleanup/journal.ts"
 import { holdStoryLock, readResources, storyPaths } from "../../store/cleanup/resources.ts"
 import { Database, read, write } from "../../store/db/database.ts"
 import { hasLiveClaim } from "../../store/motor/claims.ts"
 import { getStory } from "../../store/waves/stories.ts"
+import { contextOf } from "./context.ts"
 import { freshDeliveries } from "./deliveries.ts"
 import { execute } from "./execute.ts"
-import { contextOf, observeStory } from "./observe.ts"
+import { observeStory } from "./observe.ts"
 import { removeFromStory } from "./remove.ts"
 import { holdRescue } from "./rescue.ts"
-import type { Cleaning, Trigger } from "./services.ts"
+import type { Cleaning } from "./services.ts"
 
 export interface CleanupRequest {
   readonly trigger: Trigger
-  /** Clean a cancelled story, whatever was merged or committed. */
+  /** Clean a story that was given up, whatever was merged or committed. */
   readonly discard?: boolean | undefined
 }
 
@@ -42,7 +59,13 @@ const restoredCondition = ({ key }: Pick<Story, "key">): CleanupCondition => ({
 /** What a plan rests on. If this changes, someone has taken the story up again. */
 const premisesOf = (story: Story, content: string | undefined): string => {
   const ids = deliveriesOf(story).map((each) => (each.kind === "MR" ? each.id : branchMark(each)))
-  return JSON.stringify([content, story.cancelled, ids.toSorted()])
+  return JSON.stringify([
+    content,
+    story.cancelled,
+    ids.toSorted(),
+    story.waveId,
+    stillActive({ ...story, waveIsOpen: true })?.message,
+  ])
 }
 
 const objectionTo = (ref: StoryRef, premises: string): Cleaning<ItemResult | undefined> =>
@@ -57,7 +80,7 @@ const objectionTo = (ref: StoryRef, premises: string): Cleaning<ItemResult | und
 
 /** The gate. Nothing of the story is looked at before it opens. */
 const admit = (
-  story: Story,
+  story: StoryInWave,
   { trigger, discard = false }: CleanupRequest,
 ): Cleaning<CleanupCondition | { readonly context: CleanupContext; readonly premises: string }> =>
   Effect.gen(function* () {
@@ -72,11 +95,16 @@ const admit = (
       const recovery = `se ela ainda tem o que limpar, grave-o com \`orq recursos gravar ${key}\``
       return { reason: "sem_recursos", message, recovery } as const
     }
+    const otherCentral = yield* otherCentralUsing((yield* storyPaths(story)).workFolder)
+    if (otherCentral) {
+      const [message, recovery] = sharedWith(otherCentral)
+      return { reason: "limpeza_recusada", message, recovery } as const
+    }
     if (yield* read(hasLiveClaim(story))) {
       const recovery = "espere ou pare quem está com ela; `orq motor status` mostra quem é"
       return { reason: "us_reivindicada", message: `${key} tem uma reivindicação viva do motor`, recovery } as const
     }
-    if (discard && !story.cancelled) {
+    if (discard && !isGivenUp(story)) {
       const recovery = `\`orq us cancelar ${key}\``
       return {
         reason: "nao_cancelada",
@@ -87,7 +115,9 @@ const admit = (
     const { resources, content } = stored.right
     const byDaemon = trigger === "daemon"
     if (byDaemon && (yield* read(restoredStories)).has(key)) return restoredCondition(story)
-    const known = byDaemon ? awaitedCheckout(story, resources, storyDeliveries(story, resources)) : undefined
+    const known = byDaemon
+      ? (stillActive(story) ?? awaitedCheckout(story, resources, storyDeliveries(story, resources)))
+      : undefined
     if (known) return known
 
     const deliveries = yield* freshDeliveries(story, resources, trigger)
@@ -95,7 +125,10 @@ const admit = (
     const awaited = byDaemon ? awaitedCheckout(story, resources, deliveries) : undefined
     return (
       condition ??
-      awaited ?? { context: yield* contextOf(resources, deliveries, discard), premises: premisesOf(story, content) }
+      awaited ?? {
+        context: yield* contextOf({ trigger, discard, resources, deliveries }),
+        premises: premisesOf(story, content),
+      }
     )
   })
 
@@ -121,25 +154,33 @@ const rescued = (story: StoryRef, steps: ReadonlyArray<PlannedItem>): Cleaning<R
 const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
   Effect.gen(function* () {
     const { trigger } = request
-    const story = yield* read(getStory(ref))
-    const journal = cleanupJournal(story, { onlyChanges: trigger === "daemon" })
+    const story = yield* read(Effect.flatMap(getStory(ref), withWaveState))
+    const journal = cleanupJournal(story.key, story, { onlyChanges: trigger === "daemon" })
     const admission = yield* admit(story, request)
     if ("reason" in admission) {
+      // The file is the last thing to go, so whatever a killed run had started on is gone.
+      if (admission.reason === "sem_recursos" && trigger !== "dry-run") yield* write(journal.catchUp(() => true))
       // The daemon waiting for its turn is not news.
       const isNews = trigger === "command" || (trigger === "daemon" && admission.reason === "limpeza_recusada")
       if (isNews) yield* write(journal.refusal(admission.message))
       return refused(admission)
     }
     const { context, premises } = admission
-    const steps = planStory(context, yield* observeStory(context))
+    const facts = yield* observeStory(context)
+    const steps = planStory(context, facts)
     if (trigger === "dry-run") return { items: preview(steps).items }
 
     if (trigger === "command") yield* write(setRestored(story, false))
+    yield* write(Effect.forEach([story.key, waveKey(story.waveId)], (key) => rememberDockerSign(key, facts.dockerSign)))
     const items = yield* execute(yield* rescued(story, steps), {
       objection: objectionTo(story, premises),
       remove: (removal) => removeFromStory(context, removal),
-      tell: journal.item,
+      journal,
     })
+    if (!items.some(isPending)) {
+      yield* write(forgetDockerSign(story.key))
+      yield* dropMarkers(facts.tmpFolder.realPath)
+    }
     return { items }
   })
 

@@ -48,6 +48,7 @@ const conditionReasons = new Set([
   "limpeza_recusada",
   "item_preservado",
   "limpeza_falhou",
+  "resgate_expirando",
   "merge_nao_provado",
   "orcamento_do_dia",
   "projeto_nao_configurado",

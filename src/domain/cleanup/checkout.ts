@@ -1,33 +1,38 @@
 import * as Either from "effect/Either"
 import { isFinished } from "../deliveries/delivery.ts"
-import { excerpt, shellWord } from "../text.ts"
+import { shellWord } from "../text.ts"
 import { storyKey } from "../waves/refs.ts"
+import { largeIgnored } from "./disposable.ts"
 import {
   type CheckoutFacts,
   type CleanupContext,
   isInside,
   type ListedWorktree,
   type MergeProof,
-  type PaneFacts,
   type RepositoryFacts,
   type WorktreeFacts,
 } from "./facts.ts"
 import { deliveriesFrom, isMerged } from "./gate.ts"
+import { branchInUse, folderInUse, remoteBranchInUse, type Users } from "./in-use.ts"
 import {
   absent,
   failed,
   type ItemResult,
   keep,
+  leaveShared,
   type PlannedItem,
   type StoryRemoval,
-  sealedAt,
+  somePaths,
+  treeObjection,
   type Verdict,
   type WorktreeRemoval,
 } from "./planned-item.ts"
-import { isRegenerable, maxEntryBytes, targetIn } from "./rescue.ts"
+import { restoringLock, targetIn } from "./rescue.ts"
 import { type Checkout, remoteOf } from "./resources.ts"
 
-const protectedBranches = ["main", "master", "develop", "trunk", "HEAD"]
+/** The usual names of branches that outlive every story. */
+const longLived =
+  /^(HEAD|main|master|trunk|dev|develop(ment)?|next|stable|stag(e|ing)|qa|uat|homolog(acao)?|hml|(pre)?prod(uction|ucao)?|gh-pages|releases?([/-]v?\d[\d.x]*)?)$/
 const forget = "corrija ou tire essa entrada de `repos` no recursos.json"
 
 const git = (directory: string, ...words: ReadonlyArray<string>): string =>
@@ -37,9 +42,6 @@ const recordAgain = ({ resources }: CleanupContext, { repo, worktree, branch, re
   const flags = ["--repo", repo, "--worktree", worktree, "--branch", branch, ...(remote ? ["--remoto", remote] : [])]
   return `\`orq recursos gravar ${[storyKey(resources), ...flags].map(shellWord).join(" ")}\``
 }
-
-const some = (paths: ReadonlyArray<string>): string =>
-  excerpt(paths.slice(0, 3).join(", ")) + (paths.length > 3 ? ` e mais ${paths.length - 3}` : "")
 
 /** Whether the worktree could go without taking anything but its commits along. */
 export const judgeWorktree = (
@@ -60,13 +62,16 @@ export const judgeWorktree = (
     const main = facts.listed[0]?.path ?? repo
     return keep("está gravado como o próprio repositório", recordAgain(context, { ...checkout, repo: main }))
   }
-  if (listed.locked) return keep("está travado", git(repo, "worktree", "unlock", path))
+  if (listed.lock === restoringLock)
+    return keep("a restauração dele não terminou", `\`orq restaurar ${storyKey(context.resources)}\``)
+  if (listed.lock !== undefined) return keep("está travado", git(repo, "worktree", "unlock", path))
   if (state === "missing") return keep("está registrado, mas a pasta sumiu", git(repo, "worktree", "prune"))
   if (listed.prunable || !facts.contents) return keep("perdeu o arquivo .git", git(repo, "worktree", "repair"))
   if (Either.isLeft(facts.contents)) return keep(`não pôde ser lido: ${facts.contents.left}`, git(path, "status"))
 
-  const { unfinished, nested, sealed, changed, ignored } = facts.contents.right
-  if (sealed) return sealedAt(sealed)
+  const { unfinished, nested, changed, unseen, ignored, held, needsForce } = facts.contents.right
+  const objection = treeObjection(facts.contents.right)
+  if (objection) return objection
   if (unfinished) return keep(`tem um ${unfinished} por terminar`, `conclua-o ou aborte-o; veja ${git(path, "status")}`)
   if (listed.branch !== branch || listed.head === undefined) {
     const goBack = `guarde o que houver nele e rode ${git(path, "switch", branch)}`
@@ -85,20 +90,19 @@ export const judgeWorktree = (
   }
   if (changed.length > 0 && !context.discard) {
     return keep(
-      `tem alterações sem commit: ${some(changed)}`,
+      `tem alterações sem commit: ${somePaths(changed)}`,
       `guarde-as ou desfaça-as; veja ${git(path, "status", "-uall")}`,
     )
   }
-  const worthCopying = ignored.filter((entry) => !isRegenerable(entry, context.regenerable))
-  const large = worthCopying.filter(({ bytes }) => bytes > maxEntryBytes).map((entry) => entry.path)
+  const large = largeIgnored(held, ignored)
   if (large.length > 0) {
     return keep(
-      `tem entradas ignoradas de mais de 10 MiB, que não cabem no resgate: ${some(large)}`,
+      `tem entradas ignoradas de mais de 10 MiB, que não cabem no resgate: ${somePaths(large)}`,
       "mova-as, apague-as ou ponha o nome delas em ORQ_REGENERAVEIS",
     )
   }
-  const copied = worthCopying.map((entry) => entry.path)
-  return { removal: { kind: "worktree", checkout, path, tip: listed.head, changed, ignored: copied } }
+  const files = { changed, unseen, held: held.map((file) => file.path), force: needsForce }
+  return { removal: { kind: "worktree", checkout, path, tip: listed.head, merged: !context.discard, ...files } }
 }
 
 /** `update-ref` would delete a branch from under the worktree that has it. */
@@ -125,17 +129,22 @@ const doubtAbout = (
 ): ItemResult | undefined => {
   const { branch } = checkout
   const targets = context.deliveries.map(({ targetBranch }) => targetBranch)
-  if ([...protectedBranches, facts.defaultBranch, ...targets].includes(branch)) {
+  if (longLived.test(branch) || [facts.defaultBranch, ...targets].includes(branch)) {
     return keep(`${branch} é uma branch protegida`, forget)
   }
-  if (context.discard) return undefined
+  const inUse = branchInUse(
+    context,
+    facts.worktree.listed.map(({ path }) => path),
+    branch,
+  )
+  if (inUse || context.discard) return inUse
   const recovery = `mescle o que falta ou, se nada importa, rode ${byHand}`
   if (!deliveriesFrom(checkout, context.deliveries).some(isMerged)) {
     return keep(`nenhuma MR mesclada da US saiu de ${branch}`, recovery)
   }
   if (Either.isLeft(facts.remoteTip)) return unfetched(checkout, facts.remoteTip.left)
-  const standing = facts.proofs.get(tip) ?? "missing"
-  return standing === "merged" ? undefined : keep(`o commit ${tip.slice(0, 12)} ${doubts[standing]}`, recovery)
+  const proof = facts.proofs.get(tip) ?? "missing"
+  return proof === "merged" ? undefined : keep(`o commit ${tip.slice(0, 12)} ${doubts[proof]}`, recovery)
 }
 
 /** For a deletion that the server or a `pre-push` hook turned down, and will turn down again. */
@@ -147,28 +156,30 @@ export const pushRefused = (checkout: Checkout, cause: string): ItemResult => ({
 const unfetched = (checkout: Checkout, cause: string): ItemResult =>
   keep(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
 
+/** Recording a branch does not make it the story's: it may have been on the remote before, for others to use. */
+const wasMadeForStory = (context: CleanupContext, checkout: Checkout, { createdHere }: RepositoryFacts): boolean => {
+  const namesStory = checkout.branch.match(/\d+/g)?.map(Number).includes(context.resources.ref) === true
+  return namesStory || (createdHere && deliveriesFrom(checkout, context.deliveries).length > 0)
+}
+
 type Verdicts = readonly [worktree: Verdict<StoryRemoval>, local: Verdict<StoryRemoval>, remote: Verdict<StoryRemoval>]
 
 const judgeRepository = (
   context: CleanupContext,
   checkout: Checkout,
   facts: RepositoryFacts,
-  panes: ReadonlyArray<PaneFacts>,
+  users: Users,
 ): Verdicts => {
   const { repo, branch } = checkout
   const { path, listed } = facts.worktree
+  const merged = !context.discard
   const doubt = (tip: string, ...byHand: ReadonlyArray<string>): ItemResult | undefined =>
     doubtAbout(context, checkout, facts, tip, git(repo, ...byHand))
 
   const worktree = (): Verdict<StoryRemoval> => {
     const verdict = judgeWorktree(context, checkout, facts.worktree)
     if (!("removal" in verdict)) return verdict
-    const busy = panes.find(
-      ({ status, directory }) =>
-        (status === "working" || status === "blocked") && directory && isInside(directory, path),
-    )
-    if (busy) return keep(`o agente do pane ${busy.id} trabalha nele`, "espere o agente terminar")
-    return doubt(verdict.removal.tip, "worktree", "remove", path) ?? verdict
+    return folderInUse(context, path, users) ?? doubt(verdict.removal.tip, "worktree", "remove", path) ?? verdict
   }
 
   const local = (tip: string | undefined): Verdict<StoryRemoval> => {
@@ -176,7 +187,7 @@ const judgeRepository = (
     const elsewhere = listed.filter((each) => each.path !== path)
     return (
       doubt(tip, "branch", "-D", branch) ??
-      checkedOutIn(elsewhere, checkout) ?? { removal: { kind: "branch_local", checkout, tip } }
+      checkedOutIn(elsewhere, checkout) ?? { removal: { kind: "branch_local", checkout, tip, merged } }
     )
   }
 
@@ -187,12 +198,18 @@ const judgeRepository = (
       (each) => each.kind === "MR" && !each.past && !isFinished(each) && (each.sourceBranch ?? branch) === branch,
     )
     if (open) return keep(`a MR ${open.id} não consta como fechada`, "feche-a na forja")
-    const stacked = context.openMergeRequests.find(({ targetBranch }) => targetBranch === branch)
-    if (stacked)
-      return keep(`é o destino da MR aberta ${stacked.url}`, "troque o destino dela e rode `orq atualizar --forcar`")
+    const byHand = ["push", remoteOf(checkout), "--delete", branch]
+    const doubted = doubt(tip, ...byHand)
+    if (doubted) return doubted
+    if (!wasMadeForStory(context, checkout, facts)) {
+      return leaveShared(
+        "nada mostra que foi criada para esta US",
+        `se ninguém mais precisa, rode ${git(repo, ...byHand)}`,
+      )
+    }
     return (
-      doubt(tip, "push", remoteOf(checkout), "--delete", branch) ?? {
-        removal: { kind: "branch_remota", checkout, tip },
+      remoteBranchInUse(context, checkout, facts.openRequests) ?? {
+        removal: { kind: "branch_remota", checkout, tip, merged },
       }
     )
   }
@@ -208,12 +225,12 @@ const judgeRepository = (
 export const planCheckout = (
   context: CleanupContext,
   { checkout, repository }: CheckoutFacts,
-  panes: ReadonlyArray<PaneFacts>,
+  users: Users,
   after: ReadonlyArray<PlannedItem<unknown>>,
 ): readonly [worktree: PlannedItem<StoryRemoval>, ...branches: ReadonlyArray<PlannedItem<StoryRemoval>>] => {
   const [first, local, remote] = Either.match(repository, {
     onLeft: (cause): Verdicts => [keep(cause, forget), keep(cause, forget), keep(cause, forget)],
-    onRight: (facts) => judgeRepository(context, checkout, facts, panes),
+    onRight: (facts) => judgeRepository(context, checkout, facts, users),
   })
   const worktree: PlannedItem<StoryRemoval> = {
     kind: "worktree",

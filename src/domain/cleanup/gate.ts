@@ -1,7 +1,7 @@
-import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { areMerged, type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 import { shellWord } from "../text.ts"
-import type { Story } from "../waves/story.ts"
+import { openQuestions, type Story } from "../waves/story.ts"
 import type { CleanupCondition } from "./report.ts"
 import { approvedHeadOf, type Checkout, isPastMergeRequest, type Resources } from "./resources.ts"
 
@@ -80,11 +80,45 @@ export const unapproved = (story: Story, deliveries: ReadonlyArray<StoryDelivery
   )
 }
 
-const giveUp = ({ key, cancelled }: Story): string =>
-  `para desistir dela, ${cancelled ? "" : `\`orq us cancelar ${key}\` e `}\`orq limpar --descartar ${key}\``
+/** What the rules need to know of a story's wave. */
+export interface StoryInWave extends Story {
+  readonly waveIsOpen: boolean
+}
+
+/** A closed wave takes no cancellation, and has given its unfinished stories up by closing. */
+export const isGivenUp = ({ cancelled, waveIsOpen }: StoryInWave): boolean => cancelled || !waveIsOpen
+
+const giveUp = (story: StoryInWave): string =>
+  `para desistir dela, ${isGivenUp(story) ? "" : `\`orq us cancelar ${story.key}\` e `}\`orq limpar --descartar ${story.key}\``
+
+const signOfLife = (story: StoryInWave): string | undefined => {
+  const { status, statusSince, pane, waveIsOpen } = story
+  if (openQuestions(story).length > 0) return "tem pendência aberta"
+  if (pane?.error === null && (pane.status === "working" || pane.status === "blocked"))
+    return `tem o agente ${pane.status}`
+  // The status of a story in a closed wave never changes again.
+  if (!waveIsOpen || status === "done") return undefined
+  if (status === "plan" || status === "exec") return `está em ${status}`
+  const merges = deliveriesOf(story).filter(({ state }) => state === "mesclada")
+  return merges.length > 0 && merges.every(({ since }) => since < statusSince)
+    ? `voltou para ${status} depois do merge`
+    : undefined
+}
+
+/** Why the daemon leaves a story alone, merged or not; undefined if nobody seems to be at work on it. */
+export const stillActive = (story: StoryInWave): CleanupCondition | undefined => {
+  const sign = signOfLife(story)
+  if (sign === undefined) return undefined
+  const recovery = `conclua-a, ou rode \`orq limpar ${story.key}\` para limpá-la assim mesmo`
+  return { reason: "us_ativa", message: `${story.key} ${sign}`, recovery }
+}
+
+/** By the cache: its present deliveries are merged, and nobody is at work on it. */
+export const isOver = (story: StoryInWave, resources: Resources | undefined): boolean =>
+  areMerged(currentAmong(storyDeliveries(story, resources))) && signOfLife(story) === undefined
 
 /** Why the story may not be cleaned; undefined if it may. A closed MR beside a merged one holds nothing. */
-export const gate = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
+export const gate = (story: StoryInWave, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
   const current = currentAmong(deliveries)
   if (current.length === 0) {
     return {

@@ -1,6 +1,7 @@
-import { shellWord } from "../text.ts"
-import type { DockerObject } from "./facts.ts"
-import { type Item, type ItemKind, stays } from "./report.ts"
+import { excerpt, shellWord } from "../text.ts"
+import { excessIn } from "./disposable.ts"
+import type { DockerObject, TreeContents } from "./facts.ts"
+import { type Item, type ItemKind, isPending } from "./report.ts"
 import type { Checkout } from "./resources.ts"
 
 export interface WorktreeRemoval {
@@ -10,27 +11,31 @@ export interface WorktreeRemoval {
   readonly tip: string
   /** Uncommitted paths; there are some only when a story is discarded. */
   readonly changed: ReadonlyArray<string>
-  /** The ignored entries that are worth a copy. */
-  readonly ignored: ReadonlyArray<string>
+  readonly unseen: ReadonlyArray<string>
+  /** All that needs a copy. */
+  readonly held: ReadonlyArray<string>
+  readonly merged: boolean
+  readonly force: boolean
 }
 
 export interface BranchRemoval {
   readonly kind: "branch_local" | "branch_remota"
   readonly checkout: Checkout
   readonly tip: string
+  readonly merged: boolean
 }
 
 export interface FolderRemoval {
   readonly kind: "pasta_tmp" | "pasta_trabalho"
   readonly path: string
-  /** The story's worktrees inside it, which are items of their own. */
-  readonly worktrees: ReadonlyArray<string>
+  /** All that needs a copy. */
+  readonly held: ReadonlyArray<string>
 }
 
 export interface PaneRemoval {
   readonly kind: "pane"
   readonly id: string
-  readonly name: string
+  readonly name: string | undefined
 }
 
 export type StoryRemoval = PaneRemoval | WorktreeRemoval | BranchRemoval | FolderRemoval
@@ -48,13 +53,46 @@ export const removed: ItemResult = { state: "removido" }
 export const keep = (reason: string, recovery?: string): ItemResult => ({ state: "preservado", reason, recovery })
 export const failed = (reason: string): ItemResult => ({ state: "falhou", reason })
 
-/** A removal would stop halfway at this directory. */
-export const sealedAt = (directory: string): ItemResult => {
-  const word = shellWord(directory)
-  return keep(
-    `falta permissão para esvaziar ${directory}`,
-    `\`sudo chown -R "$USER" ${word} && chmod -R u+rwX ${word}\``,
-  )
+/** Preserved for a cause that ends with no person's help. */
+export const waitFor = (reason: string, recovery: string): ItemResult => ({
+  ...keep(reason, recovery),
+  temporary: true,
+})
+
+/** Preserved for good, because it may be someone else's too. The cleanup ends without it. */
+export const leaveShared = (reason: string, recovery?: string): ItemResult => ({
+  ...keep(reason, recovery),
+  shared: true,
+})
+
+export const somePaths = (paths: ReadonlyArray<string>): string =>
+  excerpt(paths.slice(0, 3).join(", ")) + (paths.length > 3 ? ` e mais ${paths.length - 3}` : "")
+
+/** Why a tree cannot be copied and removed whole; undefined if it can. */
+export const treeObjection = ({ obstacle, held }: TreeContents): ItemResult | undefined => {
+  if (obstacle === undefined) {
+    const excess = excessIn(held)
+    return (
+      excess &&
+      keep(
+        `tem mais de 1 GiB a guardar, que não cabe no resgate: ${somePaths(excess)}`,
+        "mova ou apague o que for grande, ou ponha o nome da pasta em ORQ_REGENERAVEIS",
+      )
+    )
+  }
+  const { kind, path } = obstacle
+  const word = shellWord(path)
+  switch (kind) {
+    case "permission":
+      return keep(
+        `falta permissão para esvaziar ${path}`,
+        `\`sudo chown -R "$USER" ${word} && chmod -R u+rwX ${word}\``,
+      )
+    case "mount":
+      return keep(`${path} é um ponto de montagem, e a origem dele seria esvaziada`, `\`sudo umount ${word}\``)
+    case "encoding":
+      return keep(`o nome de ${path} não é UTF-8`, "renomeie-o")
+  }
 }
 
 export interface PlannedItem<R = Removal> {
@@ -70,10 +108,22 @@ export const verdictAfter = <R>(
   step: PlannedItem<R>,
   results: ReadonlyMap<PlannedItem<unknown>, ItemResult>,
 ): Verdict<R> => {
-  const holder = step.dependsOn.find((earlier) => stays(results.get(earlier) ?? absent))
-  return holder && "removal" in step.verdict
-    ? keep(`depende de ${holder.kind} ${holder.target}, que ficou`)
-    : step.verdict
+  if (!("removal" in step.verdict)) return step.verdict
+  const holder = step.dependsOn.find((earlier) => isPending(results.get(earlier) ?? absent))
+  if (holder) return keep(`depende de ${holder.kind} ${holder.target}, que ficou`)
+  const child = step.dependsOn.find((earlier) => earlier.kind === step.kind && results.get(earlier)?.shared)
+  return child ? leaveShared(`é a base de ${child.target}, que ficou`) : step.verdict
+}
+
+/** Whether the plan shows that an item no longer exists. Panes and Docker objects are listed only while they do. */
+export const isGoneFrom = (
+  steps: ReadonlyArray<PlannedItem<unknown>>,
+  { kind, target }: Pick<Item, "kind" | "target">,
+): boolean => {
+  const step = steps.find((each) => each.kind === kind && each.target === target)
+  if (step) return step.verdict === absent
+  const unreadSource = kind === "pane" ? "herdr" : kind.startsWith("docker_") ? "docker" : undefined
+  return !steps.some((each) => each.kind === unreadSource)
 }
 
 export const itemsOf = (results: ReadonlyMap<PlannedItem<unknown>, ItemResult>): ReadonlyArray<Item> =>

@@ -26,6 +26,10 @@ export const Item = Schema.Struct({
   reason: optionalKey("motivo", Schema.String),
   /** Left out when the item only waits for another. */
   recovery: optionalKey("recuperacao", Schema.String),
+  /** What preserves it ends with no person's help. */
+  temporary: optionalKey("passageiro", Schema.Boolean),
+  /** It may be someone else's too, so it stays for good and the cleanup ends without it. */
+  shared: optionalKey("compartilhado", Schema.Boolean),
 })
 export type Item = typeof Item.Type
 
@@ -40,22 +44,23 @@ export const Report = Schema.Struct({
 })
 export type Report = typeof Report.Type
 
+/** The first three need a person; the others pass by themselves. */
+export type CleanupReason =
+  | "limpeza_recusada"
+  | "item_preservado"
+  | "limpeza_falhou"
+  | "item_em_uso"
+  | "aguardando_merge"
+  | "limpeza_em_andamento"
+  | "mr_nao_conferida"
+  | "us_reivindicada"
+  | "us_ativa"
+  | "restaurada"
+  | "sem_recursos"
+  | "nao_cancelada"
+
 /** Why a cleanup does not start, or is not over. */
-export interface CleanupCondition extends Pick<Condition, "message"> {
-  /** The first three need a person; the others pass by themselves. */
-  readonly reason:
-    | "limpeza_recusada"
-    | "item_preservado"
-    | "limpeza_falhou"
-    | "aguardando_merge"
-    | "limpeza_em_andamento"
-    | "mr_nao_conferida"
-    | "us_reivindicada"
-    | "restaurada"
-    | "sem_recursos"
-    | "nao_cancelada"
-  readonly recovery: string
-}
+export type CleanupCondition = Condition<CleanupReason> & { readonly recovery: string }
 
 /** How a cleanup ended: refused with no item, or with the result of each one. */
 export interface Cleanup {
@@ -65,7 +70,9 @@ export interface Cleanup {
 
 export const refused = (refusal: CleanupCondition): Cleanup => ({ refusal, items: [] })
 
-export const stays = ({ state }: Pick<Item, "state">): boolean => state === "preservado" || state === "falhou"
+/** It stayed, and a later run should remove it. */
+export const isPending = ({ state, shared }: Pick<Item, "state" | "shared">): boolean =>
+  (state === "preservado" && !shared) || state === "falhou"
 
 export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: Cleanup): Report => ({
   subject,
@@ -73,16 +80,20 @@ export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: C
   refusal: refusal?.message,
   items: refusal || items.length > 0 ? items : null,
   acted: items.some(({ state }) => state === "removido"),
-  complete: !refusal && items.every(({ state }) => state === "removido" || state === "ausente"),
+  complete: !refusal && !items.some((item) => item.state === "remover" || isPending(item)),
 })
 
 /** Names the item that holds the others; undefined if nothing is left. `retry` is the command that runs it again. */
 export const conditionOf = ({ refusal, items }: Cleanup, retry: string): CleanupCondition | undefined => {
-  const left = items.filter(stays)
-  const cause = left.find(({ state }) => state === "falhou") ?? left.find(({ recovery }) => recovery) ?? left[0]
+  const left = items.filter(isPending)
+  const cause =
+    left.find(({ state }) => state === "falhou") ??
+    left.find(({ recovery, temporary }) => recovery && !temporary) ??
+    left.find(({ recovery }) => recovery) ??
+    left[0]
   if (cause === undefined) return refusal
   return {
-    reason: cause.state === "falhou" ? "limpeza_falhou" : "item_preservado",
+    reason: cause.state === "falhou" ? "limpeza_falhou" : cause.temporary ? "item_em_uso" : "item_preservado",
     message: `${cause.kind} ${cause.target}: ${cause.reason}${left.length > 1 ? ` (e mais ${left.length - 1})` : ""}`,
     recovery: cause.recovery ? `${cause.recovery}; depois, \`${retry}\`` : `\`${retry}\``,
   }

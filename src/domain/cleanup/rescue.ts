@@ -1,65 +1,43 @@
+import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
+import * as Order from "effect/Order"
 import * as Schema from "effect/Schema"
 import { invalid, type Parsed } from "../errors.ts"
 import { key, NullableString, optionalKey, Strings } from "../schema.ts"
 import { quoted } from "../text.ts"
 import { timestamp } from "../time.ts"
 import { type StoryRef, shortId } from "../waves/refs.ts"
-import { isInside, type SizedEntry } from "./facts.ts"
 import { ItemKind } from "./report.ts"
 import { Checkout, remoteOf } from "./resources.ts"
-
-export const maxEntryBytes = 10 * 1024 * 1024
-export const maxRescueBytes = 1024 * 1024 * 1024
-
-const regenerableByDefault = [
-  ...["node_modules", "dist", "build", "coverage", ".next", ".nuxt", ".svelte-kit", ".angular", ".turbo"],
-  ...[".venv", "venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox"],
-  ...["target", ".gradle"],
-]
-
-/** The setting's names join the usual ones, and `-dist` takes one out. */
-export const regenerableNames = (setting = ""): ReadonlySet<string> => {
-  const words = setting.split(",").map((word) => word.trim().replace(/\/$/, ""))
-  return new Set([...regenerableByDefault, ...words].filter((name) => !words.includes(`-${name}`)))
-}
-
-/** A small file is copied whatever its name: `build` may well be someone's script. */
-export const isRegenerable = ({ path, isDirectory, bytes }: SizedEntry, names: ReadonlySet<string>): boolean =>
-  names.has(path.slice(path.lastIndexOf("/") + 1)) && (isDirectory || bytes > maxEntryBytes)
-
-/** Git lists one by one the contents of a directory that ignores itself, as `.venv` does. They are put back together. */
-export const gatherRegenerable = (
-  ignored: ReadonlyArray<string>,
-  names: ReadonlySet<string>,
-): ReadonlyArray<string> => {
-  const directories = ignored
-    .flatMap((path) => /^(.+)\/\.gitignore$/s.exec(path)?.[1] ?? [])
-    .filter((path) => isRegenerable({ path, isDirectory: true, bytes: 0 }, names))
-  return [...new Set(ignored.map((path) => directories.find((each) => isInside(path, each)) ?? path))]
-}
 
 export const parseRescueDays = (setting = "14"): Parsed<number> =>
   /^\d{1,5}$/.test(setting.trim())
     ? Either.right(Number(setting))
     : invalid(`ORQ_RESGATE_DIAS=${quoted(setting)} não é um número de dias`, "use um inteiro, como 14")
 
+const commits = {
+  checkout: Checkout,
+  tip: key("commit", Schema.String),
+  /** Whether the tip was proved merged. Release 1.0.0 did not record it. */
+  merged: optionalKey("mesclado", Schema.Boolean),
+  /** What only a reflog, or a ref private to the worktree, still named. */
+  objects: optionalKey("objetos", Strings),
+}
+
 /** One thing that was set aside before its removal. */
 export const RescueContent = Schema.Union(
-  Schema.Struct({
-    kind: key("tipo", Schema.Literal("branch_local", "branch_remota")),
-    checkout: Checkout,
-    tip: key("commit", Schema.String),
-  }),
+  Schema.Struct({ kind: key("tipo", Schema.Literal("branch_local", "branch_remota")), ...commits }),
   Schema.Struct({
     kind: key("tipo", Schema.Literal("worktree")),
-    checkout: Checkout,
-    tip: key("commit", Schema.String),
+    ...commits,
     /** The tree of what was staged, if anything was uncommitted. */
     index: key("indice", NullableString),
     changed: key("alterados", Strings),
   }),
-  Schema.Struct({ kind: key("tipo", Schema.Literal("pasta_trabalho")), path: key("caminho", Schema.String) }),
+  Schema.Struct({
+    kind: key("tipo", Schema.Literal("pasta_trabalho", "pasta_tmp")),
+    path: key("caminho", Schema.String),
+  }),
 )
 export type RescueContent = typeof RescueContent.Type
 
@@ -75,26 +53,49 @@ export interface Rescue extends StoryRef {
 export const rescueName = (rescue: Rescue): string =>
   `${rescue.project}/${shortId(rescue)}/${rescue.startedAt.replace(/[-:]/g, "")}-${rescue.id}`
 
+export const newestFirst = <A extends Rescue>(rescues: ReadonlyArray<A>): ReadonlyArray<A> =>
+  rescues.toSorted((a, b) => Order.string(b.heldAt ?? "", a.heldAt ?? "") || b.id - a.id)
+
 export interface RescueRef {
   readonly repo: string
   readonly name: string
   readonly object: string
 }
 
-/** What keeps the rescue's git objects from being collected. */
+const refName = (rescue: Rescue): string => `refs/orq/resgate/${rescueName(rescue)}`
+
+/** The ref that holds a branch's tip, or a worktree's index. */
 export const refOf = (rescue: Rescue): RescueRef | undefined => {
   const { content } = rescue
-  if (content.kind === "pasta_trabalho") return undefined
+  if ("path" in content) return undefined
   const object = content.kind === "worktree" ? content.index : content.tip
-  return object === null
-    ? undefined
-    : { repo: content.checkout.repo, name: `refs/orq/resgate/${rescueName(rescue)}`, object }
+  return object === null ? undefined : { repo: content.checkout.repo, name: refName(rescue), object }
 }
 
-export const hasFiles = ({ kind }: RescueContent): boolean => kind === "worktree" || kind === "pasta_trabalho"
+/** All that keeps the rescue's git objects from being collected. */
+export const refsOf = (rescue: Rescue): ReadonlyArray<RescueRef> => {
+  const { content } = rescue
+  if ("path" in content) return []
+  const { checkout, objects = [] } = content
+  const others = objects.map((object) => ({ repo: checkout.repo, name: `${refName(rescue)}.${object}`, object }))
+  return [...Arr.fromNullable(refOf(rescue)), ...others]
+}
 
-export const expiryOf = ({ startedAt, heldAt }: Rescue, days: number): string =>
-  timestamp(Date.parse(heldAt ?? startedAt) + days * 86_400_000)
+export const hasFiles = ({ kind }: RescueContent): boolean => kind !== "branch_local" && kind !== "branch_remota"
+
+/** The reason of the lock that a worktree has until its restoration ends. */
+export const restoringLock = "orq restaurar"
+
+const daysAfter = (time: string, days: number): string => timestamp(Date.parse(time) + days * 86_400_000)
+
+export const expiryOf = ({ startedAt, heldAt }: Rescue, days: number): string => daysAfter(heldAt ?? startedAt, days)
+
+/** From when the only copy of unmerged work is announced. */
+export const announcementOf = (rescue: Rescue, days: number): string => expiryOf(rescue, days - 3)
+
+/** However late the announcement came, the person has two days. */
+export const expiryOnceAnnounced = (rescue: Rescue, days: number, announcedAt: string): string =>
+  Order.max(Order.string)(expiryOf(rescue, days), daysAfter(announcedAt, 2))
 
 /** How reports name a checkout's three items. */
 export const targetIn = (checkout: Checkout, kind: "worktree" | "branch_local" | "branch_remota"): string =>
@@ -105,7 +106,7 @@ export const targetIn = (checkout: Checkout, kind: "worktree" | "branch_local" |
   })[kind]
 
 export const targetOf = (content: RescueContent): string =>
-  content.kind === "pasta_trabalho" ? content.path : targetIn(content.checkout, content.kind)
+  "path" in content ? content.path : targetIn(content.checkout, content.kind)
 
 export const Restored = Schema.Struct({
   kind: key("tipo", ItemKind),

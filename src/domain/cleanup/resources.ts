@@ -47,8 +47,6 @@ export const Resources = Schema.Struct({
   checkouts: listOf(Checkout).pipe(Schema.fromKey("repos")),
   /** Agent names, which outlive pane ids. */
   panes: listOf(AgentName),
-  /** The ids of the Herdr tabs that were opened for the story. */
-  tabs: nullableKey("abas", Schema.Array(Schema.String)),
   workFolder: nullableKey("trabalho", Schema.String),
   tmpFolder: nullableKey("tmp", Schema.String),
   generation: nullableKey("geracao", Schema.NonNegativeInt),
@@ -80,13 +78,12 @@ export const noResources = ({ project, ref }: StoryRef): Resources => ({
 export interface Additions {
   readonly checkout?: Checkout | undefined
   readonly panes?: ReadonlyArray<string> | undefined
-  readonly tabs?: ReadonlyArray<string> | undefined
   /** Heads by normalised MR URL. */
   readonly approved?: Readonly<Record<string, string>> | undefined
 }
 
 /** A checkout replaces the one that has its worktree. */
-export const withAdditions = (resources: Resources, { checkout, panes = [], tabs, approved }: Additions): Resources => {
+export const withAdditions = (resources: Resources, { checkout, panes = [], approved }: Additions): Resources => {
   const { checkouts } = resources
   const index = checkouts.findIndex(({ worktree }) => worktree === checkout?.worktree)
   const byMergeRequest = new Map(
@@ -99,7 +96,6 @@ export const withAdditions = (resources: Resources, { checkout, panes = [], tabs
     ...resources,
     checkouts: checkout ? checkouts.toSpliced(index < 0 ? checkouts.length : index, 1, checkout) : checkouts,
     panes: [...new Set([...resources.panes, ...panes])],
-    tabs: tabs ? [...new Set([...(resources.tabs ?? []), ...tabs])] : resources.tabs,
     approved: heads.length > 0 ? Object.fromEntries(heads) : undefined,
   }
 }

@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Item } from "../../domain/cleanup/report.ts"
-import type { EventDetail } from "../../domain/waves/journal.ts"
+import type { StoryInWave } from "../../domain/cleanup/gate.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
+import type { Story } from "../../domain/waves/story.ts"
+import { isOpen } from "../../domain/waves/wave.ts"
 import { dropConditions } from "../attention/conditions.ts"
-import { allOf, execute, fragment, type Query, select, selectFirst } from "../db/query.ts"
-import { type EventScope, record } from "../waves/journal.ts"
+import { execute, type Query, select, selectFirst } from "../db/query.ts"
+import { findWaveHeader } from "../waves/waves.ts"
 
 /** The names under which conditions are kept. */
 export const cleanupController = "limpeza"
@@ -25,44 +26,19 @@ export const setRestored = ({ project, ref }: StoryRef, restored: boolean): Quer
     ? execute`INSERT OR IGNORE INTO ext_restaurada (projeto, ref) VALUES (${project}, ${ref})`
     : execute`DELETE FROM ext_restaurada WHERE projeto = ${project} AND ref = ${ref}`
 
-const Told = Schema.Struct({ type: Schema.String, reason: Schema.NullOr(Schema.String) })
+export const withWaveState = (story: Story): Query<StoryInWave> =>
+  Effect.map(findWaveHeader(story.waveId), (wave) => ({ ...story, waveIsOpen: isOpen(wave) }))
 
-/** The journal is its own memory of what was last said, so a restart repeats nothing either. */
-const wasLastSaid = (
-  { project, ref, waveId }: EventScope,
-  type: string,
-  reason?: string,
-  item?: Item,
-): Query<boolean> =>
+/** `key` is a story's or a wave's. */
+export const dockerSignOf = (key: string): Query<string | undefined> =>
   Effect.map(
-    selectFirst(Told)`
-      SELECT tipo AS type, detalhe ->> 'motivo' AS reason FROM evento
-      WHERE tipo LIKE 'limpar.%' AND ${allOf(
-        project !== undefined && ref !== undefined
-          ? fragment`projeto = ${project} AND ref = ${ref}`
-          : fragment`onda_id = ${waveId ?? null} AND ref IS NULL`,
-        item && fragment`detalhe ->> 'tipo' = ${item.kind} AND detalhe ->> 'alvo' = ${item.target}`,
-      )}
-      ORDER BY id DESC LIMIT 1`,
-    (last) => last?.type === type && last.reason === (reason ?? null),
+    selectFirst(Schema.Struct({ sign: Schema.String }))`SELECT sinal AS sign FROM ext_uso_docker WHERE chave = ${key}`,
+    (row) => row?.sign,
   )
 
-/** A person's run is always told of; the daemon's retries only when they end differently. */
-export const cleanupJournal = (
-  scope: EventScope,
-  { onlyChanges }: { readonly onlyChanges: boolean },
-): { readonly refusal: (reason: string) => Query<void>; readonly item: (item: Item) => Query<void> } => {
-  const tell = (type: string, detail: EventDetail, repeated: Query<boolean>): Query<void> =>
-    Effect.asVoid(Effect.unlessEffect(record(type, scope, detail), onlyChanges ? repeated : Effect.succeed(false)))
-  return {
-    refusal: (motivo) => tell("limpar.recusada", { motivo }, wasLastSaid(scope, "limpar.recusada", motivo)),
-    item: (item) => {
-      const type = `limpar.${item.state}`
-      const detail = { tipo: item.kind, alvo: item.target, motivo: item.reason }
-      if (item.state === "ausente") return Effect.void
-      return item.state === "removido"
-        ? record(type, scope, detail)
-        : tell(type, detail, wasLastSaid(scope, type, item.reason, item))
-    },
-  }
-}
+export const rememberDockerSign = (key: string, sign: string | undefined): Query<void> =>
+  sign === undefined
+    ? Effect.void
+    : execute`INSERT OR IGNORE INTO ext_uso_docker (chave, sinal) VALUES (${key}, ${sign})`
+
+export const forgetDockerSign = (key: string): Query<void> => execute`DELETE FROM ext_uso_docker WHERE chave = ${key}`

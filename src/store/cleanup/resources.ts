@@ -1,4 +1,4 @@
-import { statSync } from "node:fs"
+import { existsSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -17,15 +17,24 @@ import {
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { type StoryRef, shortId, storyKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
-import { decodeText, ensureDirectory, onFile, readBytesIfExists, writeAtomically } from "../../system/files.ts"
+import {
+  decodeText,
+  ensureDirectory,
+  onFile,
+  readBytesIfExists,
+  readTextIfExists,
+  writeAtomically,
+} from "../../system/files.ts"
 import { holdLock } from "../../system/flock.ts"
+import { ensurePrivateRoot, exposureOf } from "../../system/roots.ts"
 import { Settings } from "../../system/settings.ts"
 import { Database } from "../db/database.ts"
 import type { Query } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
+import { markAsUsed } from "./folder-users.ts"
 import { resourcesFile, storyFolder } from "./work-folders.ts"
 
-/** Derived from the roots and the story's key, never from what a file says. */
+/** Derived from the roots and the story's key. A file never supplies a path. */
 export interface StoryPaths {
   readonly workRoot: string
   readonly tmpRoot: string
@@ -34,11 +43,23 @@ export interface StoryPaths {
   readonly file: string
 }
 
+/** The default temporary root of release 1.0.0, which all users and Centrals shared. */
+export const formerTmpRoot = "/tmp/orq"
+
+/** A story that was given a folder there keeps it until it is cleaned. */
+const keepsFormerTmpRoot = (workRoot: string, story: StoryRef): Effect.Effect<boolean> =>
+  Effect.gen(function* () {
+    const folder = storyFolder(formerTmpRoot, story)
+    if (!existsSync(folder) || (yield* exposureOf(formerTmpRoot))) return false
+    return (yield* readTextIfExists(resourcesFile(workRoot, story)))?.includes(JSON.stringify(folder)) === true
+  }).pipe(Effect.orElseSucceed(() => false))
+
 export const storyPaths = (story: StoryRef): Effect.Effect<StoryPaths, OrqError, Settings> =>
   Effect.gen(function* () {
     const settings = yield* Settings
     const workRoot = yield* settings.workRoot
-    const tmpRoot = yield* settings.tmpRoot
+    const isFormer = settings.origin("ORQ_TMP_DIR") === "padrão" && (yield* keepsFormerTmpRoot(workRoot, story))
+    const tmpRoot = isFormer ? formerTmpRoot : yield* settings.tmpRoot
     return {
       workRoot,
       tmpRoot,
@@ -97,11 +118,11 @@ export const saveResources = (
       ...paths,
       resources: yield* parseAs(Schema.typeSchema(Resources))({ ...next, workFolder, tmpFolder }),
     }
-    const onDisk = Effect.all([
-      ensureDirectory(workFolder),
-      ensureDirectory(tmpFolder),
-      writeAtomically(file, formatResources(saved.resources, before?.written)),
-    ])
+    yield* Effect.forEach([paths.workRoot, paths.tmpRoot], ensurePrivateRoot)
+    yield* Effect.forEach([workFolder, tmpFolder], (folder) =>
+      Effect.zipRight(ensureDirectory(folder), markAsUsed(folder)),
+    )
+    const onDisk = writeAtomically(file, formatResources(saved.resources, before?.written))
     yield* (yield* Database).write(Effect.zipRight(tell(saved), onDisk))
     return saved
   })

@@ -10,20 +10,20 @@ export const storyFolder = (root: string, story: StoryRef): string => join(root,
 export const resourcesFile = (workRoot: string, story: StoryRef): string =>
   join(storyFolder(workRoot, story), "recursos.json")
 
-const entriesOf = (directory: string): ReadonlyArray<string> =>
+export const entriesOf = (directory: string): ReadonlyArray<string> =>
   Either.getOrElse(
     Either.try(() => readdirSync(directory)),
     () => [],
   )
 
+/** The stories that have a folder under this root. */
+export const storiesUnder = (root: string): ReadonlyArray<StoryRef> =>
+  entriesOf(root).flatMap((project) =>
+    entriesOf(join(root, project))
+      .filter((name) => /^TG-[1-9]\d*$/.test(name))
+      .map((name) => ({ project, ref: Number(name.slice("TG-".length)) })),
+  )
+
 /** The stories that have a `recursos.json`. Asking the disk keeps the cost apart from the number of closed stories. */
 export const storiesWithResources = (workRoot: string): Effect.Effect<ReadonlyArray<StoryRef>> =>
-  Effect.sync(() =>
-    entriesOf(workRoot)
-      .flatMap((project) =>
-        entriesOf(join(workRoot, project))
-          .filter((name) => /^TG-[1-9]\d*$/.test(name))
-          .map((name) => ({ project, ref: Number(name.slice("TG-".length)) })),
-      )
-      .filter((story) => existsSync(resourcesFile(workRoot, story))),
-  )
+  Effect.sync(() => storiesUnder(workRoot).filter((story) => existsSync(resourcesFile(workRoot, story))))

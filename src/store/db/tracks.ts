@@ -23,6 +23,7 @@ import spellings from "../../../migrations/ext/0007_grafias.sql"
 import issues from "../../../migrations/ext/0008_issues.sql"
 import noticeAttempts from "../../../migrations/ext/0009_tentativas_de_aviso.sql"
 import turns from "../../../migrations/ext/0010_turnos.sql"
+import removals from "../../../migrations/ext/0011_remocoes.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -56,7 +57,19 @@ export const centralTrack: Track = {
 /** Our own `ext_*` tables. */
 export const extTrack: Track = {
   name: "ext",
-  migrations: [reconciliation, declarations, cleanup, notices, motor, tabs, spellings, issues, noticeAttempts, turns],
+  migrations: [
+    reconciliation,
+    declarations,
+    cleanup,
+    notices,
+    motor,
+    tabs,
+    spellings,
+    issues,
+    noticeAttempts,
+    turns,
+    removals,
+  ],
 }
 
 export const tracks: ReadonlyArray<Track> = [centralTrack, extTrack]

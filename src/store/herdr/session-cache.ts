@@ -22,6 +22,8 @@ const StoredSession = Schema.Struct({
       workspaceId: optionalKey("workspace_id", Schema.String),
       tokens,
       since: optionalKey("desde", Schema.String),
+      /** When its agent was first seen to have stopped working. */
+      workedUntil: optionalKey("trabalhou_ate", Schema.String),
       terminalId: optionalKey("terminal_id", Schema.String),
     }),
   ),
@@ -73,6 +75,15 @@ export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView |
   }
 }
 
+const isAtWork = (pane: Pick<StoredPane, "status"> | undefined): boolean =>
+  pane?.status === "working" || pane?.status === "blocked"
+
+/** Whether the pane's agent was seen at work after this time. */
+export const workedAfter = (cached: CachedHerdr, paneId: string, time: string): boolean => {
+  const pane = own(cached?.value?.panes, paneId)
+  return isAtWork(pane) ? (cached?.updatedAt ?? "") > time : (pane?.workedUntil ?? "") > time
+}
+
 export const tokenHolders = (stored: StoredSession): TokenHolders => ({
   panes: new Map(
     Object.entries(stored.panes).map(([id, pane]) => [
@@ -105,7 +116,11 @@ export const storeHerdrSession = (session: HerdrSession): Query<void> =>
     const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens, terminalId }) => {
       const before = own(previous?.panes, id) ?? sameTerminal(terminalId)
       const since = (before?.status === status && before.since) || at
-      return [id, { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since, terminalId }] as const
+      const workedUntil = isAtWork(before) && !isAtWork({ status }) ? at : before?.workedUntil
+      return [
+        id,
+        { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since, workedUntil, terminalId },
+      ] as const
     })
     const workspaces = Array.from(
       session.workspaces.values(),

@@ -39,7 +39,7 @@ const itemView = ({ kind, target, state, reason, recovery }: Item): Doc => [
 const view = ({ subject, dryRun, refusal, items, complete }: Report): Doc => {
   if (items === null) return [[toned("bold", subject), ": nada a limpar"]]
   const result = dryRun ? "simulação; nada foi removido" : complete ? "limpeza completa" : "limpeza incompleta"
-  const canUndo = items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta_trab)/.test(kind))
+  const canUndo = items.some(({ kind, state }) => state === "removido" && /^(worktree|branch|pasta)/.test(kind))
   return [
     [toned("bold", subject), ": ", refusal ? "limpeza recusada" : result],
     ...items.flatMap(itemView),
@@ -78,13 +78,16 @@ const conclude = (
 export const clean = command({
   summary: "Remove o que uma US mesclada, ou uma onda terminada, deixou para trás.",
   details:
-    "O que não passa numa conferência fica preservado, com o motivo. `orq restaurar` desfaz a remoção de branches, worktrees e da pasta de trabalho; a do Docker é definitiva.",
+    "O que não passa numa conferência fica preservado, com o motivo. `orq restaurar` desfaz a remoção de branches, worktrees e pastas; a do Docker é definitiva.",
   example: "orq limpar TG-215 --dry-run",
   input: {
     ref: optionalArgument("ref", Value.storyRef, "a US"),
     waveId: flag("onda", Value.positive, "em vez de uma US, o que tem o rótulo desta onda no Docker"),
     dryRun: toggle("dry-run", "só mostra o plano"),
-    discard: toggle("descartar", "limpa uma US cancelada, sem MR; o que não foi mesclado vai para o resgate"),
+    discard: toggle(
+      "descartar",
+      "limpa, sem MR, uma US cancelada ou deixada numa onda encerrada; o que não foi mesclado vai para o resgate",
+    ),
   },
   services: cleanupServices,
   run: ({ ref, waveId, dryRun, discard }, output) =>

@@ -1,0 +1,125 @@
+import { existsSync } from "node:fs"
+import { basename, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import { committedAmong, headEntries, submoduleMode } from "../../adapters/git/committed-files.ts"
+import { hasUnpushedCommits } from "../../adapters/git/reachability.ts"
+import { gitDirOf, worktreeStatus } from "../../adapters/git/worktree-state.ts"
+import { hasToolName, isToolOutput } from "../../domain/cleanup/disposable.ts"
+import { isDockerFile } from "../../domain/cleanup/docker.ts"
+import {
+  type FolderContents,
+  type HeldFile,
+  isInside,
+  pathPrefixes,
+  type ToolFolders,
+  type WorktreeContents,
+} from "../../domain/cleanup/facts.ts"
+import { listTree, peekFile, surveyTree, type TreeNode } from "../../system/file-tree.ts"
+import { resolveLinks } from "../../system/links.ts"
+import type { Cleaning } from "./services.ts"
+
+// All that is on disk is held, except for what a tool alone writes and what a commit has byte for byte.
+
+const asHeld = ({ path, stats }: TreeNode): HeldFile => ({ path, bytes: stats.isFile() ? stats.size : 0 })
+
+const isDisposable = (root: string, node: TreeNode, folders: ToolFolders): boolean =>
+  isToolOutput(
+    { ...asHeld(node), isDirectory: node.stats.isDirectory(), peek: (name) => peekFile(join(root, node.path, name)) },
+    folders,
+  )
+
+const dockerFileAmong = (root: string, nodes: ReadonlyArray<TreeNode>): string | undefined => {
+  const found = nodes.find(({ path }) => isDockerFile(path))
+  return found && join(root, found.path)
+}
+
+/** Where a checkout's `.git` file leads; undefined if `.git` is the repository itself. */
+const linkedGitDir = (checkout: string): string | undefined => {
+  const [, gitDir] = /^gitdir: (.+)/.exec(peekFile(join(checkout, ".git")) ?? "") ?? []
+  return gitDir && resolveLinks(resolve(checkout, gitDir))
+}
+
+export const emptyFolder: FolderContents = { worktrees: [], obstacle: undefined, held: [], dockerFile: undefined }
+
+/** A repository that lies whole in the folder is held like any other files. */
+export const readFolder = (folder: string, toolFolders: ToolFolders): Cleaning<FolderContents> =>
+  Effect.gen(function* () {
+    const { checkouts, obstacle } = yield* surveyTree(folder)
+    const worktrees = checkouts
+      .map((path) => join(folder, path))
+      .filter((path) => !isInside(linkedGitDir(path) ?? folder, folder))
+    if (obstacle) return { ...emptyFolder, worktrees, obstacle }
+    const nodes = yield* listTree(
+      folder,
+      (node) => worktrees.includes(join(folder, node.path)) || isDisposable(folder, node, toolFolders),
+    )
+    return { worktrees, obstacle, held: nodes.map(asHeld), dockerFile: dockerFileAmong(folder, nodes) }
+  })
+
+/** The first repository in the worktree that is anything but a checked-out submodule with nothing to push. */
+const nestedIn = (worktree: string, modules: string, checkouts: ReadonlyArray<string>): Cleaning<string | undefined> =>
+  Effect.gen(function* () {
+    for (const path of checkouts) {
+      const isSubmodule = isInside(linkedGitDir(join(worktree, path)) ?? "", modules)
+      if (!isSubmodule || (yield* hasUnpushedCommits(join(worktree, path)))) return path
+    }
+    if (!existsSync(modules)) return undefined
+    const inUse = checkouts.map((path) => linkedGitDir(join(worktree, path)))
+    // `deinit` empties a submodule's folder and leaves its repository.
+    const stores = yield* listTree(modules, ({ path }) => basename(resolve(modules, path, "..")) === "objects")
+    return stores
+      .map(({ path }) => path)
+      .find(
+        (path) =>
+          ["HEAD", "objects"].every((name) => existsSync(join(modules, path, name))) &&
+          !inUse.includes(join(modules, path)),
+      )
+  })
+
+export const readWorktree = (worktree: string, toolFolders: ToolFolders): Cleaning<WorktreeContents> =>
+  Effect.gen(function* () {
+    const { checkouts, obstacle } = yield* surveyTree(worktree)
+    if (obstacle) {
+      return {
+        ...emptyFolder,
+        obstacle,
+        unfinished: undefined,
+        nested: undefined,
+        changed: [],
+        unseen: [],
+        ignored: [],
+        needsForce: false,
+      }
+    }
+    const { unfinished, changed, untracked, ignored } = yield* worktreeStatus(worktree)
+    const head = yield* headEntries(worktree)
+    const modules = join(resolveLinks(yield* gitDirOf(worktree)), "modules")
+    const nodes = yield* listTree(
+      worktree,
+      (node) => node.path === ".git" || (!head.has(node.path) && isDisposable(worktree, node, toolFolders)),
+    )
+    const committed = yield* committedAmong(worktree, head, nodes)
+    const held = nodes.filter(({ path, stats }) => !committed.has(path) && !(stats.isDirectory() && head.has(path)))
+
+    // What an install leaves is nobody's work, even where `.gitignore` misses it, as it does a `node_modules` link.
+    const installed = new Set(
+      untracked.filter((path) =>
+        pathPrefixes(path).some((each) => !head.has(each) && hasToolName(basename(each), toolFolders)),
+      ),
+    )
+    const isEmptySubmodule = (path: string): boolean =>
+      head.get(path)?.mode === submoduleMode && !checkouts.includes(path)
+    return {
+      obstacle,
+      held: held.map(asHeld),
+      dockerFile: dockerFileAmong(worktree, nodes),
+      unfinished,
+      nested: yield* nestedIn(worktree, modules, checkouts),
+      changed: changed.filter((path) => !installed.has(path)),
+      unseen: held
+        .filter(({ path, stats }) => !stats.isDirectory() && pathPrefixes(path).some(isEmptySubmodule))
+        .map(({ path }) => path),
+      ignored,
+      needsForce: changed.length > 0 || checkouts.length > 0 || existsSync(modules),
+    }
+  })
