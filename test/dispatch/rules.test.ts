@@ -8,9 +8,9 @@ test.each([
   ["claude", "--model opus", "codex", ""],
   ["comando", "./agent.sh --fast", undefined, ""],
 ])("a project's %s with `%s`, dispatched as %s, passes on `%s`", (kind, argv, chosen, passed) => {
-  const { args } = agentCommand({ kind, argv: argv.split(" ") }, chosen, ["/work"], "go")
-  const ours = args.findIndex((word) => word === "--add-dir" || word === "--")
-  expect([args.slice(0, ours).join(" "), args.slice(-2)]).toEqual([passed, ["--", "go"]])
+  const { args } = agentCommand({ kind, argv: argv.split(" ") }, chosen, { brief: "/b.md", tmpFolder: "/t" })
+  const ours = args.findIndex((word) => word === "--allowedTools" || word === "--")
+  expect([args.slice(0, ours).join(" "), args.slice(-2)]).toEqual([passed, ["--", "Leia /b.md e siga as instruções."]])
 })
 
 test.each([

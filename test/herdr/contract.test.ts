@@ -356,7 +356,8 @@ describe("Herdr", () => {
       await herdr.uninstall("claude")
       const start = { name: "executor", kind: "claude", pane_id: paneId, timeout_ms: 3001 }
       expect(await refusal("agent.start", start)).toBe("accepted")
-      await expect.poll(async () => (await herdr.snapshot()).agents).toEqual([])
+      await expect.poll(() => refusal("agent.get", { target: paneId })).toBe("agent_not_found")
+      expect((await herdr.snapshot()).agents).toEqual([])
       expect(await herdr.screen(paneId)).toContain("command not found")
     })
 

@@ -9,9 +9,10 @@ export type Refusal =
   "unauthorized" | "unpaid" | "usage-limit" | "no-credit" | "spend-cap" | "wrong-model" | "overloaded" | "too-long"
 export type Behaviour = "works" | "no-network" | Refusal
 
-/** One answer of the model. `say` ends the turn, and `verdict` writes the file that the prompt names. */
+/** One answer of the model. `say` ends the turn, `read` is for Claude, and `verdict` writes the file that the prompt names. */
 export type Move =
   | { run: string }
+  | { read: string }
   | { write: string; content: string }
   | { verdict: object }
   | { say: string }
@@ -85,7 +86,9 @@ function asAnthropic(reply: Reply, id: string, response: ServerResponse) {
         ]
       : "run" in reply
         ? call("Bash", { command: reply.run })
-        : call("Write", { file_path: reply.write, content: reply.content })
+        : "read" in reply
+          ? call("Read", { file_path: reply.read })
+          : call("Write", { file_path: reply.write, content: reply.content })
   stream(response, [
     {
       type: "message_start",

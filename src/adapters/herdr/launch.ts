@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
+import { isIdle } from "../../domain/attention/finding.ts"
 import type { AgentCommand } from "../../domain/dispatch/agent-command.ts"
 import type { OpenedPane } from "../../domain/dispatch/tab.ts"
+import { viewOfAgent } from "../../domain/herdr/input-box.ts"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
 import { key } from "../../domain/schema.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
@@ -58,11 +60,15 @@ const notStarted = (why: string): SourceFailure => failure("indisponivel", `o ag
 const checkAgent = (paneId: string, name: string, prompt: string): Call<HerdrPane> =>
   Effect.gen(function* () {
     const herdr = yield* Herdr
+    // Herdr applies a launch's timeout when it is asked about that agent, and not for a snapshot.
+    yield* Effect.ignore(herdr.request("agent.get", { target: paneId }, Schema.Unknown))
     const pane = (yield* herdr.session).panes.get(paneId)
     if (pane === undefined) return yield* notStarted(`o pane ${paneId} se fechou`)
     if (pane.agent !== undefined && (!pane.launching || pane.status === "blocked")) {
       if (pane.name !== name) yield* herdr.request("agent.rename", { target: paneId, name }, Schema.Unknown)
-      return pane
+      // Herdr does not know every dialog that an agent may open with.
+      const asks = isIdle(pane.status) && viewOfAgent(yield* readScreen(paneId)).input === "dialog"
+      return asks ? { ...pane, status: "blocked" as const } : pane
     }
     if (!pane.launching && (yield* isAtShell(pane))) {
       const lines = (yield* readScreen(paneId)).map(({ text }) => text.trim()).filter(Boolean)

@@ -47,7 +47,7 @@ export const dispatch = (
       const wave = yield* read(getWave(story.waveId))
       const name = agentName(story)
       const brief = join(workFolder, "brief.md")
-      const command = agentCommand(project.agent, kind, [workFolder, tmpFolder], `Leia ${brief} e siga as instruções.`)
+      const command = agentCommand(project.agent, kind, { brief, tmpFolder })
       const agent = { story, coordinator: wave.coordinator, name, command, worktree, tmpFolder }
 
       const running = yield* runningAgent(agent)

@@ -8,6 +8,12 @@ export interface AgentCommand {
   readonly args: ReadonlyArray<string>
 }
 
+/** What the agent needs outside its worktree. */
+export interface AgentFiles {
+  readonly brief: string
+  readonly tmpFolder: string
+}
+
 interface Options {
   readonly switches: ReadonlyArray<string>
   readonly withValue: ReadonlyArray<string>
@@ -31,10 +37,21 @@ const without = ({ switches, withValue }: Options, argv: ReadonlyArray<string>):
     return !switches.includes(name) && !withValue.includes(name) && !withValue.includes(argv[index - 1] ?? "")
   })
 
-/** Claude asks before it reads outside its directory or runs a command. Codex's sandbox does neither. */
-const permissions = (kind: InteractiveKind, folders: ReadonlyArray<string>): ReadonlyArray<string> =>
+/** In Claude's rules a path is a gitignore pattern, and an absolute one starts with two slashes. */
+const pathPattern = (path: string): string => `/${path.replace(/[\\*?[\]()]/g, "\\$&")}`
+
+/**
+ * Claude asks before it reads outside its directory or runs a command; Codex's sandbox does neither. These are rules,
+ * since `--add-dir` opens a dialog of its own for each folder.
+ */
+const permissions = (kind: InteractiveKind, { brief, tmpFolder }: AgentFiles): ReadonlyArray<string> =>
   kind === "claude"
-    ? ["--add-dir", ...folders, "--allowedTools", ...reportingCommands.map((command) => `Bash(${command}:*)`)]
+    ? [
+        "--allowedTools",
+        `Read(${pathPattern(brief)})`,
+        ...["Read", "Edit"].map((tool) => `${tool}(${pathPattern(tmpFolder)}/**)`),
+        ...reportingCommands.map((command) => `Bash(${command}:*)`),
+      ]
     : []
 
 /**
@@ -44,10 +61,9 @@ const permissions = (kind: InteractiveKind, folders: ReadonlyArray<string>): Rea
 export const agentCommand = (
   agent: Project["agent"],
   chosen: InteractiveKind | undefined,
-  folders: ReadonlyArray<string>,
-  prompt: string,
+  files: AgentFiles,
 ): AgentCommand => {
   const kind = chosen ?? (agent.kind === "comando" ? "claude" : agent.kind)
   const own = kind === agent.kind ? without(unattendedOptions[kind], agent.argv) : []
-  return { kind, args: [...own, ...permissions(kind, folders), "--", prompt] }
+  return { kind, args: [...own, ...permissions(kind, files), "--", `Leia ${files.brief} e siga as instruções.`] }
 }

@@ -82,22 +82,21 @@ export function observeAgent(session: Session, place: Place, kind: string, state
   agent.stateChangeSeq = ++session.lastStateChange
 }
 
-/**
- * A launch ends, with no event, once the agent is idle. One that opens with a question stays pending. Any other loses
- * its name at the deadline, even if it is at work.
- */
+/** A launch ends, with no event, only once the agent is idle: one that opens with a question stays pending. */
 export function finishLaunchIfDue(session: Session, place: Place) {
-  const { terminal } = place.pane
-  const { agent, foreground } = terminal
-  const now = session.options.now()
-  if (!agent?.launch || agent.launch.readyAt > now) return
+  const { agent, foreground } = place.pane.terminal
+  if (!agent?.launch || agent.launch.readyAt > session.options.now()) return
   if (!agent.kind && foreground) {
     observeAgent(session, place, agent.launch.kind, foreground.argv.includes("--busy") ? "working" : "idle")
   }
-  if (agent.status === "idle") {
-    agent.launch = undefined
-    agent.interactiveReady = true
-  } else if (agent.status !== "blocked" && agent.launch.deadline <= now) {
-    terminal.agent = agent.kind ? { ...agent, name: undefined, launch: undefined } : undefined
-  }
+  if (agent.status !== "idle") return
+  agent.launch = undefined
+  agent.interactiveReady = true
+}
+
+/** Past its deadline, a launch that is not blocked loses its name, even if the agent is at work. */
+export function expireLaunch(session: Session, { pane: { terminal } }: Place) {
+  const { agent } = terminal
+  if (!agent?.launch || agent.status === "blocked" || agent.launch.deadline > session.options.now()) return
+  terminal.agent = agent.kind ? { ...agent, name: undefined, launch: undefined } : undefined
 }

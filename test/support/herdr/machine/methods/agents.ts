@@ -4,7 +4,7 @@ import { AgentScreen } from "../../stand-ins/agent-screen.mjs"
 import type { Agent, Place } from "../model.ts"
 import { count, listOf, oneOf, type Params, text } from "../params.ts"
 import type { Session } from "../session.ts"
-import { AGENT_KINDS, ENTER, observeAgent, typeInto } from "../terminal.ts"
+import { AGENT_KINDS, ENTER, expireLaunch, observeAgent, typeInto } from "../terminal.ts"
 import { agentView, agentViews, paneView } from "../views.ts"
 import { type Methods, OK } from "./method.ts"
 
@@ -31,7 +31,10 @@ const agentInfo = (session: Session, place: Place) => ({ type: "agent_info", age
 export const agentMethods: Methods = {
   "agent.list": (session) => ({ type: "agent_list", agents: agentViews(session) }),
 
-  "agent.get": (session, params) => agentInfo(session, targeted(session, params)),
+  "agent.get"(session, params) {
+    expireLaunch(session, targeted(session, params))
+    return agentInfo(session, targeted(session, params))
+  },
 
   "agent.focus"(session, params) {
     const place = targeted(session, params)

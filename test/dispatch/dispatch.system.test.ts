@@ -89,11 +89,20 @@ test("an agent that is at work from the start has the project's arguments, and k
   const { pane_id, brief, status_agente } = await world.json("us despachar loja/1")
   expect(status_agente).toBe("working")
   const argv = (await argvIn(herdr, pane_id)).join("|")
-  expect(argv).toContain(`claude|--busy|--model|a b|--add-dir|${world.file("work/loja/TG-1")}|`)
+  expect(argv).toContain(`claude|--busy|--model|a b|--allowedTools|Read(/${brief})|`)
   expect(argv).toContain(`|--|Leia ${brief}`)
   const { agents } = await herdr.snapshot()
   expect(agents).toMatchObject([{ name: "tg-1_loja", agent_status: "working" }])
   expect(agents[0]).not.toHaveProperty("launch_pending")
+})
+
+test("an agent that opens with a dialog is reported as blocked, though Herdr calls it idle", async () => {
+  const herdr = await started(startSimulator())
+  const world = await worldWith(herdr)
+  herdr.onRequest(async ({ method, phase, params }) => {
+    if (method === "agent.start" && phase === "after") await herdr.type(params.pane_id, "/menu", "Enter")
+  })
+  expect(await world.json("us despachar loja/1")).toMatchObject({ despachada: true, status_agente: "blocked" })
 })
 
 test("an agent of the story's name that works elsewhere is not taken for the story's", async () => {
