@@ -39,7 +39,10 @@ export const release = (
   Effect.gen(function* () {
     const story = storyOfKey(key)
     const claimed = run.claimed.get(key)
-    yield* write(Effect.zipRight(alongside, claimed ? releaseClaim(story, reason) : Effect.void))
+    // Still held but back in `wait`, it would pass for withdrawn, and the tracker's half would be interrupted.
+    yield* write(Effect.zipRight(alongside, claimed ? releaseClaim(story, reason) : Effect.void)).pipe(
+      Effect.ensuring(Effect.sync(() => run.claimed.delete(key))),
+    )
     // A story whose delivery only lacks its announcement is still the motor's in the tracker.
     const work = yield* read(findWork(story))
     if (
@@ -54,7 +57,7 @@ export const release = (
         ),
       ),
     )
-  }).pipe(Effect.ensuring(Effect.sync(() => run.claimed.delete(key))))
+  })
 
 const labels = { StoryFailure: "falhou", Withdrawn: "pulada", Outage: "falha sistêmica" }
 
