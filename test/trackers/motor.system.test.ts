@@ -4,12 +4,12 @@ import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { describe, expect, onTestFinished, test } from "vitest"
 import { signed } from "../../src/domain/motor/markers.ts"
+import { hostAt, keyReference, makeLinearWorld, makeWorld, works } from "../motor/world.ts"
 import { withEachClient } from "../support/forge/adapter.ts"
 import { startForge } from "../support/forge/index.ts"
 import { rateLimited, secretAt } from "../support/op.ts"
 import { started } from "../support/orq.ts"
 import { me, startTaiga } from "../support/taiga/index.ts"
-import { hostAt, keyReference, makeLinearWorld, makeWorld, works } from "./world.ts"
 
 describe("secrets", () => {
   test("18 stories and a rate-limited op: one call, exit 3, its words, and nothing touched", async () => {
@@ -77,7 +77,7 @@ describe("secrets", () => {
       falhas: [{ motivo: "o agente saiu com 1: using [segredo]" }, leaked, leaked, leaked],
     })
     expect(world.text("names").match(/^(NPM_AUTH|LINEAR_API_KEY|OP_SERVICE.*)$/gm)).toEqual(["NPM_AUTH"])
-    const files = execFileSync("sh", ["-c", "cat state/* work/dev/TG-*/*"], {
+    const files = execFileSync("sh", ["-c", "find state work/dev/TG-* -type f -exec cat {} +"], {
       cwd: world.home,
       encoding: "latin1",
       maxBuffer: 1e8,
