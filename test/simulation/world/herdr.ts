@@ -92,7 +92,7 @@ export class SimulatedHerdr {
     )
 
   #apply(request) {
-    if (!/^(ping|session\.snapshot|events\.subscribe)$|\.(get|list|process_info)$/.test(request.method)) {
+    if (!/^(ping|session\.snapshot|events\.subscribe)$|\.(get|list|read|process_info)$/.test(request.method)) {
       this.writes++
       this.link.kernel.log(`herdr ${request.method} ${JSON.stringify(request.params).slice(0, 100)}`)
       this.onWrite(request.method, request.params)
