@@ -277,6 +277,13 @@ describe("panes", () => {
     expect([await agents(), left()]).toEqual([["tg-1_executor2"], []])
   })
 
+  test("the tab that dispatch opened is closed, though its agent has left", async () => {
+    const { orq, herdr, worktree, left } = await withAgents()
+    const { root_pane } = await herdr.call("tab.create", { label: "loja/1", cwd: worktree.path })
+    expect((await clean(orq)).items[0]).toEqual({ tipo: "pane", alvo: root_pane.pane_id, estado: "removido" })
+    expect(left()).toEqual([])
+  })
+
   type Arrange = (world: Awaited<ReturnType<typeof withAgents>>) => Promise<World["orq"] | undefined>
   const holders: Record<string, Arrange> = {
     "at work": async ({ agent }) => void (await agent("tg-1_executor", "working")),

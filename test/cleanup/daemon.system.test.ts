@@ -7,16 +7,14 @@ import { expect, test } from "vitest"
 import { rescueExpiry } from "../../src/controllers/cleanup/rescue-expiry.ts"
 import { storyCleaner } from "../../src/controllers/cleanup/story-cleaner.ts"
 import { waveCloser } from "../../src/controllers/cleanup/wave-closer.ts"
-import { controllersFor } from "../../src/controllers/daemon.ts"
 import { defaultPace } from "../../src/controllers/pace.ts"
 import type { MakeController } from "../../src/controllers/services.ts"
-import { runOnce } from "../../src/reconcile/attempt.ts"
 import { runForever } from "../../src/reconcile/engine.ts"
 import { Conditions } from "../../src/store/attention/conditions.ts"
-import { Settings } from "../../src/system/settings.ts"
 import { makeRepo } from "../support/git.ts"
+import { startSimulator } from "../support/herdr/index.ts"
 import { eventually, servicesFor } from "../support/in-process.ts"
-import { type Orq, orqScript } from "../support/orq.ts"
+import { type Orq, orqScript, started } from "../support/orq.ts"
 import {
   allButTmp,
   clean,
@@ -25,16 +23,11 @@ import {
   events,
   everything,
   installation,
+  passOf,
   story,
   url,
   withScript,
 } from "./world.ts"
-
-/** One pass of a controller, in this process, if the daemon would run it. */
-const passOf = (make: MakeController, orq: Orq) =>
-  Effect.gen(function* () {
-    if (controllersFor(yield* Settings).includes(make)) yield* runOnce(yield* make(defaultPace), yield* Conditions)
-  }).pipe(Effect.provide(servicesFor(orq.env)))
 
 const pass = (make: MakeController, orq: Orq) => Effect.runPromise(passOf(make, orq))
 
@@ -154,6 +147,38 @@ test.each(["limpar 1", "recursos reabrir 1"])("a restored story is left alone un
   await orq.json(words)
   expect(orq.sql("SELECT * FROM ext_restaurada")).toEqual([])
 })
+
+test("a merged story that is back at work is left alone", async () => {
+  const { orq, left } = await observed()
+  await orq.json("us status 1 exec")
+  await pass(storyCleaner, orq)
+  expect([left(), conditions(orq)]).toMatchObject([everything, [{ motivo: "us_ativa" }]])
+})
+
+it.scoped("an agent that was seen working has to stay idle for five minutes", () =>
+  Effect.gen(function* () {
+    const { orq, left } = yield* Effect.promise(async () => {
+      const herdr = await started(startSimulator())
+      const world = await story({ env: herdr.env })
+      const pane = await herdr.createPane((await herdr.createWorkspace("loja")).workspaceId, {
+        cwd: world.worktree.path,
+      })
+      world.declare({ panes: ["executor"] })
+      for (const status of ["working", "idle"] as const) {
+        await herdr.setAgent(pane, status, { name: "executor" })
+        await world.orq.json("atualizar --fonte herdr")
+      }
+      world.orq.sql("UPDATE mr SET estado = 'mesclada'")
+      return world
+    })
+    yield* TestClock.setTime(Date.now())
+    yield* passOf(storyCleaner, orq)
+    expect([left(), conditions(orq)]).toMatchObject([everything, [{ motivo: "item_em_uso" }]])
+    yield* TestClock.adjust("6 minutes")
+    yield* passOf(storyCleaner, orq)
+    expect(left()).toEqual([])
+  }),
+)
 
 test("a story of a closed wave is cleaned too", async () => {
   const { orq, left } = await observed()

@@ -1,5 +1,6 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest"
-import { type Engine, startDocker, withoutDocker } from "../support/docker.ts"
+import { type Engine, startDocker, withoutCompose, withoutDocker } from "../support/docker.ts"
+import { writeFiles } from "../support/git.ts"
 import { clean, conditions, events, installation, interfering, lethal, url } from "./world.ts"
 
 const ours = "--label orq.us=loja/1"
@@ -27,10 +28,7 @@ describe.skipIf(withoutDocker)(`a real Docker engine${withoutDocker ? ` (needs $
     const { orq } = await merged()
     const { docker, image } = engine
     await image("base", "orq.us=loja/1")
-    await docker("create --name builder --label orq.us=none base")
-    await docker("commit -c", ["LABEL orq.us=loja/1"], "builder child")
-    await docker("rm builder")
-    await docker("tag child child-too")
+    await engine.build("child", "FROM base", ours)
     await docker(`network create ${compose} orq-loja-1_default`)
     await docker(`volume create ${compose} orq-loja-1_db`)
     await docker(`run -d --name db ${ours} --network orq-loja-1_default -v orq-loja-1_db:/db -v /anonymous plain`)
@@ -84,10 +82,57 @@ describe.skipIf(withoutDocker)(`a real Docker engine${withoutDocker ? ` (needs $
     ])
   })
 
-  test("an engine that is down keeps the work folder", async () => {
+  test.each([
+    ["no sign of it", {}, []],
+    ["a Compose file", { "compose.yaml": "" }, ["docker", "pasta_trabalho"]],
+  ])("an engine that is down, for a story with %s", async (_, files, kept) => {
     const { orq } = await merged()
-    const { kinds } = await clean(orq.with({ DOCKER_HOST: `unix://${orq.home}/down.sock` }))
-    expect(kinds("preservado")).toEqual(["docker", "pasta_trabalho"])
+    writeFiles(`${orq.home}/tmp/loja/TG-1`, files)
+    const down = orq.with({ DOCKER_HOST: `unix://${orq.home}/down.sock` })
+    expect((await clean(down)).kinds("preservado")).toEqual(kept)
+    // The first run took the file away.
+    expect((await clean(down)).kinds("preservado")).toEqual(kept)
+  })
+
+  test("shared images stay: one built from the story's, and one with another tag", async () => {
+    const { orq } = await merged()
+    await engine.build("app", "FROM plain\nENV a=1", ours)
+    await engine.build("theirs", "FROM app\nENV b=1")
+    await engine.image("tool", "orq.us=loja/1")
+    await engine.docker("tag tool kept")
+    const before = await engine.inventory()
+    expect([(await clean(orq)).report.completa, await engine.inventory()]).toEqual([true, before])
+  })
+
+  test.skipIf(withoutCompose)("of a real Compose project, the shared volume with a fixed name stays", async () => {
+    const { orq } = await merged()
+    const service = { image: "plain", init: false, volumes: ["db:/db", "cache:/cache"] }
+    const definition = { services: { db: service }, volumes: { db: {}, cache: { name: "team-cache" } } }
+    await engine.compose("orq-loja-1", definition, "up -d")
+    expect((await clean(orq)).report.completa).toBe(true)
+    expect(await engine.inventory()).toEqual({ ...nothing, volumes: ["team-cache"] })
+  })
+
+  test("a wave leaves what is a carried story's, an unknown story's or another Central's", async () => {
+    const { orq } = await installation(engine.env)
+    const labelsOf = async (central: typeof orq) =>
+      Object.entries((await central.json("recursos gravar 1")).rotulos).map(
+        ([name, value]) => `--label ${name}=${value}`,
+      )
+    const [own, foreign] = [await labelsOf(orq), await labelsOf((await installation(engine.env)).orq)]
+    const ofWave = (labels: string[]) => labels.filter((label) => !label.includes("orq.us"))
+    await engine.docker("volume create", ...own, "carried")
+    await engine.docker("run -d --name db", ...own, "plain")
+    await engine.docker("volume create --label orq.onda=1 --label orq.us=loja/99 unknown")
+    await engine.docker("volume create", ...ofWave(foreign), "foreign")
+    await engine.docker("volume create", ...ofWave(own), "own")
+    for (const words of ["us status 1 exec", "us cancelar 1", "onda criar Outra --us 1"]) await orq.json(words)
+    expect((await clean(orq, "--onda 1")).items).toMatchObject([{ alvo: "own", estado: "removido" }])
+    expect(await engine.inventory()).toEqual({
+      ...nothing,
+      containers: ["db"],
+      volumes: ["carried", "foreign", "unknown"],
+    })
   })
 
   test("killed before and after each removal, it ends the same", { timeout: 600_000 }, async () => {
@@ -96,14 +141,13 @@ describe.skipIf(withoutDocker)(`a real Docker engine${withoutDocker ? ` (needs $
     await engine.docker(`network create ${ours} net`)
     await engine.docker(`create --name db ${ours} -v data:/data plain`)
     await engine.image("app", "orq.us=loja/1")
-    await engine.docker("tag app app-too")
     await engine.docker("volume create theirs")
     const dying = lethal(orq, ["docker"], "*' rm '*")
     // Each pair of runs dies on either side of the next removal.
     const signals = []
     for (let run = 0; signals.at(-1) !== null; run++)
       signals.push((await dying.with({ KILL_AT: String(1 + (run % 2)) }).run("limpar 1")).signal)
-    expect(signals).toEqual([...Array(10).fill("SIGKILL"), null])
+    expect(signals).toEqual([...Array(8).fill("SIGKILL"), null])
     expect(await engine.inventory()).toEqual({ ...nothing, volumes: ["theirs"] })
     expect(await orq.fails("recursos ver 1")).toMatchObject({ code: "nao_encontrado" })
   })

@@ -51,6 +51,13 @@ test("a regenerable folder that ignores itself goes; an ignored file in one that
   expect([".venv", "build/.env"].map((path) => existsSync(join(worktree.path, path)))).toEqual([false, true])
 })
 
+test("a worktree that an unfinished story also records stays", async () => {
+  const { orq, repo, worktree, left } = await story()
+  await orq.json("onda adicionar 1 2")
+  await orq.json(`recursos gravar 2 --repo ${repo.path} --worktree ${worktree.path} --branch TG-1`)
+  expect([(await clean(orq)).item("worktree")?.motivo, left()]).toEqual([expect.stringContaining("loja/2"), allButTmp])
+})
+
 test("a worktree recorded as its own repository stays, as nothing could bring it back", async () => {
   const { orq, repo, worktree, checkout, declare, left } = await story()
   declare({ repos: [{ ...checkout, repo: worktree.path }] })
@@ -96,15 +103,13 @@ describe("stacked MRs", () => {
     expect(left()).toEqual([])
   })
 
-  test("the remote branch stays while another story's open MR targets it", async () => {
+  test("the remote branch stays while a teammate's open MR targets it", async () => {
     const { orq, forge, left } = await story()
     const stacked = url.replace(/1$/, "2")
     forge.put(stacked, { state: "open", sourceBranch: "TG-2", targetBranch: "TG-1" })
-    for (const words of ["onda adicionar 1 2", `mr add 2 ${stacked}`, "atualizar --fonte mr"]) await orq.json(words)
     expect((await clean(orq)).item("branch_remota")?.motivo).toContain(stacked)
     expect(left()).toEqual(["branch_remota", "pasta_trabalho"])
     forge.put(stacked, { targetBranch: "main" })
-    await orq.json("atualizar --fonte mr --forcar")
     await clean(orq)
     expect(left()).toEqual([])
   })

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, test } from "vitest"
@@ -64,6 +64,21 @@ describe("restaurar", () => {
       "new",
     ])
     expect(existsSync(join(repo.path, "a"))).toBe(false)
+  })
+
+  test("brings back a rescue as release 1.0.0 made it, with no manifest and no git directory", async () => {
+    const { orq, worktree } = await story({ base: { "gone.txt": "x" } })
+    await orq.json("us cancelar 1")
+    worktree.write({ "app.txt": "staged", "gone.txt": null, ".env": "mine" })
+    worktree.git("add", "app.txt")
+    const state = () => [contentsOf(worktree.path), worktree.git("status", "--short")]
+    const before = state()
+    await clean(orq, "--descartar 1")
+    const held = join(orq.stateDir, "resgates/loja/TG-1")
+    for (const name of readdirSync(held)) if (name.includes(".")) rmSync(join(held, name), { recursive: true })
+    orq.sql("UPDATE ext_resgate SET conteudo = json_remove(conteudo, '$.mesclado')")
+    await orq.json("restaurar 1")
+    expect(state()).toEqual(before)
   })
 
   test("says so when nothing is held, or the repository is gone", async () => {

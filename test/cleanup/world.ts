@@ -1,8 +1,16 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
 import { expect } from "vitest"
+import { controllersFor } from "../../src/controllers/daemon.ts"
+import { defaultPace } from "../../src/controllers/pace.ts"
+import type { MakeController } from "../../src/controllers/services.ts"
+import { runOnce } from "../../src/reconcile/attempt.ts"
+import { Conditions } from "../../src/store/attention/conditions.ts"
+import { Settings } from "../../src/system/settings.ts"
 import { startForge } from "../support/forge/index.ts"
 import { type Files, type MergeStyle, makeRepo, writeFiles } from "../support/git.ts"
+import { servicesFor } from "../support/in-process.ts"
 import { makeOrq, type Orq, started } from "../support/orq.ts"
 
 export const url = "https://github.com/loja/app/pull/1"
@@ -161,3 +169,9 @@ moment; "$real" "$@"; status=$?; moment; exit $status`,
       ),
     orq.with({}, { spawn: true }),
   )
+
+/** One pass of a controller, in this process, if the daemon would run it. */
+export const passOf = (make: MakeController, orq: Orq) =>
+  Effect.gen(function* () {
+    if (controllersFor(yield* Settings).includes(make)) yield* runOnce(yield* make(defaultPace), yield* Conditions)
+  }).pipe(Effect.provide(servicesFor(orq.env)))

@@ -8,6 +8,10 @@ import { vi } from "vitest"
 const run = promisify(execFile)
 const programs = { engine: "/usr/sbin/dockerd", client: "/usr/bin/docker", busybox: "/usr/bin/busybox" }
 
+const composeBin = process.env.ORQ_TEST_COMPOSE_BIN
+
+export const withoutCompose = composeBin === undefined && process.env.ORQ_TEST_REQUIRE_REAL !== "1"
+
 /** Why the tests that need an engine cannot run here; undefined if they can, or are required to. */
 export const withoutDocker =
   process.env.ORQ_TEST_REQUIRE_REAL === "1"
@@ -81,11 +85,30 @@ export async function startDocker() {
     if (containers.length > 0) await docker("rm -f -v", containers)
     if (networks.length > 0) await docker("network rm", networks)
     if (volumes.length > 0) await docker("volume rm -f", volumes)
-    if (images.length > 0) await docker("image rm -f", images)
+    const tagged = images.filter((name) => name !== "<none>")
+    if (tagged.length > 0) await docker("image rm -f", tagged)
+  }
+
+  /** Runs Compose on a project whose file is `definition`. */
+  function compose(project: string, definition: object, words: string) {
+    const file = join(dir, `${project}.json`)
+    writeFileSync(file, JSON.stringify(definition))
+    return run(composeBin ?? "docker-compose", ["-p", project, "-f", file, ...words.split(" ")], {
+      env: { ...env, PATH },
+    })
+  }
+
+  /** Builds an image from a Dockerfile's text. */
+  function build(tag: string, dockerfile: string, ...options: string[]) {
+    mkdirSync(join(dir, "context"), { recursive: true })
+    writeFileSync(join(dir, "context/Dockerfile"), dockerfile)
+    return docker("build -q -t", tag, ...options, [join(dir, "context")])
   }
 
   return {
     env,
+    compose,
+    build,
     docker,
     image,
     inventory,

@@ -5,13 +5,16 @@ import { fetchBranches } from "../../adapters/git/branch-removal.ts"
 import { Git } from "../../adapters/git/git.ts"
 import { landingOf } from "../../adapters/git/landing.ts"
 import type { CleanupContext, OpenRequest, Trigger } from "../../domain/cleanup/facts.ts"
-import { deliveriesFrom, type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
+import { deliveriesFrom, isMerged, type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import { type Checkout, type Resources, remoteOf } from "../../domain/cleanup/resources.ts"
 import { type BranchDelivery, isFinished } from "../../domain/deliveries/delivery.ts"
 import type { ForgeProject, MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import type { OrqError } from "../../domain/errors.ts"
+import { isParentBranch } from "../../domain/motor/work.ts"
 import type { Story } from "../../domain/waves/story.ts"
+import { read } from "../../store/db/database.ts"
+import { findWork } from "../../store/motor/work.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
 import type { Cleaning } from "./services.ts"
 
@@ -23,7 +26,12 @@ export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<Obser
   })
 
 /** A remote that cannot be read leaves the delivery as it is stored. */
-const isMergedNow = ({ repo, remote, base, head }: BranchDelivery): Cleaning<boolean, never> =>
+const isMergedNow = ({
+  repo,
+  remote,
+  base,
+  head,
+}: Pick<BranchDelivery, "repo" | "remote" | "base" | "head">): Cleaning<boolean, never> =>
   Effect.gen(function* () {
     yield* fetchBranches(repo, remote)
     const tip = yield* (yield* Git).commitOf(repo, `refs/remotes/${remote}/${base}`)
@@ -37,8 +45,7 @@ const freshBranch = (story: Story, delivery: StoryDelivery): Cleaning<StoryDeliv
     return merged ? { ...delivery, state: "mesclada" } : delivery
   })
 
-/** The story's deliveries, with what the forge or the remote says of each at this moment. */
-export const freshDeliveries = (
+const askAboutEach = (
   story: Story,
   resources: Resources | undefined,
   trigger: Trigger,
@@ -58,6 +65,28 @@ export const freshDeliveries = (
           Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })),
         ),
   )
+
+/**
+ * The story's deliveries, with what the forge or the remote says of each at this moment. A stacked MR that was merged
+ * into its parent's branch goes on as a branch delivery, which the cache may not have yet.
+ */
+export const freshDeliveries = (
+  story: Story,
+  resources: Resources | undefined,
+  trigger: Trigger,
+): Cleaning<ReadonlyArray<StoryDelivery>, OrqError> =>
+  Effect.gen(function* () {
+    const deliveries = yield* askAboutEach(story, resources, trigger)
+    const work = yield* read(findWork(story))
+    if (!work?.origin || !work.base || story.branches.some(({ branch }) => branch === work.branch)) return deliveries
+    const { origin, base, branch } = work
+    const stacked = deliveries.find(
+      (each) => !each.past && isMerged(each) && each.sourceBranch === branch && isParentBranch(work, each.targetBranch),
+    )
+    if (!stacked?.head) return deliveries
+    const state = (yield* isMergedNow({ ...origin, base, head: stacked.head })) ? "mesclada" : "pronta"
+    return [...deliveries, { ...stacked, kind: "branch", id: branch, origin: origin.repo, targetBranch: base, state }]
+  })
 
 /**
  * With no MR to name the project, the remote is asked whether it is a forge's. Only the two public forges are waited
