@@ -87,6 +87,7 @@ export const topics: ReadonlyArray<Topic> = [
       "motor status": async () => (await import("./commands/motor/status.ts")).status,
       "motor log": async () => (await import("./commands/motor/log.ts")).log,
       "motor vigia": async () => (await import("./commands/motor/reaper.ts")).watch,
+      relatorio: async () => (await import("./commands/motor/report.ts")).report,
       "us refazer": async () => (await import("./commands/us/motor.ts")).redo,
       "us assumir": async () => (await import("./commands/us/motor.ts")).takeOver,
       "us despachar": async () => (await import("./commands/us/dispatch.ts")).dispatchStory,

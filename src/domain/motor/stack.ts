@@ -11,13 +11,18 @@ export interface Parent {
   readonly covered: boolean
 }
 
-const stateOf = (story: Story): Pick<Parent, "state" | "delivery"> | undefined => {
+/** The delivery that says how far the story is: an open one, else a merged one, else the last. */
+export const mainDelivery = (story: Story): Delivery | undefined => {
   const deliveries = deliveriesOf(story)
   const open = deliveries.findLast((delivery) => !isFinished(delivery))
-  const merged = deliveries.findLast(({ state }) => state === "mesclada")
-  const delivery = open ?? merged ?? deliveries.at(-1)
+  return open ?? deliveries.findLast(({ state }) => state === "mesclada") ?? deliveries.at(-1)
+}
+
+const stateOf = (story: Story): Pick<Parent, "state" | "delivery"> | undefined => {
+  const delivery = mainDelivery(story)
   if (delivery === undefined) return undefined
-  return { delivery, state: open && !story.cancelled ? "open" : merged && !open ? "merged" : "dropped" }
+  if (delivery.state === "mesclada") return { delivery, state: "merged" }
+  return { delivery, state: isFinished(delivery) || story.cancelled ? "dropped" : "open" }
 }
 
 /** `known` holds at least everything that the story depends on, however indirectly. */

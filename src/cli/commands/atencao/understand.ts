@@ -6,12 +6,9 @@ import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "
 import type { Finding } from "../../../domain/attention/finding.ts"
 import type { OrqError } from "../../../domain/errors.ts"
 import { age } from "../../../domain/time.ts"
-import { readConditions } from "../../../store/attention/conditions.ts"
+import { readCircumstances } from "../../../store/attention/circumstances.ts"
 import { Database, read } from "../../../store/db/database.ts"
-import { readMotorView } from "../../../store/motor/view.ts"
-import { currentSnapshot, readSuspendedSources } from "../../../store/snapshot.ts"
-import { readCancellations } from "../../../store/waves/cancellations.ts"
-import { dependenciesElsewhere } from "../../../store/waves/stories.ts"
+import { currentSnapshot } from "../../../store/snapshot.ts"
 import { daemonLockFile } from "../../../system/daemon-lock.ts"
 import { lockHolder } from "../../../system/pid-lock.ts"
 import { command } from "../../kit/command.ts"
@@ -62,14 +59,7 @@ export const explain = command({
       const { story, ...circumstances } = yield* read(
         Effect.gen(function* () {
           const subject = yield* findSubject(ref, waveId)
-          return {
-            ...subject,
-            elsewhere: yield* dependenciesElsewhere(subject.wave.stories),
-            cancellations: yield* readCancellations(subject.wave.id),
-            conditions: yield* readConditions,
-            suspensions: yield* readSuspendedSources,
-            motor: yield* readMotorView([subject.wave]),
-          }
+          return { story: subject.story, ...(yield* readCircumstances(subject.wave)) }
         }),
       )
       const note = yield* stalenessNote

@@ -1,0 +1,184 @@
+import * as Schema from "effect/Schema"
+import { type Circumstances, storyExplainer } from "../attention/explain.ts"
+import { Finding } from "../attention/finding.ts"
+import { motorFindings } from "../attention/motor.ts"
+import { openQuestion } from "../attention/questions.ts"
+import { type Delivery, isFinished } from "../deliveries/delivery.ts"
+import { MergeState, Pipeline } from "../deliveries/merge-request.ts"
+import { key, NullableString, Strings } from "../schema.ts"
+import { NullableTimestamp } from "../time.ts"
+import { isHandedOver, openQuestions, type Story } from "../waves/story.ts"
+import type { StoredFacts } from "./facts.ts"
+import { Spending, spendingOf } from "./spending.ts"
+import { mainDelivery } from "./stack.ts"
+import type { MotorView } from "./state.ts"
+import { nextTurn, type Turn } from "./turn.ts"
+import { isCarried } from "./work.ts"
+
+const storyFields = {
+  story: key("us", Schema.String),
+  title: key("titulo", NullableString),
+  waveId: key("onda_id", Schema.Int),
+  ...Spending.fields,
+}
+
+export const DeliveredStory = Schema.Struct({
+  ...storyFields,
+  /** Null for a branch delivery. */
+  url: NullableString,
+  branch: NullableString,
+  state: key("estado", Schema.NullOr(MergeState)),
+  pipeline: Schema.NullOr(Pipeline),
+  conflict: key("conflito", Schema.NullOr(Schema.Boolean)),
+  /** The unmerged stories whose code it holds. */
+  after: key("depois_de", Strings),
+  /** The agent's account of the change, in Markdown. */
+  summary: key("resumo", NullableString),
+})
+export type DeliveredStory = typeof DeliveredStory.Type
+
+export const HeldStory = Schema.Struct({
+  ...storyFields,
+  message: key("motivo", Schema.String),
+  command: key("comando", NullableString),
+})
+export type HeldStory = typeof HeldStory.Type
+
+/** What a night has left for the morning. A delivered story whose later round stopped is in two of the lists. */
+export const Report = Schema.Struct({
+  waveIds: key("ondas", Schema.Array(Schema.Int)),
+  /** From the first turn's start to the last one's end. */
+  startedAt: key("inicio", NullableTimestamp),
+  endedAt: key("fim", NullableTimestamp),
+  /** Those to merge come first, in that order. */
+  delivered: key("entregues", Schema.Array(DeliveredStory)),
+  mergeOrder: key("ordem_de_merge", Strings),
+  failures: key("falhas", Schema.Array(HeldStory)),
+  waiting: key("aguardando", Schema.Array(HeldStory)),
+  /** What holds the motor as a whole. */
+  warnings: key("avisos", Schema.Array(Finding)),
+  ...Spending.fields,
+})
+export type Report = typeof Report.Type
+
+export interface LastFailure {
+  readonly kind: string
+  readonly message: string
+}
+
+export interface ReportFacts {
+  readonly waves: ReadonlyArray<Circumstances>
+  /** Of every story of those waves. */
+  readonly stories: ReadonlyArray<StoredFacts>
+  /** By story key. */
+  readonly lastFailures: ReadonlyMap<string, LastFailure>
+  readonly motor: MotorView
+  /** Earlier turns are not counted, and deliveries that ended earlier are left out. */
+  readonly since: string | undefined
+}
+
+/** Nothing went wrong in these: the motor only needs a decision. */
+const decisions = ["bloqueada", "orcamento", "dependencia_descartada"]
+
+const summaryOf = (turns: ReadonlyArray<Turn>): string | null => {
+  const told = turns.filter(({ role, result, summary }) => role === "agente" && result === "concluido" && summary)
+  return (told.findLast(({ cause }) => cause === "inicial") ?? told[0])?.summary ?? null
+}
+
+const unmergedParents = ({ parents, work }: StoredFacts): ReadonlyArray<string> =>
+  parents
+    .filter(({ key, state, covered }) => (state === "open" ? !covered : state === "dropped" && work?.parents[key]))
+    .map(({ key }) => key)
+
+/** Each open delivery after those that it holds. One that is stacked on a dropped story cannot be merged as it is. */
+export const mergeOrder = (open: ReadonlyArray<StoredFacts>): ReadonlyArray<string> => {
+  const byKey = new Map(open.map((facts) => [facts.story.key, facts]))
+  const order = new Set<string>()
+  const seen = new Set<string>()
+  const visit = ({ story, parents, work }: StoredFacts): void => {
+    if (seen.has(story.key)) return
+    seen.add(story.key)
+    const before = parents.flatMap(({ key }) => byKey.get(key) ?? [])
+    before.forEach(visit)
+    const onDropped = parents.some(({ key, state }) => state === "dropped" && work?.parents[key])
+    if (!onDropped && before.every((parent) => order.has(parent.story.key))) order.add(story.key)
+  }
+  open.forEach(visit)
+  // One that was merged into its parent goes with that parent.
+  const carried = open.filter(({ story, work }) => work && isCarried(story, work)).map(({ story }) => story.key)
+  return [...order].filter((key) => !carried.includes(key))
+}
+
+type Hold = Pick<HeldStory, "message" | "command">
+
+const failureOf = (
+  { story, attempts }: StoredFacts,
+  delivery: Delivery | undefined,
+  last: LastFailure | undefined,
+): Hold | undefined => {
+  const question = openQuestions(story).find(({ number }) => number === attempts?.question)
+  if (question && last && !decisions.includes(last.kind)) {
+    const command = attempts?.needsAnswer ? openQuestion(question).command : `orq motor run --issues ${story.key}`
+    return { message: last.message, command }
+  }
+  return delivery?.state === "fechada" && isHandedOver(story)
+    ? { message: `${delivery.label} foi fechada sem merge`, command: `orq us status ${story.key} wait --forcar` }
+    : undefined
+}
+
+/** A delivered story waits only for an answer or a turn. For its merge there is the order. */
+const waitOf = (
+  { story, causes }: StoredFacts,
+  reasonsOf: (story: Story) => ReadonlyArray<Finding>,
+): Hold | undefined => {
+  const [question] = openQuestions(story)
+  if (question) return { ...openQuestion(question), message: question.text }
+  if (!isHandedOver(story)) return reasonsOf(story)[0]
+  const next = nextTurn(causes)?.causes[0]
+  const isOpen = mainDelivery(story)?.state !== "mesclada"
+  return next && isOpen ? { message: next.summary, command: reasonsOf(story)[0]?.command ?? null } : undefined
+}
+
+export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): Report => {
+  const explainers = new Map(waves.map((circumstances) => [circumstances.wave.id, storyExplainer(circumstances)]))
+  const reasonsOf = (story: Story): ReadonlyArray<Finding> => explainers.get(story.waveId)?.(story).reasons ?? []
+  const recent = ({ turns }: StoredFacts): ReadonlyArray<Turn> =>
+    turns.filter(({ endedAt }) => endedAt === null || endedAt >= since)
+
+  const delivered: Array<DeliveredStory> = []
+  const open: Array<StoredFacts> = []
+  const failures: Array<HeldStory> = []
+  const waiting: Array<HeldStory> = []
+  for (const facts of stories) {
+    const { story } = facts
+    const delivery = mainDelivery(story)
+    if (story.cancelled || (delivery && isFinished(delivery) && isHandedOver(story) && delivery.since < since)) continue
+    const entry = { story: story.key, title: story.title, waveId: story.waveId, ...spendingOf(recent(facts)) }
+    const failure = failureOf(facts, delivery, lastFailures.get(story.key))
+    const hold = failure ?? waitOf(facts, reasonsOf)
+    if (hold) (failure ? failures : waiting).push({ ...entry, message: hold.message, command: hold.command })
+    if (!delivery || !isHandedOver(story) || delivery.state === "fechada") continue
+
+    const { url, sourceBranch: branch, state, pipeline, conflict } = delivery
+    const after = isFinished(delivery) ? [] : unmergedParents(facts)
+    delivered.push({ ...entry, url, branch, state, pipeline, conflict, after, summary: summaryOf(facts.turns) })
+    if (!isFinished(delivery)) open.push(facts)
+  }
+
+  const order = mergeOrder(open)
+  const place = ({ story }: DeliveredStory): number => (order.includes(story) ? order.indexOf(story) : order.length)
+  const turns = stories.flatMap(recent)
+  const times = turns.flatMap(({ startedAt, endedAt }) => [startedAt, endedAt ?? startedAt]).sort()
+  return {
+    waveIds: waves.map(({ wave }) => wave.id),
+    startedAt: times[0] ?? null,
+    endedAt: times.at(-1) ?? null,
+    delivered: delivered.sort((a, b) => place(a) - place(b)),
+    mergeOrder: order,
+    failures,
+    waiting,
+    warnings: motorFindings(motor),
+    ...spendingOf(turns),
+    ...(turns.length === 0 && { costUsd: 0 }),
+  }
+}
