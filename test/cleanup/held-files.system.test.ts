@@ -188,3 +188,20 @@ test("a folder that another Central uses stays, and a root open to everyone is r
   chmodSync(join(orq.home, "tmp"), 0o777)
   expect(await other.fails("recursos gravar 1")).toMatchObject({ code: "raiz_invalida" })
 })
+
+test.runIf(existsSync("/usr/bin/git-lfs"))("a file in Git LFS needs no copy, and comes back", async () => {
+  const { orq, repo, worktree, forge, declare, left } = await story({ merge: false })
+  repo.git("lfs", "install", "--local", "--skip-repo")
+  const head = worktree.commit({ ".gitattributes": "*.psd filter=lfs -text\n", "art.psd": "pixels" })
+  worktree.git("push", "--quiet")
+  forge.put(url, { state: "merged", head })
+  declare({ aprovados: { [url]: head } })
+  await clean(orq)
+  const copies = Object.keys(contentsOf(join(orq.stateDir, "resgates")))
+  expect([left(), copies.filter((path) => path.endsWith(".psd"))]).toEqual([[], []])
+  await orq.json("restaurar 1")
+  expect([contentsOf(worktree.path)["art.psd"], worktree.git("cat-file", "-p", "HEAD:art.psd")]).toEqual([
+    "pixels",
+    expect.stringContaining("oid sha256:"),
+  ])
+})
