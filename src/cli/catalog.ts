@@ -13,6 +13,7 @@ export const topics: ReadonlyArray<Topic> = [
       "onda proxima": async () => (await import("./commands/onda/show.ts")).next,
       "onda encerrar": async () => (await import("./commands/onda/edit.ts")).close,
       "us status": async () => (await import("./commands/us/status.ts")).status,
+      "us espera": async () => (await import("./commands/us/wait-reason.ts")).waitReason,
       "mr add": async () => (await import("./commands/mr/link.ts")).add,
       "mr rm": async () => (await import("./commands/mr/link.ts")).remove,
       diario: async () => (await import("./commands/diario/journal.ts")).journal,
@@ -22,6 +23,7 @@ export const topics: ReadonlyArray<Topic> = [
   {
     title: "Pendências e mensagens",
     commands: {
+      "mr precondicao": async () => (await import("./commands/mr/link.ts")).setOrClearPrecondition,
       "pend add": async () => (await import("./commands/pend/validation.ts")).add,
       "pend list": async () => (await import("./commands/pend/list.ts")).list,
       "pend ver": async () => (await import("./commands/pend/show.ts")).show,
@@ -44,6 +46,16 @@ export const topics: ReadonlyArray<Topic> = [
       atencao: async () => (await import("./commands/atencao/understand.ts")).attention,
       esperar: async () => (await import("./commands/atencao/wait.ts")).wait,
       guia: async () => (await import("./commands/programa/guide.ts")).guide,
+    },
+  },
+  {
+    title: "Specs",
+    commands: {
+      "spec registrar": async () => (await import("./commands/spec/register.ts")).register,
+      "spec conferir": async () => (await import("./commands/spec/check.ts")).check,
+      "spec link gerar": async () => (await import("./commands/spec/links.ts")).create,
+      "spec link listar": async () => (await import("./commands/spec/links.ts")).list,
+      "spec link revogar": async () => (await import("./commands/spec/links.ts")).revoke,
     },
   },
   {

@@ -19,8 +19,10 @@ import { reaper } from "./motor/reaper.ts"
 import { alerts } from "./notices/alerts.ts"
 import { prompts } from "./notices/prompts.ts"
 import type { Pace } from "./pace.ts"
+import { paneNames } from "./pane-names.ts"
 import type { ControllerServices, MakeController } from "./services.ts"
 import { sidebar } from "./sidebar.ts"
+import { specReader } from "./specs/spec-reader.ts"
 import { storyObserver } from "./story-observer.ts"
 
 export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController> => [
@@ -29,12 +31,14 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   storyObserver,
   deliveryObserver,
   issueCloser,
+  specReader,
   sidebar,
   rescueExpiry,
   dailyBackup,
   () => reaper,
   motorLivenessObserver,
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
+  ...(isOn("ORQ_NOMEAR_PANE", false) ? [paneNames] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
   ...(isOn("ORQ_AVISOS", false) ? [prompts, alerts] : []),
 ]

@@ -1,4 +1,5 @@
 import * as Arr from "effect/Array"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { batchesOf } from "../adapters/forge/batches.ts"
@@ -6,6 +7,7 @@ import { Forge } from "../adapters/forge/forge.ts"
 import type { MergeRequest } from "../domain/deliveries/delivery.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../domain/deliveries/merge-request.ts"
 import { parseMergeRequestUrl } from "../domain/deliveries/merge-request-url.ts"
+import { isMerged, type TrackedSpec } from "../domain/specs/following.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
@@ -13,6 +15,7 @@ import { mergeRequestCache } from "../store/deliveries/merge-request-cache.ts"
 import { storeMergeRequests } from "../store/deliveries/observed.ts"
 import { followedStories } from "../store/sources/followed-stories.ts"
 import type { Suspensions } from "../store/sources/suspensions.ts"
+import { followedSpecs } from "../store/specs/tracked.ts"
 import { Settings } from "../system/settings.ts"
 import { type ManualPass, observing, type Source, type Watched } from "./observer.ts"
 import type { Pace } from "./pace.ts"
@@ -20,15 +23,20 @@ import type { Pace } from "./pace.ts"
 const refsOf = (urls: ReadonlyArray<string>): ReadonlyArray<MergeRequestRef> =>
   Arr.getRights(urls.map((url) => Either.map(parseMergeRequestUrl(url), (ref) => ({ ...ref, url }))))
 
-const byHost = (links: ReadonlyArray<MergeRequest>): ReadonlyMap<string, ReadonlyArray<Watched>> => {
+/** A spec's MR is asked on every pass, since a push to it may undo an approval. */
+const byHost = (
+  links: ReadonlyArray<MergeRequest>,
+  specs: ReadonlyArray<TrackedSpec>,
+  pace: Pace,
+): ReadonlyMap<string, ReadonlyArray<Watched>> => {
   const unmerged = new Set(links.filter(({ state }) => state !== "mesclada").map(({ url }) => url))
-  const hosts = Arr.groupBy(refsOf([...new Set(links.map(({ url }) => url))]), ({ host }) => host)
-  return new Map(
-    Object.entries(hosts).map(([host, refs]) => [
-      host,
-      refs.map(({ url }) => ({ key: url, final: !unmerged.has(url) })),
-    ]),
-  )
+  const urlOf = ({ spec }: TrackedSpec): string => spec.mergeRequestUrl
+  // What the Go orq cached of a merged MR names no target branch.
+  const ofSpecs = new Set(specs.filter((each) => !(isMerged(each) && each.mergeRequest.targetBranch)).map(urlOf))
+  const watch = ({ url }: MergeRequestRef): Watched =>
+    ofSpecs.has(url) ? { key: url, ttl: Duration.times(pace.remote, 0.5) } : { key: url, final: !unmerged.has(url) }
+  const hosts = Arr.groupBy(refsOf([...new Set([...links.map(({ url }) => url), ...ofSpecs])]), ({ host }) => host)
+  return new Map(Object.entries(hosts).map(([host, refs]) => [host, refs.map(watch)]))
 }
 
 /** Per forge host: the state and health of MRs, fetched in batches. */
@@ -46,9 +54,11 @@ export const mergeRequestObserver = (
     const source: Source<ObservedMergeRequest> = {
       ttl: "60 seconds",
       cache: mergeRequestCache,
-      watched: Effect.map(followedStories(database, Either.getOrUndefined(workRoot)), (stories) =>
-        byHost(stories.flatMap(({ mergeRequests }) => mergeRequests)),
-      ),
+      watched: Effect.gen(function* () {
+        const stories = yield* followedStories(database, Either.getOrUndefined(workRoot))
+        const links = stories.flatMap(({ mergeRequests }) => mergeRequests)
+        return byHost(links, yield* database.read(followedSpecs), pace)
+      }),
       calls: (_, urls) =>
         batchesOf(refsOf(urls), pass++).map((batch) => ({
           keys: batch.refs.map(({ url }) => url),

@@ -26,6 +26,8 @@ export interface Watched {
   readonly key: string
   /** Its value can no longer change, so it is not asked for again. */
   readonly final?: boolean
+  /** Shorter than its source's. */
+  readonly ttl?: Duration.DurationInput | undefined
 }
 
 /** What differs between the things that orq observes. */
@@ -113,16 +115,18 @@ export const observing = <A>(
       Effect.gen(function* () {
         const tally = manual?.tally ?? emptyTally()
         const watched = (groups ?? (yield* source.watched)).get(group) ?? []
-        const open = watched.filter(({ final }) => !final).map(({ key }) => key)
+        const open = watched.filter(({ final }) => !final)
+        const ownTtl = new Map(open.flatMap(({ key, ttl }) => (ttl ? [[key, ttl] as const] : [])))
+        const usual = open.filter(({ key }) => !ownTtl.has(key)).map(({ key }) => key)
         const now = yield* Clock.currentTimeMillis
         const since = timestamp(now - (manual?.force ? 0 : Duration.toMillis(source.ttl)))
-        const doubtful = yield* database.read(source.cache.withoutRecent(open, since))
+        const doubtful = [...(yield* database.read(source.cache.withoutRecent(usual, since))), ...ownTtl.keys()]
         const cached = yield* database.read(source.cache.read(doubtful))
-        const isFresh = (entry: Cached<unknown> | undefined): boolean =>
+        const isFresh = (key: string, entry: Cached<unknown> | undefined): boolean =>
           entry !== undefined &&
-          isWithin(source.ttl, entry.queriedAt, now) &&
+          isWithin(ownTtl.get(key) ?? source.ttl, entry.queriedAt, now) &&
           (manual ? !manual.force : !isTransient(entry))
-        const due = doubtful.filter((key) => !isFresh(cached.get(key)))
+        const due = doubtful.filter((key) => !isFresh(key, cached.get(key)))
         tally.fresh += watched.length - due.length
         if (due.length === 0) {
           return [...cached.values()].some(({ error }) => error && isSystemic(error.class)) ? skipped : settled

@@ -12,6 +12,7 @@ import { emptyTally, type ManualPass, type Tally } from "./observer.ts"
 import { defaultPace, type Pace } from "./pace.ts"
 import type { ControllerServices } from "./services.ts"
 import { type SidebarReport, sidebar } from "./sidebar.ts"
+import { specReader } from "./specs/spec-reader.ts"
 import { storyObserver } from "./story-observer.ts"
 
 export interface Refresh {
@@ -48,7 +49,10 @@ export const refresh = (
         ),
       { concurrency: "unbounded" },
     )
-    if (sources.has("mr")) yield* runOnce(yield* deliveryObserver(defaultPace), conditions, "unbounded")
+    if (sources.has("mr")) {
+      yield* runOnce(yield* deliveryObserver(defaultPace), conditions, "unbounded")
+      yield* runOnce(yield* specReader(defaultPace, force), conditions, 4)
+    }
     if (sources.get("herdr")?.errors.length !== 0) return { sources, tokens: null }
 
     const report: SidebarReport = { published: [], cleared: [], errors: [], warnings: [] }

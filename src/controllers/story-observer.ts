@@ -30,6 +30,12 @@ export const storyObserver = (
     /** From the latest pass. A tracker that cannot be found fails its own project's stories, and no others. */
     let accesses = new Map<string, Either.Either<TrackerAccess, SourceFailure>>()
 
+    const masked = (story: TrackedStory): TrackedStory => ({
+      ...story,
+      title: redact(story.title),
+      epics: story.epics?.map((epic) => ({ ...epic, title: redact(epic.title) })),
+    })
+
     const source: Source<TrackedStory> = {
       ttl: "5 minutes",
       cache: trackerCache,
@@ -58,7 +64,7 @@ export const storyObserver = (
           }),
         })),
       store: (stories) =>
-        Effect.forEach(stories, ([key, story]) => trackerCache.put(key, { ...story, title: redact(story.title) }), {
+        Effect.forEach(stories, ([key, story]) => trackerCache.put(key, masked(story)), {
           discard: true,
         }),
     }

@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path"
 import * as Either from "effect/Either"
 import { invalid, type Parsed } from "../domain/errors.ts"
+import { parsePublicUrl } from "../domain/specs/link.ts"
 import { nearest, parseLabel, printable, quoted } from "../domain/text.ts"
 import { withHome } from "./home.ts"
 
@@ -64,6 +65,7 @@ export const settingTable = {
 
   ORQ_COORD: label,
   ORQ_AVISOS: toggle,
+  ORQ_NOMEAR_PANE: toggle,
   ORQ_CENTRAL_NOME: label,
   ORQ_CENTRAL_AUTOMATICA: toggle,
 
@@ -75,6 +77,7 @@ export const settingTable = {
   ORQ_LINEAR_URL: url,
 
   ORQ_WEB_URL: url,
+  ORQ_WEB_PUBLICO_URL: parsePublicUrl,
 
   ORQ_ORIGEM: homePath,
   ORQ_NODE: homePath,

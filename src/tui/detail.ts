@@ -1,12 +1,12 @@
 import type { StoredCondition } from "../domain/attention/condition.ts"
-import { type Delivery, deliveriesOf } from "../domain/deliveries/delivery.ts"
+import { type Delivery, linkedTo } from "../domain/deliveries/delivery.ts"
 import { type Question, questionKey } from "../domain/questions/question.ts"
 import { openStories } from "../domain/snapshot.ts"
 import { shellWord } from "../domain/text.ts"
 import { age } from "../domain/time.ts"
 import type { JournalEvent } from "../domain/waves/journal.ts"
 import { waveKey } from "../domain/waves/refs.ts"
-import type { Story } from "../domain/waves/story.ts"
+import { modelName, type Story } from "../domain/waves/story.ts"
 import { bandLine, projectInk } from "./band.ts"
 import {
   agentMark,
@@ -37,8 +37,11 @@ const fields = ({ now }: Canvas, story: Story): ReadonlyArray<Line> => {
   const entries: ReadonlyArray<readonly [string, ReadonlyArray<Line>]> = [
     ["status", [statusLine(story), words(role), since(story.statusSince)]],
     ["agente", [explained(agentMark(pane)), words(pane?.name ?? pane?.agent), words(paneId), since(pane?.since)]],
+    ["modelo", [words(modelName(story))]],
+    ["espera", [words(story.waitReason)]],
     ["depende", [words(dependsOn.join(", "))]],
     ["tracker", [words(tracker.status), tracker.url ? [muted(tracker.url, { link: tracker.url })] : []]],
+    ["épico", tracker.epics.map(({ ref, title, url }) => [span(`#${ref} ${title}`, { link: url || null })])],
     ["falha", [tracker.error ? [span(tracker.error.message, { ink: "red" })] : []]],
   ]
   return entries.flatMap(([name, parts]) =>
@@ -56,6 +59,7 @@ const deliveryLines = (canvas: Canvas, delivery: Delivery): ReadonlyArray<Line> 
   ...paragraph(canvas, delivery.sourceBranch && `${delivery.sourceBranch} → ${delivery.targetBranch}`, {
     ink: "muted",
   }),
+  ...paragraph(canvas, delivery.precondition && `precondição: ${delivery.precondition}`, { ink: "yellow" }),
   ...paragraph(canvas, delivery.error?.message, { ink: "red" }),
 ]
 
@@ -117,7 +121,7 @@ export const detailRows = (canvas: Canvas, key: string, journal: ReadonlyArray<J
     ...section(
       "MRs",
       width,
-      (story ? deliveriesOf(story) : []).flatMap((delivery) => deliveryLines(canvas, delivery)),
+      (story ? linkedTo(story) : []).flatMap((delivery) => deliveryLines(canvas, delivery)),
     ),
     ...section(
       "Condições",

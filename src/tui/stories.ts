@@ -1,4 +1,6 @@
-import { deliveriesOf } from "../domain/deliveries/delivery.ts"
+import { linkedTo } from "../domain/deliveries/delivery.ts"
+import { type MergeRequestNamer, mergeRequestNamer } from "../domain/deliveries/merge-request-names.ts"
+import { modelText } from "../domain/herdr/token-text.ts"
 import { age } from "../domain/time.ts"
 import { openQuestions, type Story } from "../domain/waves/story.ts"
 import { agentMark, deliveryLine, staleMark, statusLine } from "./marks.ts"
@@ -15,8 +17,21 @@ export interface StoryCells {
 
 const isBlocked = ({ pane, cancelled }: Story): boolean => pane?.status === "blocked" && !cancelled
 
+/** They follow the title, and so are the first to be cut. */
+const notesOf = (story: Story): ReadonlyArray<string> =>
+  [
+    story.waitReason,
+    ...linkedTo(story).map(({ precondition }) => precondition),
+    story.status !== "done" && story.model && modelText(story.model),
+  ].filter((note) => typeof note === "string")
+
 /** A ref is unique only in its project, so one from outside the wave's own says where it is from. */
-const cellsOf = ({ now, colour }: Canvas, story: Story, waveProject: string | undefined): StoryCells["cells"] => {
+const cellsOf = (
+  { now, colour }: Canvas,
+  story: Story,
+  waveProject: string | undefined,
+  labelOf: MergeRequestNamer,
+): StoryCells["cells"] => {
   const { project, ref, title, tracker, status, cancelled } = story
   const ink = status === "done" || cancelled ? "muted" : undefined
   return {
@@ -27,11 +42,12 @@ const cellsOf = ({ now, colour }: Canvas, story: Story, waveProject: string | un
         title === null
           ? muted("sem título", { italic: true })
           : span(title, { ink, bold: isBlocked(story), struck: cancelled }),
+        ...notesOf(story).map((note) => muted(` · ${note}`, { italic: true })),
       ],
     ],
     status: [statusLine(story)],
     time: cancelled ? [] : [[muted(age(story.statusSince, now).replace("há ", ""))]],
-    deliveries: deliveriesOf(story).map((delivery) => deliveryLine(delivery, colour)),
+    deliveries: linkedTo(story, labelOf).map((delivery) => deliveryLine(delivery, colour)),
   }
 }
 
@@ -40,11 +56,13 @@ export const storyCells = (
   canvas: Canvas,
   stories: ReadonlyArray<Story>,
   waveProject: string | undefined,
-): ReadonlyArray<StoryCells> =>
-  [...stories.filter(isBlocked), ...stories.filter((story) => !isBlocked(story))].map((story) => ({
+): ReadonlyArray<StoryCells> => {
+  const labelOf = mergeRequestNamer(stories.flatMap(({ mergeRequests }) => mergeRequests))
+  return [...stories.filter(isBlocked), ...stories.filter((story) => !isBlocked(story))].map((story) => ({
     story,
-    cells: cellsOf(canvas, story, waveProject),
+    cells: cellsOf(canvas, story, waveProject, labelOf),
   }))
+}
 
 /** One set of widths for all the waves on a screen, so that their columns line up. */
 export const storyTable = (all: ReadonlyArray<StoryCells>, width: number): Table<Name> => {

@@ -4,6 +4,7 @@ import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliver
 import { noActivity } from "../../domain/deliveries/merge-request.ts"
 import type { TargetProject } from "../../domain/deliveries/remote.ts"
 import type { Discussion, Person } from "../../domain/deliveries/reviews.ts"
+import type { TreeEntry } from "../../domain/specs/folder.ts"
 import type { Api, Reading, Request } from "./api.ts"
 import type { Batch } from "./batches.ts"
 
@@ -41,12 +42,29 @@ export interface FailedPipeline {
   readonly jobs: ReadonlyArray<Omit<FailedJob, "log"> & { readonly log: Request<string> }>
 }
 
+/** A project's files, read with no clone. */
+export interface Contents {
+  /** What a folder holds at a commit, but for folders; nothing if it is missing or is a file. */
+  readonly list: (
+    commit: string,
+    folder: string,
+    options: { readonly recursive: boolean },
+  ) => Request<ReadonlyArray<TreeEntry>>
+  readonly read: (id: TreeEntry["id"]) => Request<Uint8Array>
+  readonly tip: (branch: string) => Request<string>
+  /** A renamed file gives both its names. */
+  readonly changedPaths: (from: string, to: string) => Request<ReadonlyArray<string>>
+}
+
+export const isRegularMode = (gitMode: string | undefined): boolean => gitMode?.startsWith("100") ?? true
+
 /** What differs between forges. */
 export interface Dialect {
   /** What stands between the project and the number in an MR's URL. */
   readonly urlSegment: string
   readonly login: (api: Api) => Request<string>
   readonly repository: (api: Api, path: string) => Request<Repository>
+  readonly contents: (api: Api, path: string) => Contents
   /** One reading for each MR that was asked for, by URL. */
   readonly observe: (api: Api, batch: Batch) => Request<ReadonlyMap<string, Reading<ObservedMergeRequest>>>
   readonly get: (api: Api, ref: MergeRequestRef) => Request<ObservedMergeRequest>

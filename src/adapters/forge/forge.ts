@@ -13,7 +13,7 @@ import { Tools } from "../../system/tools.ts"
 import { Git } from "../git/git.ts"
 import { type Api, apiOf, type Reading, type Request, whenRefused } from "./api.ts"
 import type { Batch } from "./batches.ts"
-import type { MergeRequestChanges, NewMergeRequest, Numbered } from "./dialect.ts"
+import type { Contents, MergeRequestChanges, NewMergeRequest, Numbered } from "./dialect.ts"
 import { dialects } from "./dialects.ts"
 import type { ForgeHost } from "./environment.ts"
 import { fetchFeedback } from "./feedback.ts"
@@ -77,6 +77,8 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
     /** Where a clone's MRs go; undefined if its remote is no forge's. */
     const resolveProject = (clone: Clone): Request<ResolvedProject | undefined> =>
       resolveClone(git, settings, clone, (project) => dialects[project.tool].repository(api(project), project.path))
+
+    const contents = (project: ForgeProject): Contents => dialects[project.tool].contents(api(project), project.path)
 
     /** It fails only if the whole query does; what concerns a single MR is that MR's reading. */
     const observe = (batch: Batch): Request<ReadonlyMap<string, Reading<ObservedMergeRequest>>> =>
@@ -177,6 +179,7 @@ export class Forge extends Effect.Service<Forge>()("Forge", {
       checkLogin,
       locate,
       resolveProject,
+      contents,
       observe,
       get,
       approvedHead,

@@ -107,6 +107,10 @@ export class Herdr extends Effect.Service<Herdr>()("Herdr", {
       /** The socket focuses any pane; the binary only one that hosts an agent, and by its present id. */
       focus: (paneId: string): Effect.Effect<void, SourceFailure> =>
         command("pane.focus", { pane_id: paneId }, ["agent", "focus", paneId]),
+      renamePane: (paneId: string, label: string): Effect.Effect<void, SourceFailure> =>
+        command("pane.rename", { pane_id: paneId, label }, ["pane", "rename", paneId, label]),
+      renameAgent: (paneId: string, name: string): Effect.Effect<void, SourceFailure> =>
+        command("agent.rename", { target: paneId, name }, ["agent", "rename", paneId, name]),
       closePane: (paneId: string): Effect.Effect<void, SourceFailure> =>
         command("pane.close", { pane_id: paneId }, ["pane", "close", paneId]),
     }

@@ -10,6 +10,7 @@ import {
   stillActive,
   storyDeliveries,
 } from "../../domain/cleanup/gate.ts"
+import { lookAlikeWarnings } from "../../domain/cleanup/look-alikes.ts"
 import { planStory, sharedWith } from "../../domain/cleanup/plan.ts"
 import {
   failed,
@@ -168,7 +169,9 @@ const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
     const { context, premises } = admission
     const facts = yield* observeStory(context)
     const steps = planStory(context, facts)
-    if (trigger === "dry-run") return { items: preview(steps).items }
+    const warnings = lookAlikeWarnings(context.resources, facts)
+    if (trigger === "dry-run") return { items: preview(steps).items, warnings }
+    if (trigger === "daemon") yield* Effect.forEach(warnings, (warning) => Effect.logWarning(warning))
 
     if (trigger === "command") yield* write(setRestored(story, false))
     yield* write(Effect.forEach([story.key, waveKey(story.waveId)], (key) => rememberDockerSign(key, facts.dockerSign)))
@@ -181,7 +184,7 @@ const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
       yield* write(forgetDockerSign(story.key))
       yield* dropMarkers(facts.tmpFolder.realPath)
     }
-    return { items }
+    return { items, warnings }
   })
 
 /** The one path by which a story's resources are removed, or only planned for removal. */

@@ -5,7 +5,7 @@ import { planDocker, waveOwnership } from "../../domain/cleanup/docker.ts"
 import type { Trigger } from "../../domain/cleanup/facts.ts"
 import { keep, preview } from "../../domain/cleanup/planned-item.ts"
 import type { Cleanup } from "../../domain/cleanup/report.ts"
-import { deliveriesOf, isFinished } from "../../domain/deliveries/delivery.ts"
+import { isFinished, linkedTo } from "../../domain/deliveries/delivery.ts"
 import { problem } from "../../domain/errors.ts"
 import { isReadyToClose } from "../../domain/waves/closing.ts"
 import { waveKey } from "../../domain/waves/refs.ts"
@@ -31,7 +31,7 @@ const isOver = (wave: Wave): boolean => !isOpen(wave) || isReadyToClose(wave)
 const finishedStories = (wave: Wave, workRoot: string): ReadonlyArray<string> =>
   (wave.limit === "plano" ? [] : activeStories(wave))
     .filter(
-      (story) => story.status === "done" && deliveriesOf(story).every(isFinished) && openQuestions(story).length === 0,
+      (story) => story.status === "done" && linkedTo(story).every(isFinished) && openQuestions(story).length === 0,
     )
     .filter((story) => !existsSync(resourcesFile(workRoot, story)))
     .map(({ key }) => key)

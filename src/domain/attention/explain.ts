@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Schema from "effect/Schema"
-import { areMerged, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { areMerged, deliveriesOf, isFinished, linkedTo } from "../deliveries/delivery.ts"
 import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { type MotorView, motorConditions } from "../motor/state.ts"
 import { key, NullableString } from "../schema.ts"
@@ -138,6 +138,34 @@ const isHeldBy = (story: Story, { source, tool, host }: SuspendedSource): boolea
         story.mergeRequests.filter((mr) => !isFinished(mr)).map(({ url }) => parseMergeRequestUrl(url)),
       ).some((mr) => mr.tool === tool && (host === null || mr.host === host))
 
+const waitReasonFinding = (story: Story): ReadonlyArray<Finding> =>
+  story.waitReason
+    ? [about(story, "espera", story.waitReason, `orq us espera ${story.key} --limpar`, story.updatedAt)]
+    : []
+
+const specFindings = (story: Story, { limit }: Wave): ReadonlyArray<Finding> => {
+  const { key, spec, status } = story
+  const changed = `a spec mudou depois de aprovada: ${excerpt(spec?.comparison?.changedInside.join(", ") ?? "")}`
+  const holdingWave = status === "done" && limit !== "plano" ? linkedTo(story) : []
+  return [
+    ...(spec?.state === "mudou"
+      ? [about(story, "spec_mudou", changed, `orq pend add ${key} --tipo validacao`, spec.comparedAt ?? undefined)]
+      : []),
+    ...holdingWave
+      .filter((each) => each.ofSpec && !isFinished(each))
+      .map(({ id, label, since }) => ({
+        ...about(
+          story,
+          "mr_da_spec_aberta",
+          `a MR ${label}, de spec, espera merge ou fechamento`,
+          `orq spec conferir ${key}`,
+          since,
+        ),
+        subject: id,
+      })),
+  ]
+}
+
 const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
   const message = `a onda ${id} foi encerrada`
   return closedAt ? [{ reason: "onda_encerrada", subject: waveKey(id), message, since: closedAt, command: null }] : []
@@ -162,11 +190,13 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
     const moving = isOpen(wave) && isInProgress(story)
     const findings = [
       ...(story.status === "done" ? [] : closedFinding(wave)),
+      ...waitReasonFinding(story),
       ...(isOpen(wave) && story.status === "wait" ? inQueue(story) : []),
       ...openQuestions(story).map(openQuestion),
       ...(moving ? agentFindings(story) : []),
       ...(isOpen(wave) ? motorStoryFindings(circumstances, story) : []),
       ...deliveryFindings(story, motorStoryOf(motor, story)?.delivered === true),
+      ...(isOpen(wave) ? specFindings(story, wave) : []),
       ...reported,
       ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
     ]

@@ -102,7 +102,12 @@ export const deliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<
         changesRequested === true &&
           finding("mudancas_pedidas", `tem mudanças pedidas na revisão${orTakeOver}`, byMotor ? rework : review),
         approval === "pendente" && !changesRequested && finding("sem_aprovacao", "ainda não foi aprovada", review),
-        state === "draft" && finding("mr_draft", "ainda é draft", review),
+        state === "draft" &&
+          finding(
+            "mr_draft",
+            `ainda é draft${delivery.precondition ? `; precondição: ${delivery.precondition}` : ""}`,
+            review,
+          ),
         state === null && finding("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
         running && finding("pipeline_rodando", "espera a pipeline", `orq esperar ${story.key} --por mr=pronta`),
         error !== null && finding("consulta_falhou", `não pôde ser lida: ${error.message}`, "orq atualizar --forcar"),

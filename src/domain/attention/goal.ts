@@ -4,6 +4,7 @@ import { MergeState } from "../deliveries/merge-request.ts"
 import { invalid, type Parsed, problem } from "../errors.ts"
 import type { Question } from "../questions/question.ts"
 import { nearest, quoted } from "../text.ts"
+import { localTime } from "../time.ts"
 import { closingOf } from "../waves/closing.ts"
 import type { NextStory } from "../waves/next-story.ts"
 import { cancelledProblem, openQuestions, Status, type Story } from "../waves/story.ts"
@@ -83,6 +84,6 @@ export const missingFor = (goal: Goal, watched: Watched): Parsed<ReadonlyArray<s
   if (story?.cancelled) return Either.left(cancelledProblem(story))
   const missing = shortOf(goal, watched)
   return missing.length > 0 && !isOpen(wave) && (goal === "proxima" || goal.startsWith("status="))
-    ? Either.left(problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`))
+    ? Either.left(problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${localTime(wave.closedAt ?? "")}`))
     : Either.right(missing)
 }

@@ -21,7 +21,8 @@ export const branchMark = ({ id, head }: Pick<Delivery, "id" | "head">): string 
 
 /** The story's deliveries as they are stored. A branch's delivered head counts as approved. */
 export const storyDeliveries = (story: Story, resources: Resources | undefined): ReadonlyArray<StoryDelivery> => {
-  const origins = [...story.mergeRequests.map(({ path }) => path), ...story.branches.map(({ repo }) => repo)]
+  const paths = story.mergeRequests.filter(({ ofSpec }) => !ofSpec).map(({ path }) => path)
+  const origins = [...paths, ...story.branches.map(({ repo }) => repo)]
   return deliveriesOf(story).map((delivery, index) => {
     const { kind, id, state, head, sourceBranch, targetBranch } = delivery
     const past =
@@ -121,9 +122,10 @@ export const isOver = (story: StoryInWave, resources: Resources | undefined): bo
 export const gate = (story: StoryInWave, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
   const current = currentAmong(deliveries)
   if (current.length === 0) {
+    const none = story.spec ? "não tem MR além da spec" : "não tem MR"
     return {
       reason: "aguardando_merge",
-      message: `${story.key} ${deliveries.length === 0 ? "não tem MR" : "foi reaberta e ainda não tem MR nova"}`,
+      message: `${story.key} ${deliveries.length === 0 ? none : "foi reaberta e ainda não tem MR nova"}`,
       recovery: `ligue a MR com \`orq mr add ${story.key} <url>\`; ${giveUp(story)}`,
     }
   }

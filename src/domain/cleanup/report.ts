@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import type { Condition } from "../attention/condition.ts"
-import { key, optionalKey } from "../schema.ts"
+import { key, optionalKey, Strings } from "../schema.ts"
 
 export const ItemKind = Schema.Literal(
   "pane",
@@ -41,6 +41,7 @@ export const Report = Schema.Struct({
   items: key("itens", Schema.NullOr(Schema.Array(Item))),
   acted: key("agiu", Schema.Boolean),
   complete: key("completa", Schema.Boolean),
+  warnings: key("avisos", Strings),
 })
 export type Report = typeof Report.Type
 
@@ -66,6 +67,8 @@ export type CleanupCondition = Condition<CleanupReason> & { readonly recovery: s
 export interface Cleanup {
   readonly refusal?: CleanupCondition | undefined
   readonly items: ReadonlyArray<Item>
+  /** About what was left alone because it is not on record. */
+  readonly warnings?: ReadonlyArray<string> | undefined
 }
 
 export const refused = (refusal: CleanupCondition): Cleanup => ({ refusal, items: [] })
@@ -74,7 +77,8 @@ export const refused = (refusal: CleanupCondition): Cleanup => ({ refusal, items
 export const isPending = ({ state, shared }: Pick<Item, "state" | "shared">): boolean =>
   (state === "preservado" && !shared) || state === "falhou"
 
-export const reportOf = (subject: string, dryRun: boolean, { refusal, items }: Cleanup): Report => ({
+export const reportOf = (subject: string, dryRun: boolean, { refusal, items, warnings = [] }: Cleanup): Report => ({
+  warnings,
   subject,
   dryRun,
   refusal: refusal?.message,

@@ -1,8 +1,9 @@
 import * as Schema from "effect/Schema"
-import { key } from "../schema.ts"
-import { freshness, type SourceError } from "../sources/observation.ts"
+import { key, NullableString } from "../schema.ts"
+import { freshness, SourceError } from "../sources/observation.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { MergeRequestFacts, MergeState, mergeRequestLabel, unknownFacts } from "./merge-request.ts"
+import { MergeRequestFacts, MergeState, unknownFacts } from "./merge-request.ts"
+import { type MergeRequestNamer, mergeRequestNamer } from "./merge-request-names.ts"
 
 export const MergeRequest = Schema.Struct({
   url: Schema.String,
@@ -15,6 +16,13 @@ export const MergeRequest = Schema.Struct({
   ...MergeRequestFacts.fields,
   /** When orq first saw this combination of state, pipeline, approval and conflict. */
   since: key("desde", NullableTimestamp),
+  /** When the pipeline and the approval were read, and why they last could not be. */
+  healthAt: key("situacao_em", NullableTimestamp),
+  healthError: key("situacao_erro", Schema.NullOr(SourceError)),
+  /** What must happen before the draft can be merged. */
+  precondition: key("precondicao", NullableString),
+  /** It delivers, or once delivered, the story's spec instead of its work. */
+  ofSpec: key("de_spec", Schema.Boolean),
 }).annotations({ identifier: "MR" })
 export type MergeRequest = typeof MergeRequest.Type
 
@@ -43,13 +51,17 @@ export interface Delivery extends MergeRequestFacts {
   readonly infrastructure: boolean
   readonly since: string
   readonly error: SourceError | null
+  /** Null unless it is a draft. */
+  readonly precondition: string | null
+  readonly ofSpec: boolean
 }
 
-const ofMergeRequest = (mr: MergeRequest): Delivery => ({
+const ofMergeRequest = (mr: MergeRequest, label: string): Delivery => ({
   ...mr,
   kind: "MR",
   id: mr.url,
-  label: mergeRequestLabel(mr),
+  label,
+  precondition: mr.state === "draft" ? mr.precondition : null,
   since: mr.since ?? mr.addedAt,
 })
 
@@ -66,12 +78,23 @@ const ofBranch = ({ branch, base, head, state, since }: BranchDelivery): Deliver
   infrastructure: false,
   since,
   error: null,
+  precondition: null,
+  ofSpec: false,
 })
 
-export const deliveriesOf = (story: {
+interface Linked {
   readonly mergeRequests: ReadonlyArray<MergeRequest>
   readonly branches: ReadonlyArray<BranchDelivery>
-}): ReadonlyArray<Delivery> => [...story.mergeRequests.map(ofMergeRequest), ...story.branches.map(ofBranch)]
+}
+
+/** Every MR and branch of a story, its spec's MRs included: what screens show, and what a wave waits for to close. */
+export const linkedTo = (
+  { mergeRequests, branches }: Linked,
+  labelOf: MergeRequestNamer = mergeRequestNamer(mergeRequests),
+): ReadonlyArray<Delivery> => [...mergeRequests.map((mr) => ofMergeRequest(mr, labelOf(mr))), ...branches.map(ofBranch)]
+
+/** The story's work. A spec's MR is none: its merge releases no dependent, ends no wait and starts no cleanup. */
+export const deliveriesOf = (story: Linked): ReadonlyArray<Delivery> => linkedTo(story).filter(({ ofSpec }) => !ofSpec)
 
 /** Nothing more will happen to it. An unknown state never counts. */
 export const isFinished = ({ state }: Pick<Delivery, "state">): boolean => state === "mesclada" || state === "fechada"

@@ -60,7 +60,3 @@ export interface ObservedMergeRequest extends MergeRequestFacts {
 }
 
 export const isInfrastructure = (projectPath: string): boolean => projectPath.toLowerCase().startsWith("basis/iac/")
-
-/** `!32` on GitLab, `skills#29` on GitHub. */
-export const mergeRequestLabel = (mr: Pick<MergeRequestRef, "url" | "path" | "number">): string =>
-  mr.url.includes("/-/merge_requests/") ? `!${mr.number}` : `${mr.path.split("/").at(-1)}#${mr.number}`

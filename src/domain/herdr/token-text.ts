@@ -1,5 +1,5 @@
 import * as Arr from "effect/Array"
-import { mergeRequestLabel } from "../deliveries/merge-request.ts"
+import { mergeRequestNamer } from "../deliveries/merge-request-names.ts"
 import type { CoordinatorView } from "../snapshot.ts"
 import { withoutUnsafe } from "../text.ts"
 import { openQuestions, Status, type Story, statusLabel } from "../waves/story.ts"
@@ -39,6 +39,14 @@ export const readyText = (all: ReadonlyArray<string>): string => {
   return cut(labels[0] ?? "")
 }
 
+const makerLetters = { "claude-": "C", "gpt-": "O", "deepseek-": "D", "glm-": "Z", "kimi-": "K", "gemini-": "G" }
+
+/** `[C] opus-4`, or the bare id of a model whose maker is not known. */
+export const modelText = (model: string): string => {
+  const letter = Object.entries(makerLetters).find(([prefix]) => model.toLowerCase().startsWith(prefix))?.[1]
+  return cut(letter ? `[${letter}] ${model.replace(/^claude-/i, "")}` : model)
+}
+
 /** The tokens that the sidebar should show, by slot. Only panes and workspaces that exist get one. */
 export const wantedTokens = (
   coordinators: ReadonlyArray<CoordinatorView>,
@@ -51,6 +59,17 @@ export const wantedTokens = (
     stories: waves.filter(isOpen).flatMap(activeStories),
   }))
 
+  // Of those that share a pane, the latest story has it; a coordinator's summary, which comes after, has it before any.
+  const models = leads
+    .flatMap(({ stories }) => stories)
+    .filter(({ model }) => model !== null)
+    .sort((a, b) => a.updatedAt.localeCompare(b.updatedAt))
+    .flatMap(({ model, status, paneId }): ReadonlyArray<Token> => {
+      const id = presentId(moves, paneId)
+      return model && status !== "done" && panes.has(id)
+        ? [{ kind: "pane", id, name: "orq", value: modelText(model) }]
+        : []
+    })
   const summaries = leads
     .filter(({ paneId }) => panes.has(paneId))
     .map(
@@ -65,8 +84,10 @@ export const wantedTokens = (
     .filter(([id]) => workspaces.has(id))
     .map(([id, sharing]): Token => {
       const mergeRequests = sharing.flatMap(({ stories }) => stories).flatMap((story) => story.mergeRequests)
-      const labels = mergeRequests.filter(({ state }) => state === "pronta").map(mergeRequestLabel)
+      const labels = mergeRequests.filter(({ state }) => state === "pronta").map(mergeRequestNamer(mergeRequests))
       return { kind: "workspace", id, name: "orq_mrs", value: readyText(labels) }
     })
-  return new Map([...summaries, ...ready].filter(({ value }) => value !== "").map((token) => [slotKey(token), token]))
+  return new Map(
+    [...models, ...summaries, ...ready].filter(({ value }) => value !== "").map((token) => [slotKey(token), token]),
+  )
 }

@@ -51,13 +51,23 @@ export const PaneView = Schema.Struct({
   since: key("desde", NullableTimestamp),
   /** The pane's present id, if it was moved to another workspace. */
   movedTo: key("movido_para", NullableString),
+  /** `loja/revisor (w1:p3)`: its workspace's name and its own; null if it has neither, or is gone. */
+  reference: key("referencia", NullableString),
 }).annotations({ identifier: "Herdr" })
 export type PaneView = typeof PaneView.Type
+
+/** How text names a story's or a coordinator's pane. */
+export const paneName = (holder: { readonly paneId: string | null; readonly pane: PaneView | null }): string | null =>
+  holder.pane?.reference ?? holder.paneId
+
+export const Epic = Schema.Struct({ ref: Schema.Int, title: key("titulo", Schema.String), url: Schema.String })
+export type Epic = typeof Epic.Type
 
 export const TrackerView = Schema.Struct({
   title: key("titulo", NullableString),
   status: NullableString,
   url: NullableString,
   ...freshness,
+  epics: key("epicos", Schema.Array(Epic)),
 }).annotations({ identifier: "Taiga" })
 export type TrackerView = typeof TrackerView.Type

@@ -1,8 +1,13 @@
+import type { Epic } from "./observation.ts"
+
 /** What a tracker says about a story. */
 export interface TrackedStory {
   readonly title: string
   readonly status: string
   readonly url: string
+  /** Only Taiga tells these two. */
+  readonly closed?: boolean | undefined
+  readonly epics?: ReadonlyArray<Epic> | undefined
 }
 
 /** A story as the motor needs it from its tracker. */

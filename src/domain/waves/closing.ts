@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { type Delivery, isFinished, linkedTo } from "../deliveries/delivery.ts"
 import { questionKey } from "../questions/question.ts"
 import { key, NullableString, Strings } from "../schema.ts"
 import { openQuestions, type Story } from "./story.ts"
@@ -20,7 +20,7 @@ const describe = ({ kind, id, state }: Delivery): string =>
 
 /** Callers cut each line at its first colon to get the id. */
 const missingFrom = (story: Story, { limit }: Wave): ReadonlyArray<string> => [
-  ...(limit === "plano" ? [] : deliveriesOf(story))
+  ...(limit === "plano" ? [] : linkedTo(story))
     .filter((delivery) => !isFinished(delivery))
     .map((delivery) => `${story.key}: ${describe(delivery)}`),
   ...openQuestions(story).map((question) => `${questionKey(question)}: pendência aberta (${question.kind})`),

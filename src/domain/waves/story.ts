@@ -5,6 +5,7 @@ import { type OrqError, type Parsed, problem } from "../errors.ts"
 import { Question } from "../questions/question.ts"
 import { key, NullableInt, NullableString, Strings } from "../schema.ts"
 import { PaneView, TrackerView } from "../sources/observation.ts"
+import { Spec } from "../specs/spec.ts"
 import { Timestamp } from "../time.ts"
 
 export const Status = Schema.Literal("wait", "plan", "exec", "rev", "done")
@@ -33,6 +34,10 @@ export const Story = Schema.Struct({
   paneId: key("pane_id", NullableString),
   role: key("papel", Schema.NullOr(Role)),
   round: key("rodada", NullableInt),
+  /** What the agent in its pane runs, as that was reported. */
+  model: key("modelo", NullableString),
+  effort: key("esforco", NullableString),
+  waitReason: key("espera_motivo", NullableString),
   updatedAt: key("atualizado_em", Timestamp),
   mergeRequests: key("mrs", Schema.Array(MergeRequest)),
   questions: key("pendencias", Schema.Array(Question)),
@@ -43,6 +48,7 @@ export const Story = Schema.Struct({
   statusSince: key("status_desde", Timestamp),
   cancelled: key("cancelada", Schema.Boolean),
   branches: key("entregas", Schema.Array(BranchDelivery)),
+  spec: Schema.NullOr(Spec),
 }).annotations({ identifier: "US" })
 export type Story = typeof Story.Type
 
@@ -51,6 +57,10 @@ export const isInProgress = ({ status }: Pick<Story, "status">): boolean => stat
 /** Whoever worked on it has finished, or has left it for review. */
 export const isHandedOver = (story: Story): boolean =>
   story.status === "done" || (story.status === "rev" && deliveriesOf(story).length > 0)
+
+/** `claude-opus-4 (high)`. */
+export const modelName = ({ model, effort }: Pick<Story, "model" | "effort">): string | null =>
+  model && effort ? `${model} (${effort})` : (model ?? effort)
 
 export const openQuestions = (story: Story): ReadonlyArray<Question> => story.questions.filter(({ open }) => open)
 
@@ -68,13 +78,15 @@ export interface StatusChange {
   readonly paneId?: string | undefined
   readonly role?: Role | undefined
   readonly round?: number | undefined
+  readonly model?: string | undefined
+  readonly effort?: string | undefined
   readonly force?: boolean | undefined
 }
 
 /** The part of a change that differs from what is stored, in the journal's words; undefined if none does. */
 export const statusDifference = (
-  story: Pick<Story, "key" | "status" | "paneId" | "role" | "round">,
-  { status, paneId, role, round, force }: StatusChange,
+  story: Pick<Story, "key" | "status" | "paneId" | "role" | "round" | "model" | "effort">,
+  { status, paneId, role, round, model, effort, force }: StatusChange,
 ): Parsed<Readonly<Record<string, unknown>> | undefined> => {
   const leavesDone = story.status === "done" && status !== "done"
   if (leavesDone && !force) {
@@ -87,6 +99,8 @@ export const statusDifference = (
     ...(paneId !== undefined && paneId !== (story.paneId ?? "") && { pane_id: paneId }),
     ...(role !== undefined && role !== story.role && { papel: role }),
     ...(round !== undefined && round !== story.round && { rodada: round }),
+    ...(model !== undefined && model !== story.model && { modelo: model, modelo_antes: story.model ?? undefined }),
+    ...(effort !== undefined && effort !== story.effort && { esforco: effort }),
     ...(leavesDone && { forcado: true }),
   }
   return Either.right(Object.keys(difference).length === 0 ? undefined : { status, ...difference })

@@ -9,9 +9,10 @@ import {
 } from "../../domain/deliveries/merge-request.ts"
 import { isSameMergeRequest, spellingAmong } from "../../domain/deliveries/merge-request-url.ts"
 import { problem } from "../../domain/errors.ts"
-import { orNull } from "../../domain/schema.ts"
+import { NullableString, orNull } from "../../domain/schema.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, Flag, type Fragment, fragment, now, type Query, select } from "../db/query.ts"
+import { isOfSpec } from "../specs/specs.ts"
 import { record } from "../waves/journal.ts"
 import { mergeRequestCache } from "./merge-request-cache.ts"
 
@@ -23,6 +24,8 @@ const Row = Schema.Struct({
   infrastructure: Flag,
   state: orNull(MergeState),
   addedAt: Schema.String,
+  precondition: NullableString,
+  ofSpec: Flag,
 })
 
 /** The MRs of the stories that match a condition on `us`, in the order in which they were linked. */
@@ -32,13 +35,15 @@ export const mergeRequestsWhere = (
   Effect.gen(function* () {
     const rows = yield* select(Row)`
       SELECT projeto || '/' || ref AS story, url, projeto_path AS path, iid AS number, iac AS infrastructure,
-        estado AS state, adicionada_em AS addedAt
+        estado AS state, adicionada_em AS addedAt, precondicao AS precondition, ${isOfSpec} AS ofSpec
       FROM us CROSS JOIN mr USING (projeto, ref) WHERE ${condition} ORDER BY mr.id`
     if (rows.length === 0) return []
     const cache = yield* mergeRequestCache.read(rows.map(({ url }) => url))
     return rows.map((row) => {
       const { value, updatedAt = null, error = null } = cache.get(row.url) ?? {}
-      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error }
+      // One call brings an MR's state and its health, so they are as fresh as each other.
+      const healthAt = value?.pipeline || value?.approval ? updatedAt : null
+      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error, healthAt, healthError: error }
     })
   })
 
@@ -84,4 +89,15 @@ export const unlinkMergeRequest = (story: Story, typed: string): Query<MergeRequ
     yield* execute`DELETE FROM mr WHERE projeto = ${story.project} AND ref = ${story.ref} AND url = ${url}`
     yield* record("mr.rm", story, { url })
     return link
+  })
+
+/** Null clears it. The same text again writes nothing. */
+export const setPrecondition = (story: Story, url: string, precondition: string | null): Query<MergeRequest> =>
+  Effect.gen(function* () {
+    const link = yield* findLink(story, spellingAmong(story.mergeRequests, url))
+    if (link.precondition === precondition) return link
+    yield* execute`
+      UPDATE mr SET precondicao = ${precondition} WHERE projeto = ${story.project} AND ref = ${story.ref} AND url = ${link.url}`
+    yield* record("mr.precondicao", story, { url: link.url, de: link.precondition ?? "", para: precondition ?? "" })
+    return { ...link, precondition }
   })

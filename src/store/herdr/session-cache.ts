@@ -13,12 +13,15 @@ const byId = <A, I>(value: Schema.Schema<A, I>): Schema.Record$<typeof Schema.St
 
 const tokens = Schema.optional(byId(Schema.String))
 
+const label = optionalKey("rotulo", Schema.String)
+
 const StoredSession = Schema.Struct({
   panes: byId(
     Schema.Struct({
       status: orNull(AgentStatus),
       agent: optionalKey("agente", Schema.String),
       name: optionalKey("nome", Schema.String),
+      label,
       workspaceId: optionalKey("workspace_id", Schema.String),
       tokens,
       since: optionalKey("desde", Schema.String),
@@ -27,7 +30,7 @@ const StoredSession = Schema.Struct({
       terminalId: optionalKey("terminal_id", Schema.String),
     }),
   ),
-  workspaces: Schema.optional(Schema.NullOr(byId(Schema.Struct({ tokens })))),
+  workspaces: Schema.optional(Schema.NullOr(byId(Schema.Struct({ tokens, label })))),
   moves: optionalKey("movidos", byId(Schema.String)),
 })
 type StoredSession = typeof StoredSession.Type
@@ -63,6 +66,8 @@ export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView |
   if (!paneId) return null
   const movedTo = own(cached?.value?.moves, paneId) ?? null
   const pane = own(cached?.value?.panes, movedTo ?? paneId)
+  const workspace = own(cached?.value?.workspaces ?? undefined, pane?.workspaceId ?? "")
+  const names = [workspace?.label, pane?.label || pane?.name].filter(Boolean)
   return {
     status: pane ? (pane.status ?? "unknown") : cached?.value ? "ausente" : null,
     agent: pane?.agent ?? null,
@@ -72,6 +77,7 @@ export const paneView = (cached: CachedHerdr, paneId: string | null): PaneView |
     error: cached?.error ?? null,
     since: pane?.since ?? null,
     movedTo,
+    reference: names.length > 0 ? `${names.join("/")} (${movedTo ?? paneId})` : null,
   }
 }
 
@@ -113,18 +119,21 @@ export const storeHerdrSession = (session: HerdrSession): Query<void> =>
     const moves = yield* movesUpTo(session)
     const sameTerminal = (terminalId: string | undefined): StoredPane | undefined =>
       Object.values(previous?.panes ?? {}).find((pane) => terminalId && pane.terminalId === terminalId)
-    const panes = Array.from(session.panes.values(), ({ id, status, agent, name, workspaceId, tokens, terminalId }) => {
-      const before = own(previous?.panes, id) ?? sameTerminal(terminalId)
-      const since = (before?.status === status && before.since) || at
-      const workedUntil = isAtWork(before) && !isAtWork({ status }) ? at : before?.workedUntil
-      return [
-        id,
-        { status, agent, name, workspaceId, tokens: unlessEmpty(tokens), since, workedUntil, terminalId },
-      ] as const
-    })
+    const panes = Array.from(
+      session.panes.values(),
+      ({ id, status, agent, name, label, workspaceId, tokens, terminalId }) => {
+        const before = own(previous?.panes, id) ?? sameTerminal(terminalId)
+        const since = (before?.status === status && before.since) || at
+        const workedUntil = isAtWork(before) && !isAtWork({ status }) ? at : before?.workedUntil
+        return [
+          id,
+          { status, agent, name, label, workspaceId, tokens: unlessEmpty(tokens), since, workedUntil, terminalId },
+        ] as const
+      },
+    )
     const workspaces = Array.from(
       session.workspaces.values(),
-      ({ id, tokens }) => [id, { tokens: unlessEmpty(tokens) }] as const,
+      ({ id, label, tokens }) => [id, { tokens: unlessEmpty(tokens), label }] as const,
     )
     yield* herdrCache.put(sessionKey, {
       panes: Object.fromEntries(panes),

@@ -10,7 +10,7 @@ import { record } from "./journal.ts"
 import { readStoryTexts, saveStoryText } from "./story-texts.ts"
 import { getWave } from "./waves.ts"
 
-const editWave = (coordinator: string, diff: WaveDiff): Query<void> =>
+const editWave = (coordinator: string, diff: WaveDiff, after: string | undefined): Query<void> =>
   Effect.gen(function* () {
     const { id, title, limit, order, lineup, edits, reordering } = diff
     const wave = { id, coordinator, limit }
@@ -26,7 +26,7 @@ const editWave = (coordinator: string, diff: WaveDiff): Query<void> =>
     for (const { declared, stored, edits } of diff.stories) {
       if (stored === undefined || edits.depende) yield* replaceDependencies(declared)
     }
-    if (added.length > 0) yield* recordAdmissions("onda.adicionar", wave, { stories: added, arrivals })
+    if (added.length > 0) yield* recordAdmissions("onda.adicionar", wave, { stories: added, arrivals }, { apos: after })
     if (hasEdits(reordering)) yield* record("onda.reordenar", { waveId: id }, reordering)
     if (added.length === 0 && !hasEdits(reordering)) return
     yield* execute`
@@ -47,12 +47,12 @@ const editStories = ({ id, stories }: WaveDiff): Query<void> =>
   })
 
 /** Cancellations come first, since they free a story to enter another of these waves. */
-export const carryOut = (coordinator: string, diffs: ReadonlyArray<WaveDiff>): Query<void> =>
+export const carryOut = (coordinator: string, diffs: ReadonlyArray<WaveDiff>, after?: string): Query<void> =>
   Effect.gen(function* () {
     for (const story of diffs.flatMap(({ dropped }) => dropped)) yield* markCancelled(story, "saiu do arquivo de ondas")
     for (const diff of diffs) {
       const stories = diff.stories.map(({ declared }) => declared)
-      yield* diff.isNew ? createWave({ ...diff, coordinator, stories }) : editWave(coordinator, diff)
+      yield* diff.isNew ? createWave({ ...diff, coordinator, stories }) : editWave(coordinator, diff, after)
       yield* editStories(diff)
     }
   })
@@ -67,6 +67,12 @@ export const addStories = (wave: Wave, addition: Addition): Query<Wave> =>
       ...texts.get(storyKey(story)),
       ...story,
     }))
-    yield* carryOut(wave.coordinator, [diffWave(wave.id, { ...wave, stories }, wave, texts)])
+    const present = new Set(wave.stories.map(({ key }) => key))
+    const anchor = addition.after && planned[planned.findIndex((story) => !present.has(storyKey(story))) - 1]
+    yield* carryOut(
+      wave.coordinator,
+      [diffWave(wave.id, { ...wave, stories }, wave, texts)],
+      anchor && storyKey(anchor),
+    )
     return yield* getWave(wave.id)
   })

@@ -8,7 +8,7 @@ import { Status } from "../../domain/waves/story.ts"
 import { isSharedName, Limit, type Wave } from "../../domain/waves/wave.ts"
 import { execute, Flag, now, type Query, selectFirst, selectOne } from "../db/query.ts"
 import { assignTones } from "../herdr/tones.ts"
-import { record } from "./journal.ts"
+import { type EventScope, record } from "./journal.ts"
 import { getOpenWave, getWave, listHeaders } from "./waves.ts"
 
 export type WaveOptions = Pick<Wave, "name" | "maxParallel" | "waitForMerge">
@@ -81,12 +81,12 @@ export const replaceDependencies = ({ project, ref, dependsOn }: PlannedStory): 
 /** The event that tells of stories entering a wave, then one for each whose status that reset. */
 export const recordAdmissions = (
   type: string,
-  wave: Pick<Wave, "id" | "limit" | "coordinator">,
+  wave: Pick<Wave, "id" | "limit" | "coordinator"> & Pick<EventScope, "signer">,
   { stories, arrivals }: { readonly stories: ReadonlyArray<PlannedStory>; readonly arrivals: ReadonlyArray<Arrival> },
   detail: Readonly<Record<string, unknown>> = {},
 ): Query<void> =>
   Effect.gen(function* () {
-    const scope = { signer: wave.coordinator, waveId: wave.id }
+    const scope = { signer: wave.signer, waveId: wave.id }
     const dependents = stories.filter(({ dependsOn }) => dependsOn.length > 0)
     const moved = arrivals.map((story) => `${storyKey(story)} (da onda ${story.from.waveId})`)
     yield* assignTones(
@@ -115,7 +115,7 @@ export const createWave = (declared: NewWave): Query<Wave> =>
     const { id } = yield* selectOne(Id)`
       INSERT INTO onda (coordenador, titulo, autorizacao_ate, ordem, criada_em)
       VALUES (${coordinator}, ${title}, ${limit}, ${order}, ${yield* now}) RETURNING id`
-    const wave = { id, coordinator, limit }
+    const wave = { id, coordinator, limit, signer: coordinator }
     yield* saveWaveOptions(wave, { name, maxParallel, waitForMerge })
     const admitted = yield* Effect.forEach(stories, (story, index) => admitStory(wave, story, index + 1))
     yield* Effect.forEach(stories, replaceDependencies, { discard: true })

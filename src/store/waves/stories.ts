@@ -11,6 +11,7 @@ import { mergeRequestsWhere } from "../deliveries/merge-requests.ts"
 import { paneView, readHerdrCache } from "../herdr/session-cache.ts"
 import { questionsWhere } from "../questions/questions.ts"
 import { trackerCache, trackerView } from "../sources/tracker-cache.ts"
+import { specsWhere } from "../specs/specs.ts"
 import { pairsOf } from "./among.ts"
 import { currentCoordinator } from "./caller.ts"
 
@@ -23,10 +24,14 @@ const Row = Schema.Struct({
   paneId: NullableString,
   role: Schema.NullOr(Role),
   round: NullableInt,
+  model: NullableString,
+  effort: NullableString,
+  waitReason: NullableString,
   updatedAt: Schema.String,
   title: NullableString,
   statusSince: Schema.String,
   cancelled: Flag,
+  hasSpec: Flag,
 })
 const Dependency = Schema.Struct({ story: Schema.String, on: Schema.String })
 const Branch = Schema.Struct({ story: Schema.String, ...BranchDelivery.fields })
@@ -40,7 +45,8 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
     const rows = yield* select(Row)`
       SELECT projeto AS project, ref, onda_id AS waveId, posicao AS position, status, pane_id AS paneId, papel AS role,
         rodada AS round, atualizado_em AS updatedAt, titulo AS title, coalesce(desde, atualizado_em) AS statusSince,
-        cancelada_em IS NOT NULL AS cancelled
+        cancelada_em IS NOT NULL AS cancelled, modelo AS model, esforco AS effort, espera_motivo AS waitReason,
+        EXISTS (SELECT 1 FROM spec WHERE spec.projeto = us.projeto AND spec.ref = us.ref) AS hasSpec
       FROM us LEFT JOIN ext_us USING (projeto, ref)
         LEFT JOIN ext_status USING (projeto, ref, atualizado_em)
         LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref)
@@ -59,6 +65,7 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
     )
     const mergeRequests = byStory(yield* mergeRequestsWhere(condition))
     const questions = byStory(yield* questionsWhere(condition))
+    const specs = rows.some(({ hasSpec }) => hasSpec) ? yield* specsWhere(condition) : undefined
     const tracked = yield* trackerCache.read(rows.map(storyKey))
     const herdr = rows.some(({ paneId }) => paneId) ? yield* readHerdrCache : undefined
 
@@ -76,6 +83,7 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
         questions: questions[key] ?? [],
         pane: paneView(herdr, row.paneId),
         tracker,
+        spec: specs?.get(key) ?? null,
       })
     })
   })

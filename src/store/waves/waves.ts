@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { MergeState } from "../../domain/deliveries/merge-request.ts"
 import { problem } from "../../domain/errors.ts"
 import { NullableInt, NullableString, orNull } from "../../domain/schema.ts"
+import { localTime } from "../../domain/time.ts"
 import { closingOf } from "../../domain/waves/closing.ts"
 import { limitInstruction, type NextStory, type Queued, whoseTurn } from "../../domain/waves/next-story.ts"
 import { shortId, storyOfKey } from "../../domain/waves/refs.ts"
@@ -11,6 +12,7 @@ import { Status } from "../../domain/waves/story.ts"
 import { isOpen, isSharedName, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, Flag, type Fragment, fragment, listOf, type Query, select } from "../db/query.ts"
 import { listMessages, messagesWhere } from "../messages/messages.ts"
+import { isOfSpec } from "../specs/specs.ts"
 import { requireCoordinator } from "./caller.ts"
 import { getStory, storiesWhere } from "./stories.ts"
 
@@ -100,7 +102,7 @@ export const getWave: (id: number) => Query<Wave> = findWave
 
 export const getOpenWave = (id: number): Query<Wave> =>
   Effect.filterOrFail(getWave(id), isOpen, ({ closedAt }) =>
-    problem("onda_encerrada", `a onda ${id} foi encerrada em ${closedAt}`),
+    problem("onda_encerrada", `a onda ${id} foi encerrada em ${localTime(closedAt ?? "")}`),
   )
 
 const QueueRow = Schema.Struct({ key: Schema.String, ref: Schema.Number, status: Status, inReview: Flag })
@@ -121,7 +123,7 @@ const readQueue = ({ id }: WaveHeader): Query<ReadonlyArray<Queued>> =>
     const edges = yield* select(PrerequisiteRow)`
       SELECT us.projeto || '/' || us.ref AS of, dep_projeto || '/' || dep_ref AS key, other.status,
         (SELECT json_group_array(json_object('state', estado)) FROM (
-          SELECT estado FROM mr WHERE projeto = dep_projeto AND ref = dep_ref
+          SELECT estado FROM mr WHERE projeto = dep_projeto AND ref = dep_ref AND NOT ${isOfSpec}
           UNION ALL SELECT estado FROM ext_entrega WHERE projeto = dep_projeto AND ref = dep_ref)) AS deliveries
       FROM us CROSS JOIN dependencia USING (projeto, ref)
         CROSS JOIN us other ON other.projeto = dep_projeto AND other.ref = dep_ref

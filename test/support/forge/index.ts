@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { type Clients, commandsFor, installClients, readCalls, writeConfig } from "./clients.ts"
+import { answerWithContents } from "./contents.ts"
 import { type Fault, type FaultOptions, faultReplies } from "./faults.ts"
 import { answerAsGitHub, answerWithLog, logHost } from "./github.ts"
 import { answerAsGitLab } from "./gitlab.ts"
@@ -108,7 +109,8 @@ export const startForge = async ({ clients = "stand-in" }: { clients?: Clients }
       const reply = await route(tool, request)
       if (reply) return reply
     }
-    return (tool === "gh" ? answerAsGitHub : answerAsGitLab)(request, hostAt(request.host))
+    const host = hostAt(request.host)
+    return answerWithContents(tool, request, host) ?? (tool === "gh" ? answerAsGitHub : answerAsGitLab)(request, host)
   }
 
   const answer: Answer = async (tool, request) => {

@@ -1,6 +1,7 @@
 import type { Dialect } from "../dialect.ts"
 import { approvedHead, observe } from "./batch.ts"
 import { failedPipeline } from "./checks.ts"
+import { contents } from "./contents.ts"
 import { addLabel, addReviewer, create, fromBranch, get, openInto, update } from "./pulls.ts"
 import { isCommitter, login, repository } from "./repository.ts"
 import { comment, discussion } from "./reviews.ts"
@@ -9,6 +10,7 @@ export const github: Dialect = {
   urlSegment: "pull",
   login,
   repository,
+  contents,
   observe,
   get,
   approvedHead,

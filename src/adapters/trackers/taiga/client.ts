@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { maybe } from "../../../domain/schema.ts"
+import { maybe, orNull } from "../../../domain/schema.ts"
 import {
   type FailureClass,
   failure,
@@ -20,10 +20,15 @@ import { Credentials } from "../../secrets.ts"
 
 type Reading = Either.Either<TrackedStory, SourceFailure>
 
+const Epic = Schema.Struct({ ref: Schema.Int, subject: Schema.String, project: maybe(Schema.Unknown) })
+const hasSlug = Schema.is(Schema.Struct({ slug: Schema.String }))
+
 const Story = Schema.Struct({
   subject: Schema.NonEmptyString,
   status_extra_info: maybe(Schema.Struct({ name: Schema.String })),
   url: Schema.optional(Schema.String),
+  is_closed: maybe(Schema.Boolean),
+  epics: Schema.optional(orNull(Schema.Array(Epic))),
 })
 
 /** The rest of each story is decoded only if it was asked for, so that an odd one spoils no other. */
@@ -65,10 +70,24 @@ const classify = (result: ProcessResult, now: number): SourceFailure => {
   return failure(lacksLogin ? "autenticacao" : (classOfCode[code] ?? "indisponivel"), message, { reason })
 }
 
+/** The CLI gives an address only for the story. Its epic may be another project's. */
+const epicUrl = (storyUrl: string, { ref, project }: typeof Epic.Type): string => {
+  const [, site, slug] = /^(.+\/project)\/([^/]+)\/us\/\d+\/?$/.exec(storyUrl) ?? []
+  return site ? `${site}/${hasSlug(project) ? project.slug : slug}/epic/${ref}` : ""
+}
+
 const readStory = (key: string, json: unknown): Reading =>
   Either.mapBoth(Schema.decodeUnknownEither(Story)(json), {
     onLeft: () => unreadable(`taiga: a US ${key} veio sem título ou em outro formato`),
-    onRight: (story) => ({ title: story.subject, status: story.status_extra_info?.name ?? "", url: story.url ?? "" }),
+    onRight: ({ subject, status_extra_info, url = "", is_closed, epics }) => ({
+      title: subject,
+      status: status_extra_info?.name ?? "",
+      url,
+      ...(is_closed && { closed: true }),
+      ...(epics?.length && {
+        epics: epics.map((epic) => ({ ref: epic.ref, title: epic.subject, url: epicUrl(url, epic) })),
+      }),
+    }),
   })
 
 export interface Taiga {

@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { Backup } from "../../../domain/db/backup.ts"
 import { problem } from "../../../domain/errors.ts"
+import { localTime } from "../../../domain/time.ts"
 import { listBackups, takeBackup } from "../../../store/db/backups.ts"
 import { databaseFile, holdInitLock, isPresent } from "../../../store/db/file.ts"
 import { Settings } from "../../../system/settings.ts"
@@ -28,7 +29,12 @@ export const copy = command({
 const listView = (backups: ReadonlyArray<Backup>): Doc =>
   listing(
     ["cópia", "criada em", "motivo", "tamanho"],
-    backups.map(({ name, takenAt, reason, bytes }) => [name, takenAt, reason, `${Math.ceil(bytes / 1024)} KiB`]),
+    backups.map(({ name, takenAt, reason, bytes }) => [
+      name,
+      localTime(takenAt),
+      reason,
+      `${Math.ceil(bytes / 1024)} KiB`,
+    ]),
     "nenhuma cópia; `orq banco copiar` faz uma",
   )
 

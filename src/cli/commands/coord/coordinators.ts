@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parseSafe } from "../../../domain/text.ts"
+import { localTime } from "../../../domain/time.ts"
 import { Coordinator } from "../../../domain/waves/coordinator.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { Caller } from "../../../store/waves/caller.ts"
@@ -13,7 +14,13 @@ import * as Value from "../../kit/values.ts"
 const view = (coordinators: ReadonlyArray<Coordinator>): Doc =>
   listing(
     ["coordenador", "pane", "workspace", "projeto", "registrado em"],
-    coordinators.map((each) => [each.name, each.paneId, each.workspaceId, each.defaultProject, each.registeredAt]),
+    coordinators.map((each) => [
+      each.name,
+      each.paneId,
+      each.workspaceId,
+      each.defaultProject,
+      localTime(each.registeredAt),
+    ]),
     "nenhum coordenador; comece com `orq coord registrar <nome>`",
   )
 

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { defaultPace } from "../../../controllers/pace.ts"
 import { flagValue } from "../../../domain/plugin/orq-argv.ts"
 import { key, NullableString } from "../../../domain/schema.ts"
-import { formatDuration, NullableTimestamp, timestamp } from "../../../domain/time.ts"
+import { formatDuration, localTime, NullableTimestamp, timestamp } from "../../../domain/time.ts"
 import { probeDaemon } from "../../../install/probe.ts"
 import { findDaemon, foreignDaemon, stopDaemon, stopPatience } from "../../../system/daemon-lock.ts"
 import { daemonLogFile } from "../../../system/daemon-log.ts"
@@ -45,7 +45,7 @@ const view = ({ state, pid, reason, program, version, commit, since, tick, remot
   if (state === "alheio") return [[toned("red", "daemon não confirmado"), ": o daemon.lock está travado, mas ", reason]]
   const rows = [
     ["versão", [version ?? "?", commit && ` (${commit.slice(0, 12)})`, program === "go" && ", do orq em Go"]],
-    ["desde", since],
+    ["desde", since && localTime(since)],
     ["intervalos", ["tick ", tick, ", remoto ", remote]],
     ["log", log],
   ]

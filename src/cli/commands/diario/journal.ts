@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream"
 import type { OrqError } from "../../../domain/errors.ts"
 import { parseMoment } from "../../../domain/parsing/time-argument.ts"
 import { safeJson } from "../../../domain/text.ts"
-import { timestamp } from "../../../domain/time.ts"
+import { localTime, timestamp } from "../../../domain/time.ts"
 import { type EventDetail, JournalEvent } from "../../../domain/waves/journal.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database, read } from "../../../store/db/database.ts"
@@ -28,7 +28,7 @@ const detailView = (detail: EventDetail): Inline =>
   )
 
 const cells = ({ at, coordinator, waveId, story, type, detail }: JournalEvent): ReadonlyArray<Inline> => [
-  at,
+  localTime(at),
   coordinator,
   waveId,
   story,

@@ -61,7 +61,7 @@ const conclude = (
   { controller, key, retry }: Subject,
   cleanup: Cleanup,
   dryRun: boolean,
-  { print }: Output,
+  { print, note }: Output,
 ): Cleaning<void> =>
   Effect.gen(function* () {
     const condition = conditionOf(cleanup, retry)
@@ -70,6 +70,7 @@ const conclude = (
       yield* (yield* Conditions).set(controller, key, stands ? { ...condition, nextAttempt: null } : null)
     }
     yield* print(Report, reportOf(key, dryRun, cleanup), view)
+    yield* note((cleanup.warnings ?? []).map((warning) => [toned("yellow", "aviso"), ": ", warning]))
     if (cleanup.refusal) return yield* problem("limpeza_recusada", cleanup.refusal.message, cleanup.refusal.recovery)
     if (condition?.reason === "limpeza_falhou")
       return yield* problem("limpeza_falhou", condition.message, condition.recovery)
@@ -84,13 +85,14 @@ export const clean = command({
     ref: optionalArgument("ref", Value.storyRef, "a US"),
     waveId: flag("onda", Value.positive, "em vez de uma US, o que tem o rótulo desta onda no Docker"),
     dryRun: toggle("dry-run", "só mostra o plano"),
+    force: toggle("forcar", "aceita por compatibilidade com o orq em Go; não dispensa nenhuma conferência"),
     discard: toggle(
       "descartar",
       "limpa, sem MR, uma US cancelada ou deixada numa onda encerrada; o que não foi mesclado vai para o resgate",
     ),
   },
   services: cleanupServices,
-  run: ({ ref, waveId, dryRun, discard }, output) =>
+  run: ({ ref, waveId, dryRun, discard, force }, output) =>
     Effect.gen(function* () {
       const trigger = dryRun ? "dry-run" : "command"
       if (ref !== undefined && waveId === undefined) {
@@ -101,7 +103,8 @@ export const clean = command({
       }
       if (ref !== undefined || waveId === undefined)
         return yield* problem("uso", "informe uma US ou --onda <id>, não as duas")
-      if (discard) return yield* problem("uso", "--descartar vale para uma US, não para --onda")
+      if (discard || force)
+        return yield* problem("uso", `--${discard ? "descartar" : "forcar"} vale para uma US, não para --onda`)
       const subject = { controller: closingController, key: waveKey(waveId), retry: `orq limpar --onda ${waveId}` }
       yield* conclude(subject, yield* cleanWave(waveId, trigger), dryRun, output)
     }),

@@ -14,7 +14,7 @@ import {
 } from "../../../domain/cleanup/rescue.ts"
 import { type OrqError, problem } from "../../../domain/errors.ts"
 import { key, NullableString } from "../../../domain/schema.ts"
-import { Timestamp } from "../../../domain/time.ts"
+import { localTime, Timestamp } from "../../../domain/time.ts"
 import { type StoryQuery, storyKey } from "../../../domain/waves/refs.ts"
 import { rescueFolder } from "../../../store/cleanup/rescue-files.ts"
 import { Database } from "../../../store/db/database.ts"
@@ -61,13 +61,7 @@ const describe = (rescues: ReadonlyArray<Rescue>): Effect.Effect<typeof Held.Typ
 const heldView = (rescues: typeof Held.Type): Doc =>
   listing(
     ["US", "tipo", "expira", "alvo", "guardado em"],
-    rescues.map((each) => [
-      each.story,
-      each.kind,
-      each.expiresAt.slice(0, 10),
-      each.target,
-      each.folder ?? each.gitRef,
-    ]),
+    rescues.map((each) => [each.story, each.kind, localTime(each.expiresAt), each.target, each.folder ?? each.gitRef]),
     "nenhum resgate guardado",
   )
 

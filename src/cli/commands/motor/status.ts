@@ -5,6 +5,7 @@ import { maxAttempts } from "../../../domain/motor/failures.ts"
 import { Mode } from "../../../domain/motor/run-report.ts"
 import { LastOutage } from "../../../domain/motor/state.ts"
 import { key, NullableInt, NullableString } from "../../../domain/schema.ts"
+import { localTime } from "../../../domain/time.ts"
 import { storyKey } from "../../../domain/waves/refs.ts"
 import { readConditions } from "../../../store/attention/conditions.ts"
 import { Database } from "../../../store/db/database.ts"
@@ -66,7 +67,7 @@ const view = ({ enabled, running, pid, mode, claims, attempts, lastOutage, condi
         each.owner,
         each.step,
         each.alive ? "vivo" : toned("red", "morto"),
-        each.lastSignAt,
+        localTime(each.lastSignAt),
       ]),
     ),
   !running && lastOutage?.over === false && [toned("red", "parou por falha sistêmica"), ": ", lastOutage.message],
@@ -78,7 +79,7 @@ const view = ({ enabled, running, pid, mode, claims, attempts, lastOutage, condi
     toned("yellow", key),
     ": ",
     message,
-    nextAttempt && ` (até ${nextAttempt})`,
+    nextAttempt && ` (até ${localTime(nextAttempt)})`,
   ]),
 ]
 

@@ -4,16 +4,15 @@ import type { Parsed } from "../../../domain/errors.ts"
 import type { Addition } from "../../../domain/waves/addition.ts"
 import { parseDependency } from "../../../domain/waves/plan.ts"
 import { parseStoryQuery } from "../../../domain/waves/refs.ts"
-import { Wave } from "../../../domain/waves/wave.ts"
 import { Database, write } from "../../../store/db/database.ts"
-import { findCoordinator } from "../../../store/waves/caller.ts"
+import { currentCoordinator, findCoordinator } from "../../../store/waves/caller.ts"
 import { addStories } from "../../../store/waves/diffs.ts"
 import { getOpenWave } from "../../../store/waves/waves.ts"
 import { command } from "../../kit/command.ts"
 import { argument, argumentList, flag, listFlag } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { projectFlag } from "./edit.ts"
-import { waveView } from "./views.ts"
+import { printEdited } from "./edited.ts"
 
 const parseLink = (text: string): Parsed<Addition["dependencies"][number]> =>
   text.includes(":") ? parseDependency(text) : Either.all({ on: Either.all(text.split("+").map(parseStoryQuery)) })
@@ -33,13 +32,16 @@ export const add = command({
     project: projectFlag,
   },
   services: Database.Default,
-  run: ({ id, refs, project, ...addition }, { print }) =>
+  run: ({ id, refs, project, ...addition }, output) =>
     Effect.gen(function* () {
       const wave = yield* getOpenWave(id)
-      const fallback = (yield* findCoordinator(wave.coordinator))?.defaultProject ?? undefined
+      const fallback =
+        (yield* currentCoordinator)?.defaultProject ??
+        (yield* findCoordinator(wave.coordinator))?.defaultProject ??
+        undefined
       return yield* addStories(wave, { ...addition, refs: refs.flat(), project: project ?? fallback })
     }).pipe(
       write,
-      Effect.flatMap((wave) => print(Wave, wave, waveView)),
+      Effect.flatMap((wave) => printEdited(output, wave)),
     ),
 })

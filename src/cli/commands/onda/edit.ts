@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { parseDependency, planStories } from "../../../domain/waves/plan.ts"
-import { Limit, Order, Wave } from "../../../domain/waves/wave.ts"
+import { Limit, Order } from "../../../domain/waves/wave.ts"
 import { Database, write } from "../../../store/db/database.ts"
 import { requireCoordinator } from "../../../store/waves/caller.ts"
 import { closeWave, createWave } from "../../../store/waves/edits.ts"
@@ -8,7 +8,7 @@ import { command } from "../../kit/command.ts"
 import { argument, flag, flagOr, listFlag, requiredFlag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { remindOfOpenQuestions } from "../pend/reminder.ts"
-import { waveView } from "./views.ts"
+import { printEdited } from "./edited.ts"
 
 export const projectFlag = flag(
   "projeto",
@@ -38,14 +38,14 @@ export const create = command({
     waitForMerge: toggle("esperar-merge", "uma dependência só conta depois do merge"),
   },
   services: Database.Default,
-  run: ({ refs, dependencies, project, ...settings }, { print }) =>
+  run: ({ refs, dependencies, project, ...settings }, output) =>
     Effect.gen(function* () {
       const { name, defaultProject } = yield* requireCoordinator
       const stories = yield* planStories(refs, dependencies, project ?? defaultProject ?? undefined)
       return yield* createWave({ ...settings, coordinator: name, stories })
     }).pipe(
       write,
-      Effect.flatMap((wave) => print(Wave, wave, waveView)),
+      Effect.flatMap((wave) => printEdited(output, wave)),
     ),
 })
 
@@ -56,7 +56,7 @@ export const close = command({
   services: Database.Default,
   run: ({ id }, output) =>
     write(closeWave(id)).pipe(
-      Effect.tap((wave) => output.print(Wave, wave, waveView)),
+      Effect.tap((wave) => printEdited(output, wave)),
       Effect.flatMap(({ stories }) => remindOfOpenQuestions(output, stories)),
     ),
 })

@@ -1,11 +1,14 @@
 import * as Effect from "effect/Effect"
-import { type Delivery, deliveriesOf } from "../../../domain/deliveries/delivery.ts"
+import { type Delivery, linkedTo } from "../../../domain/deliveries/delivery.ts"
 import type { MergeState } from "../../../domain/deliveries/merge-request.ts"
+import { type MergeRequestNamer, mergeRequestNamer } from "../../../domain/deliveries/merge-request-names.ts"
 import { answerText, choiceLabel } from "../../../domain/questions/answer.ts"
 import type { Question, QuestionState } from "../../../domain/questions/question.ts"
+import { paneName } from "../../../domain/sources/observation.ts"
+import { localTime } from "../../../domain/time.ts"
 import { cancelledProblem, openQuestions, type Status, type Story } from "../../../domain/waves/story.ts"
 import { activeStories, limitLabel, type Wave } from "../../../domain/waves/wave.ts"
-import { type Doc, type Inline, separated, type Tone, table, toned } from "../../kit/doc.ts"
+import { type Doc, type Inline, separated, type Table, type Tone, table, toned } from "../../kit/doc.ts"
 import type { Output } from "../../kit/output.ts"
 
 const statusTones: Record<Status, Tone> = { wait: "dim", plan: "magenta", exec: "yellow", rev: "blue", done: "green" }
@@ -28,8 +31,9 @@ export const warnIfCancelled = ({ note }: Output, story: Story): Effect.Effect<v
   return note([[toned("yellow", "aviso"), `: ${message}; ${recovery}`]])
 }
 
-const deliveryView = ({ label, state, infrastructure }: Delivery): Inline => [
+const deliveryView = ({ label, state, infrastructure, ofSpec }: Delivery): Inline => [
   label,
+  ofSpec && toned("dim", " (spec)"),
   state && [" ", toned(stateTones[state], state)],
   infrastructure && toned("yellow", " [IaC]"),
 ]
@@ -52,16 +56,32 @@ export const questionRow = (question: Question): ReadonlyArray<Inline> => {
   ]
 }
 
-const storyRow = (story: Story): ReadonlyArray<Inline> => [
+const storyRow = (story: Story, labelOf: MergeRequestNamer): ReadonlyArray<Inline> => [
   story.key,
   statusView(story),
-  separated(" ", [story.paneId, story.pane?.status && toned("dim", story.pane.status)]),
+  separated(" ", [paneName(story), story.pane?.status && toned("dim", story.pane.status), story.model]),
   story.dependsOn.join(", "),
-  separated(", ", deliveriesOf(story).map(deliveryView)),
+  separated(", ", linkedTo(story, labelOf).map(deliveryView)),
   story.title,
 ]
 
+/** What would not fit in a story's row. */
+const storyNotes = (story: Story, labelOf: MergeRequestNamer): Table["rows"] => {
+  const { key, waitReason, spec, tracker } = story
+  const note = (name: string, text: Inline): ReadonlyArray<Inline> => [key, toned("dim", name), text]
+  return [
+    ...(waitReason ? [note("espera", waitReason)] : []),
+    ...(spec ? [note("spec", [spec.folder, ` (${spec.state})`])] : []),
+    ...linkedTo(story, labelOf).flatMap(({ label, precondition }) =>
+      precondition ? [note("precondição", [label, ": ", precondition])] : [],
+    ),
+    ...tracker.epics.map(({ ref, title }) => note("épico", [`#${ref} `, title])),
+  ]
+}
+
 export const waveView = (wave: Wave): Doc => {
+  const labelOf = mergeRequestNamer(wave.stories.flatMap(({ mergeRequests }) => mergeRequests))
+  const notes = wave.stories.flatMap((story) => storyNotes(story, labelOf))
   const questions = wave.stories.flatMap(openQuestions)
   return [
     toned("bold", `onda ${wave.id}`, wave.name && [" (", wave.name, ")"], ": ", wave.title),
@@ -72,10 +92,14 @@ export const waveView = (wave: Wave): Doc => {
       wave.maxParallel !== null && `até ${wave.maxParallel} em paralelo`,
       wave.waitForMerge && "dependências esperam o merge",
       `${progressView(wave)} done`,
-      wave.closedAt !== null && `encerrada em ${wave.closedAt}`,
+      wave.closedAt !== null && `encerrada em ${localTime(wave.closedAt)}`,
     ]),
     "",
-    table(["US", "status", "pane", "depende de", "MRs", "título"], wave.stories.map(storyRow)),
+    table(
+      ["US", "status", "pane", "depende de", "MRs", "título"],
+      wave.stories.map((story) => storyRow(story, labelOf)),
+    ),
+    ...(notes.length > 0 ? ["", table(undefined, notes)] : []),
     ...(questions.length > 0 ? ["", table(["pendência", "tipo", "estado", "texto"], questions.map(questionRow))] : []),
   ]
 }

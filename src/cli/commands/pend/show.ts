@@ -3,9 +3,11 @@ import * as Schema from "effect/Schema"
 import { answerText, choiceLabel, PastAnswer } from "../../../domain/questions/answer.ts"
 import { Question, type QuestionOption, questionUrl } from "../../../domain/questions/question.ts"
 import { key, NullableString } from "../../../domain/schema.ts"
+import { paneName } from "../../../domain/sources/observation.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { localTime } from "../../../domain/time.ts"
 import { Database, read } from "../../../store/db/database.ts"
+import { paneView, readHerdrCache } from "../../../store/herdr/session-cache.ts"
 import { readPastAnswers } from "../../../store/questions/answers.ts"
 import { findQuestion, readDetail } from "../../../store/questions/questions.ts"
 import { resolveRef } from "../../../store/waves/stories.ts"
@@ -83,12 +85,13 @@ export const show = command({
       const whole = yield* read(
         Effect.gen(function* () {
           const question = yield* findQuestion(yield* resolveRef(ref.story), ref.number)
+          const paneId = question.askedFrom
           return {
             ...question,
             detail: yield* readDetail(question),
             url: questionUrl(webUrl, question),
             history: yield* readPastAnswers(question),
-            askedFromName: question.askedFrom,
+            askedFromName: paneName({ paneId, pane: paneView(yield* readHerdrCache, paneId) }),
           }
         }),
       )

@@ -1,7 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { invalid } from "../../../domain/errors.ts"
 import { key } from "../../../domain/schema.ts"
-import { Role, Status, Story } from "../../../domain/waves/story.ts"
+import { paneName } from "../../../domain/sources/observation.ts"
+import { parseLine, quoted } from "../../../domain/text.ts"
+import { modelName, Role, Status, Story } from "../../../domain/waves/story.ts"
 import { Database, write } from "../../../store/db/database.ts"
 import { findStory, getStory } from "../../../store/waves/stories.ts"
 import { changeStatus } from "../../../store/waves/story-status.ts"
@@ -18,10 +21,16 @@ export const storyChangeView = ({ changed, story }: typeof StoryChange.Type): Do
   [
     toned("bold", story.key),
     " ",
-    separated(" · ", [statusView(story), story.role, story.paneId]),
+    separated(" · ", [statusView(story), story.role, modelName(story), paneName(story)]),
     !changed && toned("dim", " (sem mudança)"),
   ],
+  story.waitReason && ["  espera: ", story.waitReason],
 ]
+
+const word = (placeholder: string): Value.Value<string> => ({
+  placeholder,
+  parse: (typed) => (/\s/.test(typed.trim()) ? invalid(`${quoted(typed)} tem espaços`) : parseLine(typed, 80)),
+})
 
 export const status = command({
   summary: "Muda o status de uma US.",
@@ -33,6 +42,8 @@ export const status = command({
     paneId: flag("pane", Value.id, "pane do agente que trabalha nela"),
     role: flag("papel", Value.oneOf(Role.literals), "papel desse agente"),
     round: flag("rodada", Value.positive, "rodada de implementação e revisão"),
+    model: flag("modelo", word("<id>"), "modelo que esse agente usa"),
+    effort: flag("esforco", word("<nível>"), "nível de esforço desse modelo"),
     force: toggle("forcar", "permite sair de done"),
   },
   services: Database.Default,
