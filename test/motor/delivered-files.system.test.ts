@@ -11,7 +11,9 @@ test("what preparar and verificar changed is not delivered, even if the agent co
   const world = makeWorld({
     agent: `[ -L node_modules ] && [ -e .env.local ] && sed -i 's/^last/agent/' lock.txt; ${works}; git add -A; git commit -qm all`,
     project: {
-      preparar: sh("ln -sfn ~/modules node_modules; echo A=1 > .env.local; sed -i 's/^first/tool/' lock.txt; rm -f old.txt"),
+      preparar: sh(
+        "ln -sfn ~/modules node_modules; echo A=1 > .env.local; sed -i 's/^first/tool/' lock.txt; rm -f old.txt",
+      ),
       verificar: sh("echo report > report.xml; echo stamped >> us-1.txt"),
     },
   })
