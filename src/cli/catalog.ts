@@ -25,6 +25,7 @@ export const topics: ReadonlyArray<Topic> = [
     commands: {
       "mr precondicao": async () => (await import("./commands/mr/link.ts")).setOrClearPrecondition,
       "pend add": async () => (await import("./commands/pend/validation.ts")).add,
+      "pend importar": async () => (await import("./commands/pend/import.ts")).importOne,
       "pend list": async () => (await import("./commands/pend/list.ts")).list,
       "pend ver": async () => (await import("./commands/pend/show.ts")).show,
       "pend responder": async () => (await import("./commands/pend/answer.ts")).answer,

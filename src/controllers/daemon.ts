@@ -20,6 +20,7 @@ import { alerts } from "./notices/alerts.ts"
 import { prompts } from "./notices/prompts.ts"
 import type { Pace } from "./pace.ts"
 import { paneNames } from "./pane-names.ts"
+import { questionImporter } from "./questions/importer.ts"
 import type { ControllerServices, MakeController } from "./services.ts"
 import { sidebar } from "./sidebar.ts"
 import { specReader } from "./specs/spec-reader.ts"
@@ -33,6 +34,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   issueCloser,
   specReader,
   sidebar,
+  questionImporter,
   rescueExpiry,
   dailyBackup,
   () => reaper,
@@ -40,7 +42,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_NOMEAR_PANE", false) ? [paneNames] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
-  ...(isOn("ORQ_AVISOS", false) ? [prompts, alerts] : []),
+  ...(isOn("ORQ_AVISOS", true) ? [prompts, alerts] : []),
 ]
 
 /** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */

@@ -61,6 +61,9 @@ export const excerpt = (output: string, length = 300): string => {
 export const shellWord = (text: string): string =>
   /^[\w@%+:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 
+/** For comparing words whatever their case and accents. */
+export const folded = (word: string): string => word.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase()
+
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`
 
 const maxTextBytes = 1024 * 1024

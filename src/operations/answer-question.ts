@@ -3,6 +3,7 @@ import type { OrqError } from "../domain/errors.ts"
 import { type Answer, maxAnswerBytes } from "../domain/questions/answer.ts"
 import type { Question } from "../domain/questions/question.ts"
 import type { QuestionQuery } from "../domain/waves/refs.ts"
+import { skipNoticeToResolver } from "../store/attention/notices.ts"
 import { type Database, write } from "../store/db/database.ts"
 import { recordAnswer, resolveQuestion } from "../store/questions/answers.ts"
 import { findStory } from "../store/waves/stories.ts"
@@ -19,5 +20,9 @@ export const answerQuestion = ({ story, number }: QuestionQuery, answer: Answer)
 /** Closes a question, answered or not. A text replaces that of its answer. */
 export const resolve = ({ story, number }: QuestionQuery, typed: string | undefined): Outcome =>
   Effect.flatMap(storableText(typed), (answer) =>
-    write(Effect.flatMap(findStory(story), (found) => resolveQuestion(found, number, answer))),
+    findStory(story).pipe(
+      Effect.flatMap((found) => resolveQuestion(found, number, answer)),
+      Effect.tap(skipNoticeToResolver),
+      write,
+    ),
   )

@@ -4,7 +4,7 @@ import { type Herdr, HerdrError, startHerdr, startSimulator } from "../support/h
 import { violations } from "../support/json-schema.ts"
 import { started, withWave } from "../support/orq.ts"
 
-async function scene<T extends Herdr>(starting: Promise<T>, env = { ORQ_AVISOS: "1" }) {
+async function scene<T extends Herdr>(starting: Promise<T>, env = {}) {
   const herdr = await started(starting)
   const { paneId: lead, workspaceId } = await herdr.createWorkspace("loja")
   const worker = await herdr.createPane(workspaceId)
@@ -210,8 +210,8 @@ describe("an attention item", () => {
   })
 })
 
-test("without ORQ_AVISOS, nothing is typed or shown", async () => {
-  const { herdr, orq, lead, answer, daemon } = await scene(startSimulator(), {})
+test("with ORQ_AVISOS=0, nothing is typed or shown", async () => {
+  const { herdr, orq, lead, answer, daemon } = await scene(startSimulator(), { ORQ_AVISOS: "0" })
   await herdr.setAgent(lead, "idle")
   await answer(1)
   await orq.json("pend add 2 --tipo decisao qual?")

@@ -32,6 +32,8 @@ export interface Prompt {
   readonly recipients: ReadonlyArray<string>
   /** Shares a transaction with the record of the delivery. */
   readonly onDelivered: (paneId: string) => Query<unknown>
+  /** Records that no agent was there for it, if that is still to be recorded. */
+  readonly onMissed?: Query<unknown> | undefined
 }
 
 /** Gives why the prompt has to wait, or undefined once the agent has it. Call it again until then. */
@@ -124,6 +126,8 @@ export const makeOutbox: Effect.Effect<Deliver, never, Database | Herdr | Settin
 
   return (prompt) =>
     Effect.gen(function* () {
+      const nobody = { reason: "sem_destinatario", message: `não há agente para receber o aviso de ${prompt.key}` }
+      if (prompt.recipients.length === 0) return nobody
       const session = yield* herdr.session
       const moves = yield* database.read(movesUpTo(session))
       for (const paneId of new Set(prompt.recipients.map((id) => presentId(moves, id)))) {
@@ -131,6 +135,6 @@ export const makeOutbox: Effect.Effect<Deliver, never, Database | Herdr | Settin
         const outcome = yield* deliverAlone(prompt, paneId)
         if (outcome !== noAgent) return outcome
       }
-      return { reason: "sem_destinatario", message: `não há agente para receber o aviso de ${prompt.key}` }
+      return nobody
     }).pipe(Effect.provide(services))
 })

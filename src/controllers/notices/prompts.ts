@@ -4,22 +4,26 @@ import { findPrompt } from "../../store/attention/notices.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
+import { Settings } from "../../system/settings.ts"
 import type { MakeController } from "../services.ts"
 import { dueAnswers } from "./answers.ts"
+import { dueToCoordinators } from "./coordinator.ts"
 import { makeOutbox, type Prompt } from "./outbox.ts"
 
 /** Each kind of prompt says what is due from the stored state alone, oldest first. No two may share a key. */
-const duePrompts: Query<ReadonlyArray<Prompt>> = dueAnswers
+const duePromptsFor = ({ value }: Settings): Query<ReadonlyArray<Prompt>> =>
+  Effect.map(Effect.all([dueToCoordinators(value("ORQ_WEB_URL")), dueAnswers]), (kinds) => kinds.flat())
 
 /** These end by themselves within moments, with no write to wake us. */
 const briefWaits = ["pane_em_foco", "aviso_sem_confirmacao"]
+
+const haveSameRecipients = (a: Prompt, b: Prompt): boolean => a.recipients.join() === b.recipients.join()
 
 /** A prompt for the same agents that comes before this one and has not had its turn. */
 const promptAhead = (prompt: Prompt, due: ReadonlyArray<Prompt>): Query<Prompt | undefined> =>
   Effect.gen(function* () {
     for (const other of due.slice(0, due.indexOf(prompt))) {
-      const sameRecipients = other.recipients.join() === prompt.recipients.join()
-      if (sameRecipients && (yield* findPrompt(other)) === undefined) return other
+      if (haveSameRecipients(other, prompt) && (yield* findPrompt(other)) === undefined) return other
     }
     return undefined
   })
@@ -29,6 +33,7 @@ export const prompts: MakeController = (pace) =>
   Effect.gen(function* () {
     const database = yield* Database
     const deliver = yield* makeOutbox
+    const duePrompts = duePromptsFor(yield* Settings)
 
     const reconcile: Controller["reconcile"] = (key) =>
       Effect.gen(function* () {
@@ -40,6 +45,13 @@ export const prompts: MakeController = (pace) =>
           return waiting({ reason: "aviso_na_fila", message: `o aviso de ${key} vem depois do de ${ahead.key}` })
         const condition = yield* deliver(prompt)
         if (condition === undefined) return settled
+        if (condition.reason === "sem_destinatario") {
+          // Those in line behind it have nobody either.
+          const missed = due
+            .filter((each) => haveSameRecipients(each, prompt))
+            .flatMap(({ onMissed }) => onMissed ?? [])
+          if (missed.length > 0) yield* database.write(Effect.all(missed))
+        }
         return waiting({ ...condition, after: briefWaits.includes(condition.reason) ? "1 second" : undefined })
       })
 

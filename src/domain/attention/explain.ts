@@ -227,7 +227,7 @@ export const explainWave = (circumstances: Circumstances): WaveExplanation => {
       ...closedFinding(wave),
       ...(ending ? [ending] : []),
       ...(isOpen(wave) ? wave.messages.flatMap(strandedMessage) : []),
-      ...conditions.filter(({ key }) => key === waveKey(wave.id)).map(conditionFinding),
+      ...conditions.filter(({ key }) => key.split("#")[0] === waveKey(wave.id)).map(conditionFinding),
     ],
     stories: wave.stories.map(storyExplainer(circumstances)).filter((story) => story.reasons.length > 0),
   }

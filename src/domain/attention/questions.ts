@@ -1,20 +1,17 @@
 import type { Message } from "../messages/message.ts"
-import { choiceLabel } from "../questions/answer.ts"
+import { answerCommand, choiceLabel } from "../questions/answer.ts"
 import { type Question, waitsForPerson } from "../questions/question.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { waveKey } from "../waves/refs.ts"
 import type { Finding } from "./finding.ts"
 
-const unanswered = ({ key, id, kind, text, openedAt, options }: Question): Finding => ({
+const unanswered = (question: Question): Finding => ({
   reason: "pendencia",
-  subject: key,
-  message: `${id} (${kind}): ${excerpt(text, 200)}`,
-  since: openedAt,
-  command:
-    options.length > 0
-      ? `orq pend responder ${shellWord(key)} --opcao <n> --avisar`
-      : `orq pend resolver ${shellWord(key)} --resposta '…'`,
-  options,
+  subject: question.key,
+  message: `${question.id} (${question.kind}): ${excerpt(question.text, 200)}`,
+  since: question.openedAt,
+  command: answerCommand(question),
+  options: question.options,
 })
 
 const answered = (question: Question, since: string): Finding => {

@@ -2,6 +2,7 @@ import type { Project } from "../projects/projects.ts"
 import { shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
 import { fenced, paragraphs } from "./markdown.ts"
+import { answerInFull } from "./questions.ts"
 import { type CauseKind, isFromPerson, type NextTurn } from "./turn.ts"
 
 /** What a story asks for, from its wave file or its tracker. */
@@ -14,7 +15,10 @@ export interface StoryText {
 const history = ({ questions }: Story): string | undefined => {
   const entries = questions
     .filter(({ open, answer }) => open || answer)
-    .map(({ id, text, answer }) => `### ${id}\n\n${text}${answer ? `\n\nResposta: ${answer}` : ""}`)
+    .map((question) => {
+      const answer = answerInFull(question)
+      return `### ${question.id}\n\n${question.text}${answer && `\n\nResposta: ${answer}`}`
+    })
   return entries.length === 0 ? undefined : ["## Pendências e respostas", ...entries].join("\n\n")
 }
 

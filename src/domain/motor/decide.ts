@@ -1,7 +1,6 @@
 import type { Condition } from "../attention/condition.ts"
 import type { DeclaredProject } from "../projects/projects.ts"
-import { questionKey } from "../questions/question.ts"
-import { shellWord } from "../text.ts"
+import { answerCommand } from "../questions/answer.ts"
 import { isHandedOver } from "../waves/story.ts"
 import type { Facts, StoredFacts } from "./facts.ts"
 import { maxAttempts } from "./failures.ts"
@@ -120,7 +119,7 @@ const whyNotClaim = (facts: Facts, project: DeclaredProject): Condition | undefi
   const wantsTurn = nextTurn(facts.causes) !== undefined || lacksFirstCause(facts)
   const question = story.questions.find(({ number }) => number === attempts?.question)
   if (attempts && question) {
-    const recovery = `orq pend resolver ${shellWord(questionKey(question))} --resposta '…'`
+    const recovery = answerCommand(question)
     // With no turn to pay for, each run checks once whether the person has fixed it by hand.
     if (attempts.needsAnswer && (wantsTurn || failedInRun)) {
       return { reason: "aguarda_resposta", message: `aguarda a resposta de ${question.id}`, recovery }

@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { jsonrepair } from "jsonrepair"
 import type { AgentKind } from "../projects/projects.ts"
 import type { SourceFailure } from "../sources/source-failure.ts"
-import { excerpt } from "../text.ts"
+import { excerpt, folded } from "../text.ts"
 import type { AgentResult } from "./agent-result.ts"
 import { likeness, type VerdictOption } from "./failures.ts"
 
@@ -33,8 +33,6 @@ const maxQuestionLength = 6000
 /** With an ellipsis, these fit a question's limits of 200 characters and 2,000 bytes. */
 const maxTitleLength = 199
 const maxDescriptionLength = 499
-
-const folded = (word: string): string => word.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase()
 
 const decodeObject = Schema.decodeUnknownOption(Schema.Record({ key: Schema.String, value: Schema.Unknown }))
 

@@ -17,6 +17,8 @@ export interface YamlSource {
   readonly text: string
   /** The code of its problems; `uso` by default. */
   readonly code?: ErrorCode
+  /** How messages name a line; `<file>:<line>` by default. */
+  readonly placeOf?: (line: number) => string
 }
 
 export interface YamlDocument<A> {
@@ -25,13 +27,15 @@ export interface YamlDocument<A> {
   readonly problemAt: (path: Path, reason: string, recovery?: string) => OrqError
 }
 
+export const fixTheFile = "corrija o arquivo e repita o comando"
+
 /** `ondas.yaml:12: reason`. */
 export const problemAtOffset = (
-  { file, text, code = "uso" }: YamlSource,
+  { file, text, code = "uso", placeOf = (line) => `${file}:${line}` }: YamlSource,
   offset: number,
   reason: string,
-  recovery = "corrija o arquivo e repita o comando",
-): OrqError => problem(code, `${file}:${text.slice(0, offset).split("\n").length}: ${reason}`, recovery)
+  recovery = fixTheFile,
+): OrqError => problem(code, `${placeOf(text.slice(0, offset).split("\n").length)}: ${reason}`, recovery)
 
 const tooLarge = ({ file, code = "uso" }: YamlSource, limit: string): Parsed<never> =>
   Either.left(problem(code, `${file}: o arquivo passa do limite de ${limit}`, "divida-o em arquivos menores"))
@@ -134,7 +138,7 @@ const locate = (node: unknown, [step, ...rest]: Path): number => {
   return (rest.length > 0 && locate(pair.value, rest)) || offsetOf(pair.key)
 }
 
-const formatPath = (path: Path): string =>
+export const formatPath = (path: Path): string =>
   path
     .map((step) => (typeof step === "number" ? `[${step}]` : `.${printable(excerpt(String(step), 60))}`))
     .join("")

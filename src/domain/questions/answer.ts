@@ -2,7 +2,7 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { invalid, type Parsed } from "../errors.ts"
 import { key, NullableInt, NullableString } from "../schema.ts"
-import { excerpt, quoted } from "../text.ts"
+import { excerpt, quoted, shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
 import type { Question, QuestionOption } from "./question.ts"
 
@@ -61,3 +61,9 @@ export const choiceLabel = (question: Question): string | null => {
 /** The answer's own words. Resolving a question that had none stores the choice's label in their place. */
 export const answerText = (question: Question): string | null =>
   question.answer === choiceLabel(question) ? null : question.answer
+
+/** What a person at a shell runs to answer. */
+export const answerCommand = ({ key, options }: Question): string =>
+  options.length > 0
+    ? `orq pend responder ${shellWord(key)} --opcao <n> --avisar`
+    : `orq pend resolver ${shellWord(key)} --resposta '…'`

@@ -6,6 +6,7 @@ import type { Question } from "../../domain/questions/question.ts"
 import { key, NullableInt } from "../../domain/schema.ts"
 import { execute, fragment, listOf, now, type Query, select, selectFirst } from "../db/query.ts"
 import { questionsWhere } from "../questions/questions.ts"
+import { Caller, findCoordinator } from "../waves/caller.ts"
 
 export const readNotices: Query<ReadonlyArray<Notice>> = select(Notice)`
   SELECT tipo, chave, pane_id, estado, em FROM ext_aviso ORDER BY em, tipo, chave`
@@ -43,6 +44,14 @@ export const dropNotices = (kind: Notice["kind"], keys: ReadonlyArray<string>): 
 export const forgetOldAnswers = (since: string): Query<void> =>
   execute`DELETE FROM ext_aviso WHERE tipo = 'resposta' AND estado = 'entregue' AND em < ${since}`
 
+/** An agent that resolves a question in the very pane that would be told needs no notice of it. */
+export const skipNoticeToResolver = ({ key, askedFrom, coordinator }: Question): Query<void> =>
+  Effect.gen(function* () {
+    const { paneId } = yield* Caller
+    if (!paneId || paneId !== (askedFrom ?? (yield* findCoordinator(coordinator))?.paneId)) return
+    yield* putNotice({ kind: "resposta", key, paneId, state: "entregue" })
+  })
+
 const questionKey = fragment`projeto || '/' || ref || '#P' || numero`
 
 /**
@@ -51,7 +60,7 @@ const questionKey = fragment`projeto || '/' || ref || '#P' || numero`
  */
 export const untoldAnswers = (since: string): Query<ReadonlyArray<Question>> =>
   questionsWhere(fragment`
-    aberta = 0 AND encerrada_em IS NULL AND coalesce(
+    aberta = 0 AND encerrada_em IS NULL AND (respondida_em IS NULL OR pane_origem IS NOT NULL) AND coalesce(
       (SELECT ext_aviso.estado = 'incerto' FROM ext_aviso WHERE ext_aviso.tipo = 'resposta' AND chave = ${questionKey}),
       resolvida_em >= ${since} OR EXISTS (
         SELECT 1 FROM ext_condicao

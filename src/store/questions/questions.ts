@@ -51,7 +51,7 @@ const optionsIn = (json: string | null): ReadonlyArray<QuestionOption> =>
   json ? Option.getOrElse(Schema.decodeOption(StoredOptions)(json), () => []) : []
 
 /** A story's slugs are unique in the table, so a file whose name is taken is stored as `<slug>~<question number>`. */
-const namesakeMark = "~"
+export const namesakeMark = "~"
 
 const stateColumn = fragment`iif(aberta, iif(respondida_em IS NULL, 'aberta', 'respondida'), 'resolvida')`
 
@@ -135,6 +135,12 @@ export const readDetail = (question: Question): Query<string | null> =>
       SELECT detalhe AS detail FROM pendencia WHERE ${isQuestion(question)}`,
     ({ detail }) => detail,
   )
+
+/** Undoes `splitQuestion`: the detail of a question that came from no file is its whole text. */
+export const withWholeText = (question: Question): Query<Question> =>
+  question.hasDetail && question.slug === null
+    ? Effect.map(readDetail(question), (detail) => ({ ...question, text: detail?.trim() ?? question.text }))
+    : Effect.succeed(question)
 
 export interface SourceFile {
   readonly slug: string

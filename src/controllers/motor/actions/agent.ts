@@ -22,6 +22,7 @@ import { Database, read } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { addCause, endTurn, readSpentInDay, saveConversation, startTurn } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
+import { withWholeText } from "../../../store/questions/questions.ts"
 import { readTextIfExists } from "../../../system/files.ts"
 import { runTurn, type TurnRequest, type TurnRun } from "../programs.ts"
 import type { Task } from "../services.ts"
@@ -118,7 +119,14 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
       stackedOn: Object.keys(work.parents),
       labels: formatLabels(yield* dockerLabels(story)),
     })
-    const brief = briefOf(story, text, rules, yield* instructionsOf(project), ...turnSections(turn, template))
+    const questions = yield* read(Effect.forEach(story.questions, withWholeText))
+    const brief = briefOf(
+      { ...story, questions },
+      text,
+      rules,
+      yield* instructionsOf(project),
+      ...turnSections(turn, template),
+    )
     const earlier = turns.filter(({ role, conversation }) => role === "agente" && conversation !== null)
     const conversation = earlier.at(-1)?.conversation
     const totals = earlier.findLast((each) => each.conversation === conversation && each.totals)?.totals ?? unknownUsage

@@ -2,13 +2,14 @@ import * as Effect from "effect/Effect"
 import { droppedEvidence, storyBudgetSpent } from "../../../domain/motor/decide.ts"
 import type { StoredFacts } from "../../../domain/motor/facts.ts"
 import { forPerson, Outage, storyFailure } from "../../../domain/motor/failures.ts"
+import { answerInFull } from "../../../domain/motor/questions.ts"
 import type { Parent } from "../../../domain/motor/stack.ts"
 import { type NextTurn, nextTurn, roundsSpent } from "../../../domain/motor/turn.ts"
 import { plural } from "../../../domain/text.ts"
 import { write } from "../../../store/db/database.ts"
 import { clearAttempts } from "../../../store/motor/attempts.ts"
 import { addCause, dropOpenCauses } from "../../../store/motor/turns.ts"
-import { findQuestion } from "../../../store/questions/questions.ts"
+import { findQuestion, withWholeText } from "../../../store/questions/questions.ts"
 import type { Task } from "../services.ts"
 import { failureOnBase } from "./checks.ts"
 import { type Context, store } from "./context.ts"
@@ -53,12 +54,13 @@ export const hearAnswer = ({ story, attempts, causes }: StoredFacts): Task<void>
   write(
     Effect.gen(function* () {
       if (attempts === undefined) return
-      const { id, text, answer } = yield* findQuestion(story, attempts.question)
+      const question = yield* withWholeText(yield* findQuestion(story, attempts.question))
+      const { id, text } = question
       yield* addCause(story, {
         kind: nextTurn(causes) ? "pedido" : "resposta",
         evidence: `resposta ${id}`,
         summary: `${id} foi respondida`,
-        text: `${text}\n\nResposta: ${answer ?? "(nenhuma; a pessoa mandou seguir)"}`,
+        text: `${text}\n\nResposta: ${answerInFull(question) || "(nenhuma; a pessoa mandou seguir)"}`,
       })
       yield* clearAttempts(story, undefined)
     }),
