@@ -70,5 +70,7 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
 
     const parents = merged.parents.filter(({ state, covered }) => state === "open" && !covered)
     const branches = parents.flatMap(({ delivery }) => delivery.sourceBranch ?? [])
-    return { text, instructions, stacking: { branches, target: merged.work.target, base: bench.base, conflict } }
+    const dropped = merged.parents.filter(({ state, covered }) => state === "dropped" && !covered).map(({ key }) => key)
+    const stacking = { branches, target: merged.work.target, base: bench.base, conflict, dropped }
+    return { text, instructions, stacking }
   })

@@ -63,8 +63,8 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
           complete(stored, projects.get(stored.story.project), notYet(stored)),
         )
         const decided = decideAll(facts, {
-          stories: run.pause || run.until === "one" ? 1 : run.parallel,
-          probe: run.pause?.story,
+          stories: run.until === "one" ? 1 : run.parallel,
+          probe: run.pause && { story: run.pause.story, underWay: run.claimed.has(run.pause.probe ?? "") },
           countsPeople: run.scope._tag !== "List",
         })
         return { ...inScope, stories: new Map(decided.map((each) => [each.facts.story.key, each])) }

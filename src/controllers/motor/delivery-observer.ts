@@ -52,7 +52,9 @@ export const finishIfMerged = (story: Story): Query<void> =>
 /** Merging a child into its parent moves the parent's head. Both are the motor's work, so that head is approved too. */
 const approveCarrier = (child: Story): Effect.Effect<void, OrqError, Database | Settings> =>
   Effect.gen(function* () {
-    const merges = child.mergeRequests.flatMap(({ mergeCommit }) => mergeCommit ?? [])
+    const merges = child.mergeRequests.flatMap(
+      ({ state, mergeCommit, head }) => (state === "mesclada" && (mergeCommit ?? head)) || [],
+    )
     if (merges.length === 0) return
     for (const parent of yield* read(dependenciesElsewhere([child]))) {
       const carrier = parent.mergeRequests.find(({ head }) => head !== null && merges.includes(head))

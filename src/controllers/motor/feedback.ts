@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { Forge } from "../../adapters/forge/forge.ts"
 import { Credentials, Secrets } from "../../adapters/secrets.ts"
 import type { Delivery } from "../../domain/deliveries/delivery.ts"
@@ -16,10 +17,12 @@ import { findClaim } from "../../store/motor/claims.ts"
 import { addCause, dropOpenCauses, readCauses } from "../../store/motor/turns.ts"
 import { amendWork } from "../../store/motor/work.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
+import type { Variables } from "../../system/settings.ts"
 import { defaultPace } from "../pace.ts"
 import { readDecisions } from "./decisions.ts"
-import type { Run } from "./run-state.ts"
+import { type Run, resumeAfter } from "./run-state.ts"
 import type { MotorServices } from "./services.ts"
+import { pauseOn } from "./setbacks.ts"
 
 const kinds = ["ci", "revisao"] as const
 
@@ -37,21 +40,36 @@ const causeOf = (
   thread,
 })
 
+/** One story at a time, so that a vault that is down is asked once. Undefined during a pause. */
+const credentialsOf = (
+  run: Run,
+  { secrets }: DeclaredProject,
+): Effect.Effect<Variables | undefined, never, MotorServices> =>
+  Effect.gen(function* () {
+    if (yield* run.isPaused) return undefined
+    return yield* Effect.zipLeft((yield* Secrets).resolve(secrets), resumeAfter(run, "feedback"))
+  }).pipe(
+    Effect.catchAll((error) => Effect.as(pauseOn(run, error, "feedback"), undefined)),
+    run.oneAtATime,
+  )
+
 /** The open causes become what the MR asks for now, so a thread that was resolved meanwhile costs no turn. */
 const readFeedback = (
+  run: Run,
   { story, causes }: Facts,
   project: DeclaredProject,
   delivery: Delivery,
 ): Effect.Effect<void, ReconcileError, MotorServices> =>
   Effect.gen(function* () {
-    const { resolve, redact } = yield* Secrets
+    const credentials = yield* credentialsOf(run, project)
+    if (credentials === undefined) return
+    const { redact } = yield* Secrets
     const ref = yield* parseMergeRequestUrl(delivery.id)
     const handled = causes.filter((cause) => !isOpenCause(cause)).map(({ evidence }) => evidence)
     const options = { kinds: kinds.filter((kind) => project.reactTo.includes(kind)), bots: project.bots, handled }
     const asking = (yield* Suspensions).guard(ref)((yield* Forge).feedback(ref, options))
     const activity = activityMark(project, delivery)
-    const feedback =
-      activity === null ? [] : yield* Effect.provideService(asking, Credentials, yield* resolve(project.secrets))
+    const feedback = activity === null ? [] : yield* Effect.provideService(asking, Credentials, credentials)
     yield* write(
       Effect.gen(function* () {
         // A round that began meanwhile makes this reading stale. It is read again afterwards.
@@ -83,7 +101,7 @@ export const feedback = (run: Run): Effect.Effect<Controller, never, MotorServic
     return {
       name: "retorno",
       every: defaultPace.remote,
-      wakeups: (yield* Changes).any,
+      wakeups: Stream.merge((yield* Changes).any, run.wakeups),
       targets: Effect.map(withNews, (all) =>
         all.map(([{ story }, , { activity }]) => ({ key: story.key, generation: activity ?? "" })),
       ),
@@ -91,7 +109,7 @@ export const feedback = (run: Run): Effect.Effect<Controller, never, MotorServic
         Effect.flatMap(withNews, (all) =>
           Effect.forEach(
             all.filter(([{ story }]) => story.key === key),
-            (news) => readFeedback(...news),
+            (news) => readFeedback(run, ...news),
           ),
         ).pipe(Effect.as(settled), Effect.provide(services)),
     }

@@ -86,10 +86,10 @@ export const pause = (
   action?: string,
 ): Effect.Effect<void, never, Database> =>
   Effect.gen(function* () {
+    const circumstances = { now: yield* Clock.currentTimeMillis, following: run.until === "ended" }
     const before = run.pause
     if (before && isOneShot(run)) return
-    const following = run.until === "ended"
-    run.pause = pauseAfter(before, { outage, story, action }, { now: yield* Clock.currentTimeMillis, following })
+    run.pause = pauseAfter(before, { outage, story, action }, circumstances)
     if (run.pause === before) return
     // The cause may be one that a check finds at no cost.
     run.checkedProjects.clear()
@@ -102,6 +102,12 @@ export const pause = (
     if (pausedUntil) yield* Effect.log(`em pausa até ${pausedUntil}: ${message}`)
     yield* run.wake
   })
+
+/** Takes up a claim. After a pause, the story is the one that finds out whether the outage is over. */
+export const hold = (run: Run, key: string, claimed: Claimed): void => {
+  run.claimed.set(key, claimed)
+  run.pause &&= { ...run.pause, probe: key }
+}
 
 /** After a pause, the first story to get past the action that failed lets the others start again. */
 export const resumeAfter = (run: Run, action: string | undefined): Effect.Effect<void, never, Database> =>

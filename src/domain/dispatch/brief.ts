@@ -58,12 +58,18 @@ export interface Stacking {
   readonly base: string
   /** What is left of a merge of them that did not go through. */
   readonly conflict: string | undefined
+  /** The dependencies whose deliveries were closed without a merge. */
+  readonly dropped: ReadonlyArray<string>
 }
 
-export const stackingRules = ({ branches, target, base, conflict }: Stacking): ReadonlyArray<string> => {
-  if (branches.length === 0) return []
+export const stackingRules = ({ branches, target, base, conflict, dropped }: Stacking): ReadonlyArray<string> => {
+  const doubts = dropped.map(
+    (key) => `${key}, da qual esta US depende, foi descartada sem merge. Pergunte como seguir antes de começar.`,
+  )
+  if (branches.length === 0) return doubts
   const all = branches.join(", ")
   return [
+    ...doubts,
     conflict
       ? `Esta US parte de ${all}. Antes de tudo, conclua o merge delas. ${conflict.replaceAll("\n", " ")}`
       : `O código de ${all}, ainda sem merge, já está na sua branch.`,

@@ -68,7 +68,7 @@ export const motorRules = ({ project: { verify }, branch, stackedOn, labels }: A
 const requests: Record<CauseKind, string> = {
   inicial: "",
   conflito:
-    "Resolva os conflitos nos arquivos, preservando a intenção dos dois lados. Não rode `git merge` nem `git add`: o orq conclui o merge.",
+    "Resolva os conflitos nos arquivos, preservando a intenção dos dois lados, e faça só isso neste turno. Não rode `git merge` nem `git add`: o orq conclui o merge.",
   verificar: "A verificação falhou. Corrija a causa, sem enfraquecer os testes nem o comando de verificação.",
   hook: "Um hook do repositório recusou a mudança. Corrija a causa. Só dê outro `titulo` se foi ele o recusado.",
   revisor: "Um revisor leu a mudança e pediu correções. Atenda ao que procede.",
@@ -102,7 +102,7 @@ export const turnSections = (turn: NextTurn, template: string | undefined): Read
 /** For a conversation that already has the brief. */
 export const followUpOf = (turn: NextTurn): string =>
   paragraphs(
-    turn.kind === "inicial" && "O turno anterior não chegou ao fim. Continue a US de onde ela parou.",
+    turn.kind === "inicial" && "A US ainda não foi concluída. Continue-a de onde ela parou.",
     ...causeSections(turn),
   )
 

@@ -6,11 +6,17 @@ import type { Facts } from "./facts.ts"
 import { undelivered } from "./turn.ts"
 import { isDelivered } from "./work.ts"
 
+export interface Probe {
+  /** It met the outage, and so goes first. */
+  readonly story: string | undefined
+  readonly underWay: boolean
+}
+
 export interface Capacity {
   /** Stories at once in all; without it, each project's `paralelo` applies. */
   readonly stories: number | undefined
-  /** The story that goes first, having met the last outage. */
-  readonly probe: string | undefined
+  /** After an outage, one story tries before the rest. Those that were already running do not stand in its way. */
+  readonly probe: Probe | undefined
   /** A wave is worked as a whole, so stories that people have in it count against its cap. */
   readonly countsPeople: boolean
 }
@@ -34,7 +40,7 @@ export const queueCondition = (conditions: ReadonlyArray<QueueCondition>, ownOrd
 
 /** Interrupted work and open deliveries come before new stories, and those that have failed go to the back. */
 const rank = ({ story, work, turns, hasClaim, attempts, listed }: Facts, { probe }: Capacity): number => {
-  if (story.key === probe) return -3
+  if (story.key === probe?.story) return -3
   if (hasClaim || (!attempts && undelivered(turns).length > 0)) return -2
   if (attempts && !listed) return attempts.failures
   return isDelivered(story, work) ? -1 : 0
@@ -59,16 +65,23 @@ export const decideAll = (all: ReadonlyArray<Facts>, capacity: Capacity): Readon
   const inAll = capacity.stories ?? Math.max(1, ...all.map(({ project }) => project?.parallel ?? 1))
 
   const fits = ({ story, wave, project }: Facts): boolean => {
+    if (running.length >= inAll) return false
     const inProject = running.filter((other) => other.story.project === story.project)
     const inWave = [...running, ...withPeople].filter((other) => other.wave.id === wave.id)
-    if (running.length >= inAll || inProject.length >= (capacity.stories ?? project?.parallel ?? 1)) return false
+    if (inProject.length >= (capacity.stories ?? project?.parallel ?? 1)) return false
     if (wave.order === "estrita" && inWave.some((other) => running.includes(other))) return false
     return inWave.length < (wave.maxParallel ?? Infinity)
   }
-  for (const facts of line) if (fits(facts)) running.push(facts)
+  const mayStart = capacity.probe ? Number(!capacity.probe.underWay) : Infinity
+  const starting = new Set<Facts>()
+  for (const facts of line) {
+    if (starting.size >= mayStart || !fits(facts)) continue
+    starting.add(facts)
+    running.push(facts)
+  }
 
   return decided.map(({ facts, decision }) =>
-    decision.action === "claim" && !running.includes(facts)
+    decision.action === "claim" && !starting.has(facts)
       ? { facts, decision: { action: "wait", condition: noSlot } }
       : { facts, decision },
   )

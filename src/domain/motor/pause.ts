@@ -13,6 +13,8 @@ export interface Pause {
   /** The story that met the outage, which is the first to try again. */
   readonly story: string | undefined
   readonly action: string | undefined
+  /** The story that was last claimed since `until`. */
+  readonly probe?: string | undefined
 }
 
 const firstPause = Duration.toMillis("1 minute")

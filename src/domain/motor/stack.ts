@@ -1,6 +1,6 @@
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import type { Story } from "../waves/story.ts"
-import { deliveryOf, isCarried, type Work } from "./work.ts"
+import { deliveryOf, isCarried, isStacked, type Work } from "./work.ts"
 
 /** A dependency, direct or not, that has delivered code to the story's own repository. */
 export interface Parent {
@@ -48,10 +48,10 @@ export const followedParents = (parents: ReadonlyArray<Parent>, work: Work): Rea
     ({ key, state, covered }) => !covered && (key in work.parents || (state === "open" && work.pushedHead === null)),
   )
 
-/** The delivered head cannot be merged into its target. */
+/** The delivered head cannot be merged into the base. Until its parents are merged, that is theirs to solve. */
 export const isInConflict = (story: Story, work: Work): boolean => {
   const delivery = deliveryOf(story, work)
-  if (delivery === undefined || isFinished(delivery) || delivery.head === null) return false
+  if (delivery === undefined || isFinished(delivery) || delivery.head === null || isStacked(work)) return false
   return delivery.conflict === true || work.conflictingHead === delivery.head
 }
 
@@ -61,13 +61,16 @@ export const upstreamMark = (
   work: Work,
   parents: ReadonlyArray<Parent>,
   solvesConflicts: boolean,
-): string =>
-  [
+): string => {
+  const conflicting = solvesConflicts && isInConflict(story, work) ? deliveryOf(story, work) : undefined
+  return [
     ...followedParents(parents, work)
       .filter(({ state }) => state !== "open" || !isCarried(story, work))
       .map(({ key, state, delivery }) => `${key}@${state === "open" ? delivery.head : state}`),
-    ...(solvesConflicts && isInConflict(story, work) ? [`conflito@${deliveryOf(story, work)?.head}`] : []),
+    // A forge may tell of a conflict that a push has just solved, and later of a real one at the same head.
+    ...(conflicting ? [`conflito@${conflicting.head}@${conflicting.since}`] : []),
   ].join(" ")
+}
 
 /** Whether the mark names anything that the branch was not brought up to. */
 export const isBehind = ({ syncedWith }: Work, mark: string): boolean =>

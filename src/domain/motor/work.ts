@@ -107,8 +107,12 @@ export const workToResume = (story: Story, project: Project, stored: Work | unde
   return exists ? stored : newWork(story, project, stored.round)
 }
 
-export const isParentBranch = ({ target, proposed }: Work, branch: string | null): boolean =>
-  branch !== null && (branch === target || branch === proposed?.target)
+/** It holds the code of a dependency that was unmerged when it last looked. */
+export const isStacked = ({ parents }: Work): boolean => Object.keys(parents).length > 0
+
+/** A forge may move a stacked MR from its parent's branch to a grandparent's, so any but the base counts. */
+export const isParentBranch = (work: Work, branch: string | null): boolean =>
+  branch !== null && branch !== work.base && (isStacked(work) || branch === work.proposed?.target)
 
 /** Its MR was merged into a parent's branch, which now carries it to the base. */
 export const isCarried = (story: Story, work: Work): boolean =>

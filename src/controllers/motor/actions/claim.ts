@@ -23,7 +23,7 @@ import { changeStatus } from "../../../store/waves/story-status.ts"
 import { reopenStory } from "../../cleanup/reopen.ts"
 import { checkProject } from "../../projects/check.ts"
 import { decideInRun } from "../decisions.ts"
-import { pause, type Run } from "../run-state.ts"
+import { hold, pause, type Run } from "../run-state.ts"
 import type { Task } from "../services.ts"
 import { setbackOf } from "../setbacks.ts"
 import { loadWorkspace, type StoryWorkspace, textOf } from "../workspace.ts"
@@ -164,7 +164,7 @@ export const claim = (run: Run, facts: Facts): Task<void> =>
       yield* closeAbandonedTurn(story, workspace.paths, turn)
     yield* reopenResources(story, work)
     const taken = yield* takeSlot(run, story, work).pipe(
-      Effect.tap((taken) => taken && run.claimed.set(story.key, { ...workspace, text, forge })),
+      Effect.tap((taken) => taken && hold(run, story.key, { ...workspace, text, forge })),
       Effect.uninterruptible,
     )
     if (!taken) return

@@ -95,7 +95,9 @@ export const collect = (context: Context): Task<void> =>
     if (turn?.cause === "conflito" && pendingMerge(worktree).length > 0) yield* concludeMerge(context, tree)
     let head = yield* resolveCommit(worktree)
     const history = yield* ownHistory(worktree, knownCommits(context))
-    const unchanged = turn && !isFeedback(turn.cause) && (yield* changesNothing(context, tree, history, head.tree))
+    // An agent that was resolving its dependencies' conflict may have gone on to do the story in that turn.
+    const mustChange = turn && undelivered(turns).every(({ cause }) => cause !== "conflito") && !isFeedback(turn.cause)
+    const unchanged = mustChange && (yield* changesNothing(context, tree, history, head.tree))
     if (yield* needsNewCommits(context, history)) {
       yield* uncommit(worktree, knownCommits(context), anchors(work))
       head = yield* resolveCommit(worktree)

@@ -92,6 +92,21 @@ const update = (
     }
   })
 
+/** Asks about the parents before an MR is opened on them: the branch of one that was just merged may be gone. */
+const hasParentEnded = (context: Context, destination: ResolvedProject): Task<boolean> =>
+  Effect.gen(function* () {
+    const { parents, work } = context
+    const ended = new Map<string, ObservedMergeRequest>()
+    for (const { key, state, delivery } of parents) {
+      if (state !== "open" || !(key in work.parents) || delivery.url === null) continue
+      const ref = yield* parseMergeRequestUrl(delivery.url)
+      const observed = yield* askForge(context, destination, (forge) => forge.get(ref))
+      if (isFinished(observed)) ended.set(delivery.url, observed)
+    }
+    if (ended.size > 0) yield* write(storeMergeRequests(ended))
+    return ended.size > 0
+  })
+
 /** Makes the story's MR, or its branch delivery, stand for the pushed head. */
 export const propose = (context: Context): Task<void> =>
   Effect.gen(function* () {
@@ -106,6 +121,7 @@ export const propose = (context: Context): Task<void> =>
       return yield* write(Effect.zipRight(delivery, remember))
     }
 
+    if (work.proposed === null && (yield* hasParentEnded(context, destination))) return
     const found = yield* askForge(context, destination, (forge) => forge.findByBranch(destination, bench.branch))
     // An MR that has ended stays the story's, unless it is from before this work or never reached the base.
     const isOurs =
@@ -121,7 +137,8 @@ export const propose = (context: Context): Task<void> =>
       yield* linkMergeRequest(yield* getStory(story), ref)
       if (isCarried(story, work)) yield* dropBranchDelivery(story, bench)
       yield* storeMergeRequests(new Map([[ref.url, observed]]))
-      yield* remember
+      // Merged into its parent's branch just now, it still needs a delivery that reaches the base.
+      if (!isCarried(yield* getStory(story), work)) yield* remember
     })
     const missedThisHead = isFinished(observed) && observed.head !== proposed.head
     yield* recordResources(story, { approved: missedThisHead ? {} : { [ref.url]: proposed.head } }, link)

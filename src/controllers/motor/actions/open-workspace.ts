@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { local, run } from "../../../adapters/git/bench-calls.ts"
 import { pendingMerge, resolveCommit } from "../../../adapters/git/history.ts"
@@ -112,6 +113,6 @@ const reopen = (context: Context): Task<void> =>
 export const openWorkspace = (context: Context): Task<void> =>
   Effect.gen(function* () {
     // A git that outlived the last motor may still be making it.
-    if (context.work.start === null && context.hasClaim) yield* settle(context.bench)
+    if (context.work.start === null && existsSync(context.bench.worktree)) yield* settle(context.bench)
     yield* hasWorktree(context.bench) ? reopen(context) : create(context)
   })

@@ -27,6 +27,10 @@ interface Source {
   readonly tip: string
 }
 
+interface ParentSource extends Source {
+  readonly key: string
+}
+
 const openParents = ({ parents, work }: Context): ReadonlyArray<Parent> =>
   followedParents(parents, work).filter(({ state }) => state === "open")
 
@@ -37,7 +41,7 @@ const inClone = ({ bench }: Context, commit: string | null | undefined): Task<st
   commit ? Effect.flatMap(Git, (git) => git.commitOf(bench.repo, commit)) : Effect.succeed(undefined)
 
 /** A parent's branch may be gone from the remote before its merge has been seen. */
-export const openParentTips = (context: Context, tips: Tips): Task<ReadonlyArray<Source & { readonly key: string }>> =>
+export const openParentTips = (context: Context, tips: Tips): Task<ReadonlyArray<ParentSource>> =>
   Effect.forEach(openParents(context), ({ key, delivery }) =>
     Effect.gen(function* () {
       const branch = delivery.sourceBranch ?? delivery.label
@@ -47,18 +51,38 @@ export const openParentTips = (context: Context, tips: Tips): Task<ReadonlyArray
     }),
   )
 
-/** The merged parents whose commits the base does not have. */
-const findSquashes = (context: Context, baseTip: string): Task<ReadonlyArray<Squash>> =>
+/** The heads of a parent that the branch may hold, and that `tip` lacks although it has their content. */
+const supersededHeads = (context: Context, { key, delivery }: Parent, tip: string): Task<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const heads = yield* Effect.forEach(new Set([delivery.head, context.work.parents[key]]), (id) =>
+      inClone(context, id),
+    )
+    const known = heads.filter((head) => head !== undefined)
+    return yield* Effect.filter(known, (head) => contains(context.bench.repo, tip, head), { negate: true })
+  })
+
+/** The parents whose commits were replaced: by a squash or a rebase into the base, or by a rebase of their branch. */
+const findSquashes = (
+  context: Context,
+  open: ReadonlyArray<ParentSource>,
+  baseTip: string,
+): Task<ReadonlyArray<Squash>> =>
   Effect.gen(function* () {
     const { bench, parents, work } = context
     const squashes: Array<Squash> = []
-    for (const { key, delivery } of parents.filter(({ state }) => state === "merged")) {
-      const head = (yield* inClone(context, delivery.head)) ?? (yield* inClone(context, work.parents[key]))
-      if (head === undefined || (yield* contains(bench.repo, baseTip, head))) continue
-      const told = yield* inClone(context, delivery.mergeCommit)
+    for (const parent of parents.filter(({ state }) => state === "merged")) {
+      const heads = yield* supersededHeads(context, parent, baseTip)
+      if (heads[0] === undefined) continue
+      const told = yield* inClone(context, parent.delivery.mergeCommit ?? parent.delivery.head)
       const isInBase = told !== undefined && (yield* contains(bench.repo, baseTip, told))
-      const landed = isInBase ? told : yield* landingCommit(bench.repo, head, baseTip)
-      squashes.push({ head, landed: landed ?? baseTip })
+      const landed = (isInBase ? told : yield* landingCommit(bench.repo, heads[0], baseTip)) ?? baseTip
+      squashes.push(...heads.map((head) => ({ head, landed })))
+    }
+    for (const { key, tip } of open) {
+      const head = work.parents[key]
+      const wasRewritten =
+        head && !(yield* contains(bench.repo, tip, head)) && !(yield* contains(bench.repo, head, tip))
+      if (wasRewritten) squashes.push({ head, landed: tip })
     }
     return squashes
   })
@@ -68,7 +92,7 @@ const needsBase = (context: Context, open: ReadonlyArray<Source>): Task<boolean>
   Effect.gen(function* () {
     const { story, project, bench, parents, work } = context
     if (followedParents(parents, work).some(({ state }) => state === "merged")) return true
-    if (project.reactTo.includes("conflito") && isInConflict(story, work) && work.target === null) return true
+    if (project.reactTo.includes("conflito") && isInConflict(story, work)) return true
     const [first] = open
     if (first === undefined || work.pushedHead !== null) return false
     // An open parent may have started before another dependency was merged.
@@ -145,7 +169,7 @@ export const takeIn = (context: Context): Task<void> =>
       // What `preparar` changed would be in the merge's way, and may be out of date after it.
       if (work.toolChanges && work.tree) yield* restoreFiles(worktree, work.tree, paths.tmpFolder)
       yield* learn(context, { toolChanges: null, prepared: false })
-      const squashes = yield* findSquashes(context, baseTip)
+      const squashes = yield* findSquashes(context, open, baseTip)
       for (const source of lacking) {
         // With nothing of ours to add, the branch is whatever others made of it, a rebase included.
         const isTheirs = source.tip === remoteTip && work.head === work.pushedHead
