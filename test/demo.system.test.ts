@@ -5,16 +5,17 @@ import { promisify } from "node:util"
 import { expect, test } from "vitest"
 import { root, scratchDir } from "./support/orq.ts"
 
-test("the demo delivers, merges, cleans and closes its wave, and leaves nothing behind", async () => {
+test("the demo stacks, repairs and reports, then merges, cleans and closes its wave, and leaves nothing behind", async () => {
   const scratch = scratchDir()
   const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch }
   const { stdout } = await promisify(execFile)(process.execPath, [join(root, "scripts/demo/main.mjs")], { env })
   const [last, repository] = stdout.split("▸").at(-1)?.split("O repositório") ?? []
 
-  expect(stdout).toMatch(/#3 .* Rev .* orq\/loja-3 pronta/)
+  expect(stdout).toMatch(/4 entregues.*\n5 turnos .* US\$ 2,10/)
+  expect(stdout).toMatch(/3\. loja\/3 .* depois de loja\/1/)
   expect(last).toContain("loja · sem onda aberta")
   expect(last?.match(/✗ binario_ausente/g)).toHaveLength(3)
-  expect(repository?.match(/Merge branch/g)).toHaveLength(3)
+  expect(repository?.match(/^\* /gm)).toHaveLength(5)
   expect(repository?.match(/\(.*\)/g)).toEqual(["(HEAD -> main, origin/main)"])
   expect(readdirSync(scratch)).toEqual([])
 })

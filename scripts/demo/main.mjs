@@ -28,29 +28,34 @@ async function leave(code) {
 
 const frame = () => orq("tui", "--once", "--todos", "--largura", String(Math.min(process.stdout.columns || 100, 120)))
 
-/** On a terminal the TUI is showing it already, so the caption waits for the end. */
-async function scene(caption) {
-  transcript.push(`▸ ${caption}`)
+/** On a terminal the TUI is showing it already, so the caption and any other output wait for the end. */
+async function scene(caption, output) {
+  transcript.push(output ? `▸ ${caption}\n\n${output}` : `▸ ${caption}`)
   if (live) await sleep(2000)
-  else console.log(`\n▸ ${caption}\n\n${await frame()}`)
+  else console.log(`\n▸ ${caption}\n\n${output ?? (await frame())}`)
 }
 
-const wave = async () => JSON.parse(await orq("onda", "ver", "1"))
-
 async function until(what, holds) {
-  for (const deadline = Date.now() + 120_000; !holds(await wave()); await sleep(200)) {
+  const snapshot = async () => JSON.parse(await orq("snapshot"))
+  for (const deadline = Date.now() + 120_000; !holds(await snapshot()); await sleep(300)) {
     if (Date.now() > deadline) throw new Error(`${what} não aconteceu:\n${await orq("explicar", "--onda", "1")}`)
   }
 }
 
-/** What a person does after reviewing: a merge on the remote, of which orq is not told. */
-async function mergeDeliveries() {
-  const ready = (await wave()).us.flatMap(({ entregas }) => entregas).filter(({ estado }) => estado !== "mesclada")
-  for (const { branch } of ready) await git("-C", repo, "merge", "--no-ff", "--no-edit", branch)
-  await git("-C", repo, "push", "origin", "HEAD:main")
-  await until("o merge ser visto", ({ us }) =>
-    us.every(({ entregas }) => entregas.every(({ estado }) => estado === "mesclada")),
-  )
+/** Waits for something to be true of the stories that the motor has started. */
+const untilStories = (what, holds) => until(what, ({ motor }) => holds(motor.us))
+
+/** What a person does in the morning: squash merges on the remote, of which orq is not told. */
+async function mergeInOrder() {
+  const { entregues } = JSON.parse(await orq("relatorio"))
+  for (const { us: key, titulo, branch } of entregues) {
+    await untilStories(`${key} sair da pilha`, (stories) =>
+      stories.some(({ us, passo, empilhada_sobre }) => us === key && passo === null && empilhada_sobre.length === 0),
+    )
+    await git("-C", repo, "merge", "--squash", `origin/${branch}`)
+    await git("-C", repo, "commit", "--message", titulo)
+    await git("-C", repo, "push", "origin", "HEAD:main")
+  }
 }
 
 /** A coordinator that works by hand, with a Herdr, a Taiga and a GitLab that this demo does not have. */
@@ -78,20 +83,22 @@ async function play() {
   await orq("aplicar", "-f", beside("ondas.yaml"))
   start(["daemon", "--intervalo-remoto", "1s"])
   if (live) start(["tui", "--todos"], "inherit").once("exit", () => stopping || leave(0))
-  await scene("orq aplicar -f ondas.yaml: três US, e a terceira depende da primeira")
+  await scene("orq aplicar -f ondas.yaml: quatro US, e a terceira depende da primeira")
 
-  await orq("motor", "run", "--onda", "1")
-  await scene("orq motor run --onda 1: duas branches entregues; a terceira US espera o merge")
-  await mergeDeliveries()
-  await scene("uma pessoa mescla as branches; o daemon vê o merge e limpa worktrees e branches")
-  await orq("motor", "run", "--onda", "1")
-  await scene("orq motor run --onda 1 de novo: só a US que faltava")
+  start(["motor", "run", "--onda", "1", "--acompanhar"])
+  await untilStories("o começo da noite", (stories) => stories.filter(({ turnos }) => turnos > 0).length >= 3)
+  await scene("orq motor run --onda 1 --acompanhar: três agentes lado a lado")
+  await untilStories("a pilha e o conserto", (stories) => stories.reduce((sum, { turnos }) => sum + turnos, 0) >= 5)
+  await scene("a terceira US parte da branch da primeira; a segunda falhou na verificação e volta ao agente")
+  await untilStories("a entrega", (stories) => stories.every(({ entregue }) => entregue))
+  const report = await orq("relatorio", "--output", "text")
+  await scene("de manhã, orq relatorio diz o que mesclar, em que ordem, e quanto custou", report)
 
   await declareByHand()
   await scene("outro coordenador declara uma onda à mão; Herdr, GitLab e Taiga aparecem como ausentes")
-  await mergeDeliveries()
-  await until("o encerramento da onda", ({ encerrada_em }) => encerrada_em !== null)
-  await scene("último merge: o daemon limpa a US e encerra a onda da loja")
+  await mergeInOrder()
+  await until("o encerramento da onda", ({ motor }) => motor.us.length === 0)
+  await scene("uma pessoa mescla com squash; o motor atualiza a pilha, e o daemon limpa tudo e encerra a onda")
 
   const last = live && (await frame())
   await stopAll()

@@ -37,6 +37,13 @@ export async function setUpProject() {
   await git("clone", "origem.git", repo)
   await git("-C", repo, "commit", "--allow-empty", "--message", "Começa a loja")
   await git("-C", repo, "push", "origin", "HEAD:main")
-  const loja = { repo, tracker: "nenhum", entrega: "branch", agente: { tipo: "comando", argv: [beside("agent.sh")] } }
+  const loja = {
+    repo,
+    tracker: "nenhum",
+    entrega: "branch",
+    paralelo: 3,
+    verificar: ["/bin/sh", "-c", "! grep TODO *.txt"],
+    agente: { tipo: "comando", argv: [beside("agent.sh")] },
+  }
   writeFileSync(env.ORQ_PROJETOS, JSON.stringify({ versao: 1, projetos: { loja } }))
 }

@@ -178,10 +178,13 @@ export const motor = (run: Run): Effect.Effect<Controller, never, MotorServices>
       return Effect.ignore(write(releaseClaim(storyOfKey(key), "o motor foi parado")))
     }
 
+    // Each wake-up reads the whole scope, and in a one-shot run every write of this process is the motor's own.
+    const { any, foreign } = yield* Changes
+
     return {
       name: motorConditions,
       every: "15 seconds",
-      wakeups: Stream.merge((yield* Changes).any, run.wakeups),
+      wakeups: Stream.merge(isOneShot(run) ? foreign : any, run.wakeups),
       targets: Effect.provide(targets, services),
       reconcile: (key) => Effect.provide(reconcile(key), services),
       shutdown: Effect.provide(

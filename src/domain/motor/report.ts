@@ -11,9 +11,9 @@ import { isHandedOver, openQuestions, type Story } from "../waves/story.ts"
 import type { StoredFacts } from "./facts.ts"
 import { Spending, spendingOf } from "./spending.ts"
 import { mainDelivery } from "./stack.ts"
-import type { MotorView } from "./state.ts"
+import { type MotorView, willTake } from "./state.ts"
 import { nextTurn, type Turn } from "./turn.ts"
-import { isCarried } from "./work.ts"
+import { isCarried, isDelivered } from "./work.ts"
 
 const storyFields = {
   story: key("us", Schema.String),
@@ -126,17 +126,18 @@ const failureOf = (
     : undefined
 }
 
-/** A delivered story waits only for an answer or a turn. For its merge there is the order. */
-const waitOf = (
-  { story, causes }: StoredFacts,
-  reasonsOf: (story: Story) => ReadonlyArray<Finding>,
-): Hold | undefined => {
+/** A delivered story waits only for an answer or for the motor. For its merge there is the order. */
+const waitOf = (facts: StoredFacts, reasonsOf: (story: Story) => ReadonlyArray<Finding>): Hold | undefined => {
+  const { story, causes, parents, work } = facts
   const [question] = openQuestions(story)
   if (question) return { ...openQuestion(question), message: question.text }
   if (!isHandedOver(story)) return reasonsOf(story)[0]
-  const next = nextTurn(causes)?.causes[0]
-  const isOpen = mainDelivery(story)?.state !== "mesclada"
-  return next && isOpen ? { message: next.summary, command: reasonsOf(story)[0]?.command ?? null } : undefined
+  if (mainDelivery(story)?.state === "mesclada" || !isDelivered(story, work)) return undefined
+  const merged = parents.find(({ key, state }) => state === "merged" && work?.parents[key])
+  const message = merged
+    ? `${merged.key} foi mesclada, e esta ainda não recebeu a base`
+    : nextTurn(causes)?.causes[0]?.summary
+  return message === undefined ? undefined : { message, command: `orq motor run --onda ${story.waveId}` }
 }
 
 export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): Report => {
@@ -156,7 +157,10 @@ export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: Re
     const entry = { story: story.key, title: story.title, waveId: story.waveId, ...spendingOf(recent(facts)) }
     const failure = failureOf(facts, delivery, lastFailures.get(story.key))
     const hold = failure ?? waitOf(facts, reasonsOf)
-    if (hold) (failure ? failures : waiting).push({ ...entry, message: hold.message, command: hold.command })
+    // A second motor would be refused, and the one that is running will get to the story.
+    const command =
+      hold?.command?.startsWith("orq motor run") && willTake(motor, story) ? "orq motor log" : hold?.command
+    if (hold) (failure ? failures : waiting).push({ ...entry, message: hold.message, command: command ?? null })
     if (!delivery || !isHandedOver(story) || delivery.state === "fechada") continue
 
     const { url, sourceBranch: branch, state, pipeline, conflict } = delivery

@@ -36,12 +36,12 @@ const abortRebase = (context: Context, turn: Turn | undefined): Task<never> =>
   })
 
 /** An amend or a rebase left out a commit that the branch must have, or a commit holds what a tool changed. */
-const needsNewCommits = (context: Context, history: OwnHistory): Task<boolean> =>
+const needsNewCommits = (context: Context, history: OwnHistory, head: string): Task<boolean> =>
   Effect.gen(function* () {
     const { bench, work } = context
     const seen = history.forks.map(({ id }) => id)
     for (const anchor of anchors(work).filter((id) => !seen.includes(id))) {
-      if (!(yield* contains(bench.worktree, "HEAD", anchor)) && !pendingMerge(bench.worktree).includes(anchor))
+      if (!(yield* contains(bench.worktree, head, anchor)) && !pendingMerge(bench.worktree).includes(anchor))
         return true
     }
     const tools = byTools(work)
@@ -98,7 +98,7 @@ export const collect = (context: Context): Task<void> =>
     // An agent that was resolving its dependencies' conflict may have gone on to do the story in that turn.
     const mustChange = turn && undelivered(turns).every(({ cause }) => cause !== "conflito") && !isFeedback(turn.cause)
     const unchanged = mustChange && (yield* changesNothing(context, tree, history, head.tree))
-    if (yield* needsNewCommits(context, history)) {
+    if (yield* needsNewCommits(context, history, head.id)) {
       yield* uncommit(worktree, knownCommits(context), anchors(work))
       head = yield* resolveCommit(worktree)
     }
