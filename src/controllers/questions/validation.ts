@@ -9,8 +9,9 @@ import type { ReconcileError } from "../../reconcile/controller.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import type { NewQuestion } from "../../store/questions/questions.ts"
-import { findSpecToValidate } from "../../store/questions/validations.ts"
 import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
+import { requireSpec } from "../../store/specs/registration.ts"
+import { getStory } from "../../store/waves/stories.ts"
 
 export const validationServices = Layer.merge(Forge.Default, Suspensions.DefaultWithoutDependencies)
 
@@ -25,12 +26,13 @@ export const prepareValidation = (
   Effect.gen(function* () {
     const database = yield* Database
     const { guard } = yield* Suspensions
+    const findSpec = Effect.flatMap(getStory(story), (found) => requireSpec(found, "uso"))
     yield* database.ensureWritable
-    const { url, version } = yield* database.read(findSpecToValidate(story))
+    const { mergeRequestUrl: url, version } = yield* database.read(findSpec)
     const mr = yield* parseMergeRequestUrl(url)
     const { head } = yield* guard(mr, options)((yield* Forge).get(mr))
     if (!head) return yield* problem("forja_indisponivel", `a forja não deu o head de ${url}`)
-    return Effect.flatMap(findSpecToValidate(story), (present) =>
+    return Effect.flatMap(findSpec, (present) =>
       present.version === version
         ? Effect.succeed({ ...validationOf(story), validationSha: head })
         : problem("forja_indisponivel", `a spec de ${storyKey(story)} foi substituída agora`, "repita o comando"),

@@ -74,7 +74,7 @@ const readFiles = (tracked: TrackedSpec, force: boolean): Step =>
 const compare = (tracked: TrackedSpec): Step =>
   Effect.gen(function* () {
     const { spec, mergeRequest } = tracked
-    if (spec.approvedSha === null || !(isComparisonDue(tracked) || mergeRequest.error)) return
+    if (spec.approvedSha === null || !isComparisonDue(tracked)) return
     if (mergeRequest.error) return yield* new SourceFailure(mergeRequest.error)
     const known = spec.comparisonError ? null : spec.comparison
     const comparison = yield* compareSpec(spec, spec.approvedSha, { known })

@@ -41,7 +41,7 @@ export const Report = Schema.Struct({
   items: key("itens", Schema.NullOr(Schema.Array(Item))),
   acted: key("agiu", Schema.Boolean),
   complete: key("completa", Schema.Boolean),
-  warnings: key("avisos", Strings),
+  warnings: optionalKey("avisos", Strings),
 })
 export type Report = typeof Report.Type
 
@@ -78,7 +78,7 @@ export const isPending = ({ state, shared }: Pick<Item, "state" | "shared">): bo
   (state === "preservado" && !shared) || state === "falhou"
 
 export const reportOf = (subject: string, dryRun: boolean, { refusal, items, warnings = [] }: Cleanup): Report => ({
-  warnings,
+  warnings: warnings.length > 0 ? warnings : undefined,
   subject,
   dryRun,
   refusal: refusal?.message,

@@ -30,21 +30,28 @@ export interface TrackedSpec extends StoryRef {
 
 export const isMerged = ({ mergeRequest }: TrackedSpec): boolean => mergeRequest.state === "mesclada"
 
+/** Times are in whole seconds, so within the merge's own second the commit that was read tells. */
+const isReadSinceMerge = ({ consultedAt, currentSha, readingFailed, mergeRequest }: TrackedSpec): boolean => {
+  const { since = "", head } = mergeRequest
+  return (
+    consultedAt !== null && !readingFailed && (consultedAt > since || (consultedAt === since && currentSha !== head))
+  )
+}
+
 /** A spec is followed while someone may be looking at it, and afterwards only until its MR ends, for a month at most. */
 export const isFollowed = (tracked: TrackedSpec, now: number): boolean => {
   const { endedAt, hasActiveLink, validating, consultedAt, mergeRequest } = tracked
   if (endedAt === null || hasActiveLink || validating.length > 0 || consultedAt === null) return true
-  const isOver = mergeRequest.state === "fechada" || (isMerged(tracked) && consultedAt >= (mergeRequest.since ?? ""))
+  const isOver = mergeRequest.state === "fechada" || (isMerged(tracked) && isReadSinceMerge(tracked))
   return !isOver && isWithin("30 days", endedAt, now)
 }
 
 /** A merged spec is read at its target branch, whose moves no observer reports. */
-export const isTipDue = ({ consultedAt, readingFailed, mergeRequest }: TrackedSpec, now: number): boolean =>
-  consultedAt === null ||
-  readingFailed ||
-  consultedAt <= (mergeRequest.since ?? "") ||
-  !isWithin("5 minutes", consultedAt, now)
+export const isTipDue = (tracked: TrackedSpec, now: number): boolean =>
+  !isReadSinceMerge(tracked) || !isWithin("5 minutes", tracked.consultedAt ?? "", now)
 
 export const isComparisonDue = ({ spec, mergeRequest }: TrackedSpec): boolean =>
   (spec.state === "aprovada" || spec.state === "mudou") &&
-  (spec.comparison === null || spec.headSha !== mergeRequest.head || spec.comparisonError !== null)
+  (spec.comparison === null ||
+    spec.headSha !== mergeRequest.head ||
+    (spec.comparisonError ?? mergeRequest.error) !== null)

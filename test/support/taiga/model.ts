@@ -21,6 +21,7 @@ export interface Fields {
   assignedTo: number | null
   assignedUsers: number[]
   blockedNote: string | null
+  epics?: { ref: number; subject: string; project: { slug: string } }[]
 }
 
 export interface Story extends Fields {
@@ -105,6 +106,7 @@ export const asListed = (story: Story) => {
     assigned_to: story.assignedTo,
     assigned_users: assigneesOf(story),
     tags: story.tags,
+    epics: story.epics ?? null,
     kanban_order: story.ref,
     backlog_order: story.ref,
     modified_date: "2026-10-01T12:00:00.000Z",
