@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -32,6 +33,8 @@ export class Process {
   /** Or at the first crash point of this name. */
   doom: string | undefined
   preempted = false
+  /** How many real promises it is waiting for. They take no simulated time. */
+  promises = 0
   readonly tasks: Array<() => void> = []
   readonly resources = new Map<unknown, () => void>()
   terminate = () => {}
@@ -198,6 +201,7 @@ export class Kernel {
       Kernel.running = process
       process.tasks.shift()?.()
       await promisesSettled()
+      while (process.alive && process.promises > 0) await setImmediate()
       Kernel.running = undefined
     }
   }

@@ -18,6 +18,8 @@ const preloaded = await Promise.all(
   }),
 )
 
+await Promise.all([import("picomatch"), import("../../src/adapters/secretlint.ts")])
+
 const program = { topics: preloaded, migrationWarnings: () => Effect.succeed([]) }
 
 /** `orq <line>`, from the parsing of its words on. */

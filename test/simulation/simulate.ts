@@ -1,22 +1,18 @@
 import "./system-calls.ts"
-import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs"
-import { tmpdir } from "node:os"
+import { cpSync, existsSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { setImmediate } from "node:timers/promises"
-import { afterAll, vi } from "vitest"
+import { vi } from "vitest"
 import { actionsIn } from "./actions.ts"
 import { Checker } from "./checker.ts"
 import { converge } from "./convergence.ts"
 import { Dice } from "./dice.ts"
 import { describeStep, type History, historyOf } from "./history.ts"
 import { startCommand } from "./programs.ts"
+import { scratch } from "./scratch.ts"
 import { coordinatorPane } from "./world/herdr.ts"
 import { makeTemplate } from "./world/repository.ts"
 import { World } from "./world/world.ts"
-
-// In memory if possible: most of a history's time would otherwise go to flushing files.
-const scratch = realpathSync(mkdtempSync(join(existsSync("/dev/shm") ? "/dev/shm" : tmpdir(), "orq-simulation-")))
-afterAll(() => rmSync(scratch, { recursive: true, force: true }))
 
 const template = join(scratch, "template")
 const home = join(scratch, "home")
@@ -33,7 +29,7 @@ async function prepareTemplate() {
 
 /** Plays one history to its end, or to the first rule that it breaks. */
 export async function simulate({ seed, git, steps }: History) {
-  // The test runner's own messages wait for the event loop, which a history never gives back.
+  // The test runner's own messages wait for the event loop, which a history seldom gives back.
   await setImmediate()
   // The timers that orq sets outside Effect's clock only repeat hints, and would do so at unseeded moments.
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] })

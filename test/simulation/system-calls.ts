@@ -1,6 +1,7 @@
 // What a simulated process does to SQLite and to files is real. These wrappers tell the kernel of it.
 import fs from "node:fs"
 import { syncBuiltinESMExports } from "node:module"
+import v8 from "node:v8"
 import Sqlite from "better-sqlite3"
 import { Kernel, type Process } from "./kernel.ts"
 
@@ -74,5 +75,18 @@ for (const name of [...reads, ...writes]) {
 }
 // orq opens a file this way only to flush it, and no simulated kill loses the page cache.
 intercept(fs.promises, "open", async () => ({ sync: async () => {}, close: async () => {} }))
+
+// Some promises need the event loop, as a lazy import does. The kernel runs nothing else until they settle.
+const { then } = Promise.prototype
+intercept(Promise.prototype, "then", (process, chain) => {
+  const promise = chain()
+  const settled = () => process.promises--
+  process.promises++
+  then.call(promise, settled, settled)
+  return promise
+})
+
+// A resident process turns the optimising compiler off, and here that would be everybody's.
+intercept(v8, "setFlagsFromString", () => {})
 
 syncBuiltinESMExports()

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { MergeState } from "../../../src/domain/deliveries/merge-request.ts"
+import { type MergeState, unknownFacts } from "../../../src/domain/deliveries/merge-request.ts"
 import { parseMergeRequestUrl } from "../../../src/domain/deliveries/merge-request-url.ts"
 import { failure } from "../../../src/domain/sources/source-failure.ts"
 import type { Kernel } from "../kernel.ts"
@@ -20,6 +20,11 @@ export const isOpen = ({ state }: { state: string | null }) => state !== "mescla
 
 /** `orq/api-11-r2` is of `api/11`. */
 export const storyOfBranch = (branch: string) => branch.replace(/^orq\/(\w+)-(\d+).*/, "$1/$2")
+
+const project = {
+  ...{ tool: "gh", host: "github.com", path: "loja/app" },
+  ...{ defaultBranch: "main", canPush: true, canOpenMergeRequests: true },
+}
 
 /** One project on one forge, at the level of orq's `Forge` service. */
 export class SimulatedForge {
@@ -57,7 +62,16 @@ export class SimulatedForge {
   #observed(pull: Pull) {
     const { url, state, head, branch } = this.current(pull)
     const health = { pipeline: "sucesso", approval: "nao_exigida", conflict: false }
-    return { state, head, webUrl: url, title: branch, sourceBranch: branch, targetBranch: "main", ...health }
+    return {
+      ...unknownFacts,
+      state,
+      head,
+      webUrl: url,
+      title: branch,
+      sourceBranch: branch,
+      targetBranch: "main",
+      ...health,
+    }
   }
 
   #reading(url: string) {
@@ -70,6 +84,10 @@ export class SimulatedForge {
   #openFrom = (branch: string) => this.pulls.find((pull) => pull.branch === branch && isOpen(pull))
 
   readonly service = {
+    locate: () => Effect.succeed(project),
+    resolveProject: () => this.link.call("resolve", () => Effect.succeed(project)),
+    approvedHead: () => this.link.call("approval", () => Effect.succeed(null)),
+    openInto: () => this.link.call("open into", () => Effect.succeed([])),
     observe: ({ refs }) =>
       this.link.call("observe", () => Effect.succeed(new Map(refs.map(({ url }) => [url, this.#reading(url)])))),
     get: ({ url }) => this.link.call("get", () => this.#reading(url)),
@@ -81,7 +99,8 @@ export class SimulatedForge {
     create: (_, { source }) =>
       this.link.call("create", () => {
         this.link.kernel.log(`forge create ${source}`)
-        return Effect.succeed(this.#found(this.#openFrom(source) ?? this.open(storyOfBranch(source), source, true)))
+        const pull = this.#openFrom(source) ?? this.open(storyOfBranch(source), source, true)
+        return Effect.succeed({ ...this.#found(pull), warnings: [] })
       }),
   }
 }

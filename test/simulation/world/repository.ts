@@ -1,11 +1,10 @@
-import { spawnSync } from "node:child_process"
 import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
-import { Readable } from "node:stream"
 import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../../src/system/process.ts"
 import type { RunOptions } from "../../../src/system/tools.ts"
 import { epoch, type Kernel } from "../kernel.ts"
+import { shell } from "../scratch.ts"
 import { Link } from "./link.ts"
 
 export const remoteUrl = "https://github.com/loja/app"
@@ -38,12 +37,11 @@ function runGit(home: string, args: readonly string[], { stdin, env }: RunOption
     [`GIT_CONFIG_VALUE_${index}`, value],
   ])
   const fixed = { GIT_CONFIG_COUNT: "2", GIT_CONFIG_NOSYSTEM: "1", GIT_ALLOW_PROTOCOL: "file", HOME: home }
-  const { status, stdout, stderr } = spawnSync("git", args, {
-    input: stdin ?? "",
-    encoding: "utf8",
-    env: { PATH: process.env.PATH, ...env, ...Object.fromEntries([...identity, ...config]), ...fixed },
-  })
-  return { exitCode: status ?? 128, stdout, stderr }
+  return shell.run(["git", ...args], { ...env, ...Object.fromEntries([...identity, ...config]), ...fixed }, stdin)
+}
+
+async function* streamOf(text: string) {
+  yield Buffer.from(text)
 }
 
 /** A clone and its bare remote, made once and then copied for each history. */
@@ -88,7 +86,7 @@ export class Repository {
       const { readStdout } = options ?? {}
       if (readStdout) {
         const result = runGit(this.home, args, options)
-        const reading = Effect.promise(() => readStdout(Readable.from([Buffer.from(result.stdout)])))
+        const reading = Effect.promise(() => readStdout(streamOf(result.stdout)))
         return Effect.as(reading, { ...result, stdout: "" })
       }
       const result = runGit(this.home, args, options)
