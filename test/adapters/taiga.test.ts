@@ -47,7 +47,7 @@ it("reads 200 stories, finished ones included, with one process", async () => {
     Object.fromEntries(
       refs.map((ref) => [
         ref,
-        { title: `Story ${ref}`, status: "Done", url: `https://taiga.test/project/loja/us/${ref}` },
+        { title: `Story ${ref}`, status: "Done", closed: true, url: `https://taiga.test/project/loja/us/${ref}` },
       ]),
     ),
   )

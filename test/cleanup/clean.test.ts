@@ -37,6 +37,21 @@ describe("a merged story", () => {
     expect(repo.git("config", "--list")).not.toContain("branch.TG-1")
   })
 
+  test("is not one if only its spec's MR was merged, forced or not", async () => {
+    const { orq, left } = await story()
+    const before = left()
+    await orq.json(`spec registrar 1 --caminho docs --mr ${url}`)
+    expect(await orq.fails("limpar 1 --forcar")).toMatchObject({ code: "limpeza_recusada" })
+    expect(left()).toEqual(before)
+  })
+
+  test("leaves an unrecorded worktree of its name alone, with a warning", async () => {
+    const { orq, repo } = await story()
+    const stray = repo.addWorktree("extra", join(orq.home, "TG-1-extra")).path
+    expect(await orq.json("limpar 1")).toMatchObject({ completa: true, avisos: [expect.stringContaining(stray)] })
+    expect(existsSync(stray)).toBe(true)
+  })
+
   test("a dry run changes only remote-tracking refs, whatever fetch is configured to prune", async () => {
     const { orq, repo, left } = await story()
     repo.git("tag", "only-here")

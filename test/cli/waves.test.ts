@@ -251,8 +251,8 @@ test("the snapshot and the error envelope match their published schemas", async 
   expect(violations("erro", JSON.parse((await orq.run("onda ver 9")).stderr))).toEqual([])
 
   const [story] = snapshot.coordenadores[0].ondas[0].us
-  expect(Object.keys(story).slice(0, 16).join(" ")).toBe(
-    "id chave projeto ref onda_id posicao depende_de status pane_id papel rodada atualizado_em mrs pendencias herdr taiga",
+  expect(Object.keys(story).slice(0, 19).join(" ")).toBe(
+    "id chave projeto ref onda_id posicao depende_de status pane_id papel rodada modelo esforco espera_motivo atualizado_em mrs pendencias herdr taiga",
   )
   expect(Object.keys(story.mrs[0]).slice(0, 8).join(" ")).toBe(
     "url projeto_path iid iac estado adicionada_em atualizado_em erro",

@@ -69,6 +69,27 @@ describe("a spec", () => {
   })
 })
 
+test("a comparison that the Go orq stored is read, and only for the commit that is approved", async () => {
+  const { orq } = await withSpec()
+  const stored = {
+    sha_aprovado: "a1",
+    sha_cabeca: "b2",
+    pode_mesclar: false,
+    mudou_na_pasta: ["spec.md"],
+    fora_da_pasta: null,
+  }
+  orq.sql(
+    "INSERT INTO spec_conferencia (projeto, ref, valor, consultado_em) VALUES ('loja', 1, ?, '')",
+    JSON.stringify(stored),
+  )
+  orq.sql(`INSERT INTO pendencia (projeto, ref, numero, tipo, texto, aberta, aberta_em, respondida_em, resposta_opcao, sha_validacao)
+    SELECT projeto, ref, 1, 'validacao', 'Spec', 1, atualizada_em, atualizada_em, 1, 'a1' FROM spec`)
+  expect((await first(orq)).spec).toMatchObject({ estado: "mudou", conferencia: { ...stored, fora_da_pasta: [] } })
+  expect((await orq.json("explicar 1")).motivos.map(({ motivo }) => motivo)).toContain("spec_mudou")
+  orq.sql("UPDATE pendencia SET sha_validacao = 'b2'")
+  expect((await first(orq)).spec).toMatchObject({ estado: "aprovada", conferencia: null, sha_cabeca: null })
+})
+
 describe("a public link", () => {
   const open = (orq: Orq, url: string) =>
     Effect.runPromise(Effect.provide(openSpecLink(url.slice(url.lastIndexOf("/") + 1)), servicesFor(orq.env)))

@@ -3,6 +3,7 @@ import { expect, test } from "vitest"
 import { lookAlikeWarnings } from "../../src/domain/cleanup/look-alikes.ts"
 import { mergeRequestNamer } from "../../src/domain/deliveries/merge-request-names.ts"
 import { modelText } from "../../src/domain/herdr/token-text.ts"
+import { workToResume } from "../../src/domain/motor/work.ts"
 import { fitsBeside, linkTarget } from "../../src/domain/specs/files.ts"
 import { parseFolder } from "../../src/domain/specs/folder.ts"
 import { isFollowed, isTipDue } from "../../src/domain/specs/following.ts"
@@ -114,4 +115,21 @@ test("cleanup warns of what is named like the story's and is not on record", () 
     },
   )
   expect(warnings.map((warning) => warning.split(" ")[2])).toEqual(["/w/TG-21-r2", "tg-21_rev", "loja-tg-21_x"])
+})
+
+test("a story's code starts on another branch than its spec's", () => {
+  const project = { base: "main", repo: "/app", remote: "origin", branchTemplate: "TG-{ref}" }
+  const story = (...mergeRequests: object[]) => ({ project: "loja", ref: 1, branches: [], mergeRequests })
+  const spec = (state: string) => ({
+    ...refOf("https://github.com/a/b/pull/1"),
+    ofSpec: true,
+    sourceBranch: "TG-1",
+    state,
+  })
+  const started = { ...workToResume(story(), project, undefined), start: "abc" }
+  expect([
+    workToResume(story(spec("aberta")), project, undefined).round,
+    workToResume(story(spec("aberta")), project, started).round,
+    workToResume(story(spec("mesclada")), project, started).round,
+  ]).toEqual([2, 1, 2])
 })

@@ -90,17 +90,23 @@ export const hasEnded = (story: Story, work: Work): boolean => {
   return delivery !== undefined && isFinished(delivery)
 }
 
-/** Work on the first branch from `round` on whose delivery has not ended. */
+const specRequestsFrom = ({ mergeRequests }: Story, { branch }: Work): Story["mergeRequests"] =>
+  mergeRequests.filter(({ ofSpec, sourceBranch }) => ofSpec && sourceBranch === branch)
+
+/** Work on the first branch from `round` on whose delivery has not ended, and which is not a spec's. */
 const newWork = (story: Story, project: Project, round: number): Work => {
   const { base, repo, remote, branchTemplate } = project
   const work = Work.make({ round, base, origin: { repo, remote }, branch: branchFrom(branchTemplate, story, round) })
-  return hasEnded(story, work) ? newWork(story, project, round + 1) : work
+  const isTaken = hasEnded(story, work) || specRequestsFrom(story, work).length > 0
+  return isTaken ? newWork(story, project, round + 1) : work
 }
 
 /** The stored work, unless the story needs a new branch: it has none yet, or was sent back after its delivery ended. */
 export const workToResume = (story: Story, project: Project, stored: Work | undefined): Work => {
   if (stored === undefined) return newWork(story, project, 1)
   if (hasEnded(story, stored) && !(stored.announcedHead === null && isProposed(stored)))
+    return newWork(story, project, stored.round + 1)
+  if (specRequestsFrom(story, stored).some(isFinished) && deliveryOf(story, stored) === undefined)
     return newWork(story, project, stored.round + 1)
   // Until the branch exists, a corrected template still applies.
   const exists = stored.start !== null || stored.base === null
