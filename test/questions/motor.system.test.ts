@@ -27,6 +27,8 @@ test("the agent's options become the question's, and answering resumes its conve
   writeFileSync(world.file("verdict"), JSON.stringify(verdict))
   writeFileSync(world.file("claude"), claude, { mode: 0o755 })
   const motor = () => world.with({ ORQ_CLAUDE_BIN: world.file("claude") }).run("motor run --issues 1")
+  await world.wave("1")
+  world.describe(1, "Frete")
   await motor()
   expect(await world.json("pend ver loja/1#P1")).toMatchObject({
     tipo: "decisao",

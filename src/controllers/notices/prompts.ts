@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type Controller, settled, waiting } from "../../reconcile/controller.ts"
+import { type Controller, settled, type Target, waiting } from "../../reconcile/controller.ts"
 import { findPrompt } from "../../store/attention/notices.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
@@ -28,6 +28,12 @@ const promptAhead = (prompt: Prompt, due: ReadonlyArray<Prompt>): Query<Prompt |
     return undefined
   })
 
+/** A prompt that is in line is looked at again when the one ahead of it changes, and not on every write. */
+const targetsOf = (due: ReadonlyArray<Prompt>): Query<ReadonlyArray<Target>> =>
+  Effect.forEach(due, (prompt) =>
+    Effect.map(promptAhead(prompt, due), (ahead) => ({ key: prompt.key, generation: ahead?.key })),
+  )
+
 /** Per prompt that is due: an agent gets it, once that is safe. */
 export const prompts: MakeController = (pace) =>
   Effect.gen(function* () {
@@ -42,7 +48,11 @@ export const prompts: MakeController = (pace) =>
         if (prompt === undefined) return settled
         const ahead = yield* database.read(promptAhead(prompt, due))
         if (ahead)
-          return waiting({ reason: "aviso_na_fila", message: `o aviso de ${key} vem depois do de ${ahead.key}` })
+          return waiting({
+            reason: "aviso_na_fila",
+            message: `o aviso de ${key} vem depois do de ${ahead.key}`,
+            after: "1 minute",
+          })
         const condition = yield* deliver(prompt)
         if (condition === undefined) return settled
         if (condition.reason === "sem_destinatario") {
@@ -60,7 +70,7 @@ export const prompts: MakeController = (pace) =>
       every: pace.tick,
       wakeups: (yield* Changes).any,
       maxBackoff: "30 seconds",
-      targets: Effect.map(database.read(duePrompts), (due) => due.map(({ key }) => ({ key }))),
+      targets: database.read(Effect.flatMap(duePrompts, targetsOf)),
       reconcile,
     }
   })

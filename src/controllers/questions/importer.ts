@@ -66,7 +66,9 @@ export const questionImporter: MakeController = (pace) =>
           Effect.catchTag("Refused", (refused) => Effect.succeed(refused)),
         )
         const outcome = refusal ? afterRefusal(file, refusal, pace) : settled
-        if (refusal === undefined || refusal.blame === "file") judged.set(key, { stamp: file.stamp, outcome })
+        // A stamp from before the reply was written would match again if someone deleted the reply.
+        if (file.hasReply && (refusal === undefined || refusal.blame === "file"))
+          judged.set(key, { stamp: file.stamp, outcome })
         return outcome
       }).pipe(Effect.provide(services))
 

@@ -20,6 +20,8 @@ import { type Remember, type WatchedFolders, watchFolders } from "../../system/w
 export interface FoundFile extends QuestionPath {
   /** Changes whenever the file, its receipt or its error file does. */
   readonly stamp: string
+  /** Whether it has a receipt or an error file. */
+  readonly hasReply: boolean
   readonly modifiedAt: number
   readonly isEmpty: boolean
 }
@@ -46,8 +48,10 @@ const foundFile = (descriptor: number, path: QuestionPath): FoundFile => {
       undefined,
     ),
   )
+  const [own, ...replies] = stats
+  const hasReply = replies.some((each) => each !== undefined)
   const stamp = stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`).join()
-  return { ...path, stamp, modifiedAt: stats[0]?.mtimeMs ?? 0, isEmpty: stats[0]?.size === 0 }
+  return { ...path, stamp, hasReply, modifiedAt: own?.mtimeMs ?? 0, isEmpty: own?.size === 0 }
 }
 
 const list = (root: string, folder: Segments): Listing => {

@@ -42,8 +42,9 @@ export const markQuestionMissed = (question: Question): Query<boolean> =>
     }),
   )
 
-export const wasMissed = (question: Question): Query<boolean> =>
-  Effect.map(
-    select(Schema.Unknown)`SELECT 1 FROM pendencia WHERE ${isQuestion(question)} AND aviso_falhou_em IS NOT NULL`,
-    (rows) => rows.length > 0,
-  )
+/** The keys of the questions whose present notice has already found no agent. */
+export const missedQuestions: Query<ReadonlySet<string>> = Effect.map(
+  select(Schema.Struct({ key: Schema.String }))`
+    SELECT projeto || '/' || ref || '#P' || numero AS key FROM pendencia WHERE aberta = 1 AND aviso_falhou_em IS NOT NULL`,
+  (rows) => new Set(rows.map(({ key }) => key)),
+)
