@@ -1,6 +1,7 @@
 // The whole product on scratch state: live in the TUI on a terminal, and as frames anywhere else.
 import { once } from "node:events"
 import { rmSync } from "node:fs"
+import { createInterface } from "node:readline"
 import { setTimeout as sleep } from "node:timers/promises"
 import { beside, git, home, orq, repo, setUpProject, startOrq } from "./stage.mjs"
 
@@ -35,23 +36,29 @@ async function scene(caption, output) {
   else console.log(`\n▸ ${caption}\n\n${output ?? (await frame())}`)
 }
 
-async function until(what, holds) {
-  const snapshot = async () => JSON.parse(await orq("snapshot"))
-  for (const deadline = Date.now() + 120_000; !holds(await snapshot()); await sleep(300)) {
-    if (Date.now() > deadline) throw new Error(`${what} não aconteceu:\n${await orq("explicar", "--onda", "1")}`)
+const events = []
+
+function followJournal() {
+  const { stdout } = start(["diario", "--seguir", "--limite", "0"], ["ignore", "pipe", "ignore"])
+  createInterface({ input: stdout }).on("line", (line) => events.push(JSON.parse(line)))
+}
+
+/** Waits until the journal has `count` events of this type for which `matches` holds. */
+async function until(type, count, matches = () => true) {
+  const seen = () => events.filter((event) => event.tipo === type && matches(event)).length
+  for (const deadline = Date.now() + 120_000; seen() < count; await sleep(50)) {
+    if (Date.now() > deadline) throw new Error(`faltou um evento ${type}:\n${await orq("explicar", "--onda", "1")}`)
   }
 }
 
-/** Waits for something to be true of the stories that the motor has started. */
-const untilStories = (what, holds) => until(what, ({ motor }) => holds(motor.us))
+const untilTurns = (count) => until("motor.passo", count, ({ detalhe }) => detalhe.passo === "agente")
 
 /** What a person does in the morning: squash merges on the remote, of which orq is not told. */
 async function mergeInOrder() {
   const { entregues } = JSON.parse(await orq("relatorio"))
-  for (const { us: key, titulo, branch } of entregues) {
-    await untilStories(`${key} sair da pilha`, (stories) =>
-      stories.some(({ us, passo, empilhada_sobre }) => us === key && passo === null && empilhada_sobre.length === 0),
-    )
+  for (const { us: key, titulo, branch, depois_de } of entregues) {
+    // Once its parent is merged, the motor delivers a stacked story again, on the base.
+    await until("motor.entrega", 1 + depois_de.length, ({ us }) => us === key)
     await git("-C", repo, "merge", "--squash", `origin/${branch}`)
     await git("-C", repo, "commit", "--message", titulo)
     await git("-C", repo, "push", "origin", "HEAD:main")
@@ -81,23 +88,24 @@ async function declareByHand() {
 async function play() {
   await setUpProject()
   await orq("aplicar", "-f", beside("ondas.yaml"))
+  followJournal()
   start(["daemon", "--intervalo-remoto", "1s"])
   if (live) start(["tui", "--todos"], "inherit").once("exit", () => stopping || leave(0))
   await scene("orq aplicar -f ondas.yaml: quatro US, e a terceira depende da primeira")
 
   start(["motor", "run", "--onda", "1", "--acompanhar"])
-  await untilStories("o começo da noite", (stories) => stories.filter(({ turnos }) => turnos > 0).length >= 3)
+  await untilTurns(3)
   await scene("orq motor run --onda 1 --acompanhar: três agentes lado a lado")
-  await untilStories("a pilha e o conserto", (stories) => stories.reduce((sum, { turnos }) => sum + turnos, 0) >= 5)
+  await untilTurns(5)
   await scene("a terceira US parte da branch da primeira; a segunda falhou na verificação e volta ao agente")
-  await untilStories("a entrega", (stories) => stories.every(({ entregue }) => entregue))
+  await until("motor.entrega", 4)
   const report = await orq("relatorio", "--output", "text")
   await scene("de manhã, orq relatorio diz o que mesclar, em que ordem, e quanto custou", report)
 
   await declareByHand()
   await scene("outro coordenador declara uma onda à mão; Herdr, GitLab e Taiga aparecem como ausentes")
   await mergeInOrder()
-  await until("o encerramento da onda", ({ motor }) => motor.us.length === 0)
+  await until("onda.encerrar", 1)
   await scene("uma pessoa mescla com squash; o motor atualiza a pilha, e o daemon limpa tudo e encerra a onda")
 
   const last = live && (await frame())

@@ -81,9 +81,9 @@ export const startDetached = (background: Background): Effect.Effect<Detached, O
     const offset = fstatSync(output).size
     const [node, script] = ownCommand()
     const child = spawn(node, [script, ...words, "--pronto-fd", String(readyFd), "--output", "text"], {
-      // Any other directory could be deleted under it: the plugin's root, or a story's worktree.
+      // Any other directory could be deleted under it, so the settings that may be relative paths are passed resolved.
       cwd: "/",
-      env: { ...settings.env, ...noPane, ORQ_STATE_DIR: stateDir },
+      env: { ...settings.env, ...noPane, ORQ_STATE_DIR: stateDir, ORQ_PROJETOS: settings.value("ORQ_PROJETOS") },
       detached: true,
       stdio: ["ignore", output, output, "pipe"],
     })

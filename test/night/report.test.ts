@@ -1,10 +1,10 @@
 import { expect, test } from "vitest"
-import { makeWorld, works } from "../motor/world.ts"
+import { makeWorld } from "../motor/world.ts"
 
 const agent = `case $ORQ_US in
   loja/2) exit 9 ;;
   loja/1) printf '%s' '{"estado":"concluido","resumo":"## Resumo\\nSoma o frete. Closes #3\\u001b[2J","custo_usd":1.5}' > "$ORQ_VEREDITO" ;;
-esac; ${works}`
+esac; echo "$ORQ_US" > shared.txt`
 
 test("the report tells the night as text, JSON and Markdown", async () => {
   const world = makeWorld({ agent, project: { paralelo: 4 } })
@@ -31,12 +31,18 @@ test("the report tells the night as text, JSON and Markdown", async () => {
   expect(markdown).not.toContain("Closes #3")
   expect(text + markdown).not.toContain("\u001b")
 
+  expect(await world.json("atencao")).toContainEqual(
+    expect.objectContaining({ us: "loja/4", mensagem: expect.stringContaining("depois de loja/1") }),
+  )
+
   world.repo.merge("orq/loja-1", "squash")
   await world.json("atualizar --fonte mr")
   expect(await world.json("relatorio")).toMatchObject({
     ordem_de_merge: ["loja/4"],
     aguardando: [{ us: "loja/4", comando: "orq motor run --onda 1" }, { us: "loja/3" }],
   })
+
+  expect(world.conditions("loja/4")).toEqual([])
 
   expect(await world.json("relatorio --desde 2999-01-01")).toMatchObject({ ondas: [] })
   expect(await world.fails("relatorio --onda 9")).toMatchObject({ exit: 5 })

@@ -2,12 +2,12 @@ import { describe, expect, test } from "vitest"
 import { Outage } from "../../src/domain/motor/failures.ts"
 import { isOver, unreadMergeRequest } from "../../src/domain/motor/following.ts"
 import { decideAll } from "../../src/domain/motor/line.ts"
-import { pauseAfter } from "../../src/domain/motor/pause.ts"
+import { goesOnDuring, pauseAfter } from "../../src/domain/motor/pause.ts"
 import { mergeOrder } from "../../src/domain/motor/report.ts"
 import { budgetLeft, formatCost, spendingOf } from "../../src/domain/motor/spending.ts"
-import { isBehind, parentsOf, placeInStack, upstreamMark } from "../../src/domain/motor/stack.ts"
+import { followedParents, isBehind, parentsOf, placeInStack, upstreamMark } from "../../src/domain/motor/stack.ts"
 import { isParentBranch } from "../../src/domain/motor/work.ts"
-import { branchDelivery, factsWith, projectWith, storyWith, turnWith, workWith } from "../motor/facts.ts"
+import { branchDelivery, causeWith, factsWith, projectWith, storyWith, turnWith, workWith } from "../motor/facts.ts"
 
 const story = (ref: number, more = {}) => storyWith({ key: `loja/${ref}`, ref, ...more })
 const refsOf = (keys: readonly string[]) => keys.map((key) => Number(key.split("/")[1]))
@@ -75,6 +75,16 @@ describe("stacks", () => {
   })
 
   test.each([
+    ["pronta", [2]],
+    ["fechada", [2, 1]],
+  ])("a pushed child whose parent is %s follows %j", (state, followed) => {
+    const known = diamond({ 2: state })
+    const work = workWith({ pushedHead: "H", parents: { "loja/2": "H2" } })
+    const parents = parentsOf(story(5, { dependsOn: ["loja/2"] }), known)
+    expect(refsOf(followedParents(parents, work).map(({ key }) => key))).toEqual(followed)
+  })
+
+  test.each([
     ["is solved", true, {}, true],
     ["is left alone without `reagir`", false, {}, false],
     ["is its parents' to solve first", true, both, false],
@@ -137,6 +147,17 @@ describe("pauses", () => {
     ["many probes that fail", { until: 0, earlier: 20 }, met("indisponivel"), true, 1800],
   ])("%s", (_, before, outage, following, seconds) => {
     expect(pauseAfter(before, outage, { now: 0, following }).until).toBe(seconds * 1000)
+  })
+
+  const delivered = { story: story(1, { status: "done" }), work: workWith({ announcedHead: "H" }) }
+
+  test.each([
+    ["runAgent", "a delivery", delivered, true],
+    ["runAgent", "a delivery that needs a turn", { ...delivered, causes: [causeWith("ci")] }, false],
+    ["runAgent", "a new story", {}, false],
+    ["push", "a delivery", delivered, false],
+  ])("after an outage in %s, %s", (action, _, facts, goesOn) => {
+    expect(goesOnDuring({ action }, factsWith(facts))).toBe(goesOn)
   })
 })
 

@@ -2,7 +2,15 @@ import { writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { isRunning, makeLinearWorld, sh, works } from "../motor/world.ts"
 import { rateLimited } from "../support/op.ts"
-import { concludes, makeNight, waitsFor } from "./world.ts"
+import { concludes, makeNight, type Night, waitsFor } from "./world.ts"
+
+/** Makes the project's agent a logged-in `claude` whose turns are this script. */
+function withClaude(night: Night, turn: string) {
+  const script = `#!/bin/sh\ncase "$*" in *stream-json*) ;; *) echo '{"loggedIn":true}'; exit ;; esac\n${turn}\n`
+  writeFileSync(night.file("claude"), script, { mode: 0o755 })
+  night.configure({ agente: { tipo: "claude" } })
+  return night.with({ ORQ_CLAUDE_BIN: night.file("claude") })
+}
 
 test("a vault that refuses is asked once at any paralelo, and the report says why nothing was done", async () => {
   const world = await makeLinearWorld({ project: { paralelo: 4 } })
@@ -75,20 +83,17 @@ test("no turn starts once a story's or the day's budget is spent", async () => {
 })
 
 test("a client that counts across resumes is charged each turn's own cost, and capped at what is left", async () => {
-  const night = await makeNight({
-    project: { agente: { tipo: "claude" }, verificar: sh("grep -q 2 turn.txt"), orcamento: { us: 5 } },
-  })
-  const claude = `#!/bin/sh
-    [ "$1" = auth ] && { echo '{"loggedIn":true}'; exit; }
-    case "$*" in *--max-budget-usd*) ;; *) exit ;; esac
-    echo "$*" | grep -o 'max-budget-usd [0-9.]*' >> "$HOME/caps"
+  const night = await makeNight({ project: { verificar: sh("grep -q 2 turn.txt"), orcamento: { us: 5 } } })
+  const orq = withClaude(
+    night,
+    `echo "$*" | grep -o 'max-budget-usd [0-9.]*' >> "$HOME/caps"
     turn=$(wc -l < "$HOME/caps"); echo $turn > turn.txt
     echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"
-    echo '{"type":"result","subtype":"success","is_error":false,"session_id":"s","total_cost_usd":'$((turn * 2))'}'`
-  writeFileSync(night.file("claude"), claude, { mode: 0o755 })
+    echo '{"type":"result","subtype":"success","is_error":false,"session_id":"s","total_cost_usd":'$((turn * 2))'}'`,
+  )
   await night.wave("1")
   night.describe(1, "Somar o frete")
-  await night.with({ ORQ_CLAUDE_BIN: night.file("claude") }).json("motor run --onda 1")
+  await orq.json("motor run --onda 1")
   expect(
     night
       .text("caps")
@@ -96,4 +101,28 @@ test("a client that counts across resumes is charged each turn's own cost, and c
       ?.map(Number),
   ).toEqual([5, 3])
   expect(await night.json("relatorio")).toMatchObject({ custo_usd: 4, turnos: 2 })
+})
+
+test("a following motor sleeps until the agent's limit resets, and keeps the stacks up to date meanwhile", async () => {
+  const night = await makeNight()
+  await night.wave("1,2,3", "--depende 2:1")
+  await night.motor("--issues 1 2")
+  const resetsAt = Math.floor(Date.now() / 1000) + 3600
+  const events = [
+    { type: "rate_limit_event", rate_limit_info: { status: "rejected", resetsAt } },
+    { type: "assistant", error: "rate_limit", message: { content: [] } },
+    { type: "result", subtype: "success", is_error: true, result: "You've hit your limit" },
+  ]
+  writeFileSync(night.file("events"), events.map((event) => `${JSON.stringify(event)}\n`).join(""))
+  const orq = withClaude(night, 'cat "$HOME/events"; exit 1')
+  for (const ref of [2, 3]) night.describe(ref, `Story ${ref}`)
+  orq.start("motor run --onda 1 --acompanhar")
+  await expect
+    .poll(() => Date.parse(night.conditions("motor")[0]?.proxima_tentativa))
+    .toBeGreaterThanOrEqual(resetsAt * 1000)
+
+  night.repo.merge("orq/loja-1", "squash")
+  await night.json("atualizar --fonte mr")
+  await expect.poll(() => night.repo.origin.git("branch", "--contains", "main")).toContain("orq/loja-2")
+  expect([night.events("motor.turno").length, night.conditions("motor").length]).toEqual([3, 1])
 })

@@ -90,6 +90,20 @@ test("a parent whose branch a person rebases costs its child no turn", async () 
   ])
 })
 
+test("a child keeps the code of a parent that is said to be merged, but that the base lacks", async () => {
+  const night = await makeNight({ agent })
+  await night.wave(...chains(1))
+  await night.motor("--onda 1")
+  night.repo.advance({ "README.md": "The base moves on.\n" })
+  await night.json("entrega confirmar loja/10")
+  await night.motor("--onda 1")
+  expect([night.show(11, "README.md"), night.show(11, "1.txt"), night.turns().length]).toEqual([
+    "The base moves on.",
+    "10 11",
+    2,
+  ])
+})
+
 test("dependencies that conflict cost a turn, and those that must be merged first are waited for", async () => {
   const night = await makeNight({ agent })
   await night.wave("10,11,12", "--depende 12:10 --depende 12:11")

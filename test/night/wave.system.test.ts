@@ -28,7 +28,7 @@ const motorView = (night: Night) =>
 /** Starts the night in the background, and gives the motor's pid once all eight are delivered. */
 async function deliver(night: Night) {
   await night.wave(...waveOfEight, "ana")
-  const { pid } = await night.json("motor run --onda 1 --acompanhar --detach")
+  const { pid } = await night.with({ ORQ_PROJETOS: "projetos.yaml" }).json("motor run --onda 1 --acompanhar --detach")
   onTestFinished(() => void (isRunning(pid) && process.kill(Number(pid), "SIGKILL")))
   await expect.poll(night.statuses, slowly).toEqual(Array(8).fill("done"))
   await night.daemon()

@@ -13,7 +13,7 @@ import { factsOf } from "../../store/motor/facts.ts"
 import { readSpentInDay } from "../../store/motor/turns.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { getStory } from "../../store/waves/stories.ts"
-import type { Run } from "./run-state.ts"
+import { heldByPause, type Run } from "./run-state.ts"
 import type { InScope } from "./scope.ts"
 import type { MotorServices } from "./services.ts"
 
@@ -30,7 +30,7 @@ const hadItsOne: Condition = { reason: "sem_vaga", message: "não foi tentada" }
 const completing = (
   run: Run,
 ): Query<(stored: StoredFacts, project: DeclaredProject | undefined, notYet?: Condition) => Facts> =>
-  Effect.map(Effect.zip(readSpentInDay, run.isPaused), ([spent, isPaused]) => (stored, project, notYet) => ({
+  Effect.map(Effect.zip(readSpentInDay, heldByPause(run)), ([spent, isHeld]) => (stored, project, notYet) => ({
     ...stored,
     project,
     spentInDay: spent.get(stored.story.project) ?? 0,
@@ -38,7 +38,7 @@ const completing = (
     failedInRun: run.failed.has(stored.story.key),
     listed: run.until === "settled",
     notYet,
-    paused: isPaused ? paused : undefined,
+    paused: isHeld(stored) ? paused : undefined,
   }))
 
 /** Reads `projetos.yaml`, and gives the query that decides for every story in the run's scope. */

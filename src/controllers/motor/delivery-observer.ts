@@ -8,7 +8,7 @@ import { type Landing, landingOf, remoteTips } from "../../adapters/git/landing.
 import { fetchBase } from "../../adapters/git/workbench.ts"
 import { areMerged, type BranchDelivery, deliveriesOf, isFinished } from "../../domain/deliveries/delivery.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { isDelivered } from "../../domain/motor/work.ts"
+import { isDelivered, isStacked, type Work } from "../../domain/motor/work.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { currentTimestamp } from "../../domain/time.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
@@ -110,25 +110,31 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
       })
 
     /** With `reagir`, this is what has the motor take in the base. */
-    const noteConflict = (story: Story, { branch, head }: BranchDelivery): Effect.Effect<void, OrqError> =>
-      Effect.flatMap(database.read(findWork(story)), (work) =>
-        work?.branch === branch && work.conflictingHead !== head
-          ? database.write(amendWork(story, { conflictingHead: head }))
-          : Effect.void,
-      )
+    const noteConflict = (
+      story: Story,
+      work: Work | undefined,
+      { branch, head }: BranchDelivery,
+    ): Effect.Effect<void, OrqError> =>
+      work?.branch === branch && work.conflictingHead !== head
+        ? database.write(amendWork(story, { conflictingHead: head }))
+        : Effect.void
 
     const reconcile: Controller["reconcile"] = (key) =>
       Effect.gen(function* () {
         const story = yield* database.read(getStory(storyOfKey(key)))
         yield* Effect.provide(approveCarrier(story), services)
+        const work = yield* database.read(findWork(story))
         const doubts: Array<string> = []
         for (const delivery of openBranches(story)) {
           yield* database.ensureWritable
           const landing = yield* judge(delivery)
+          const conflicts = landing._tag === "Unprovable" && landing.conflicts
+          // A parent's squash is expected to conflict with its child, until the motor has merged the two.
+          if (conflicts && work && isStacked(work) && isDelivered(story, work)) continue
           if (landing._tag === "Unprovable") {
             doubts.push(`não dá para provar que ${delivery.branch} entrou em ${delivery.base}: ${landing.why}`)
           }
-          if (landing._tag === "Unprovable" && landing.conflicts) yield* noteConflict(story, delivery)
+          if (conflicts) yield* noteConflict(story, work, delivery)
           if (landing._tag !== "Merged") continue
           yield* database.write(
             Effect.flatMap(getStory(story), (current) =>

@@ -4,8 +4,9 @@ import * as PubSub from "effect/PubSub"
 import * as Stream from "effect/Stream"
 import type { Condition } from "../../domain/attention/condition.ts"
 import type { ResolvedProject } from "../../domain/deliveries/remote.ts"
+import type { StoredFacts } from "../../domain/motor/facts.ts"
 import { noStreak, type Outage, type Streak } from "../../domain/motor/failures.ts"
-import { type Pause, pauseAfter } from "../../domain/motor/pause.ts"
+import { goesOnDuring, type Pause, pauseAfter } from "../../domain/motor/pause.ts"
 import type { Mode } from "../../domain/motor/run-report.ts"
 import { timestamp } from "../../domain/time.ts"
 import { type Database, write } from "../../store/db/database.ts"
@@ -102,6 +103,13 @@ export const pause = (
     if (pausedUntil) yield* Effect.log(`em pausa até ${pausedUntil}: ${message}`)
     yield* run.wake
   })
+
+/** Gives the rule that says, for now, whether the pause holds a story back. */
+export const heldByPause = (run: Run): Effect.Effect<(facts: StoredFacts) => boolean> =>
+  Effect.map(
+    run.isPaused,
+    (isPaused) => (facts) => isPaused && (isOneShot(run) || !(run.pause && goesOnDuring(run.pause, facts))),
+  )
 
 /** Takes up a claim. After a pause, the story is the one that finds out whether the outage is over. */
 export const hold = (run: Run, key: string, claimed: Claimed): void => {

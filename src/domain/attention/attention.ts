@@ -58,7 +58,11 @@ const conditionReasons = new Set([
 const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<Finding> => {
   const work = motorStoryOf(motor, story)
   const isHandled = isRunning(motor) && (work?.step ?? work?.nextCause ?? null) !== null
-  return isHandled ? [] : urgentDeliveryFindings(story, work?.delivered === true && !work.takenOver)
+  const findings = isHandled ? [] : urgentDeliveryFindings(story, work?.delivered === true && !work.takenOver)
+  const parents = work?.stackedOn.join(", ")
+  return findings.map((each) =>
+    each.reason === "mr_pronta" && parents ? { ...each, message: `${each.message}, depois de ${parents}` } : each,
+  )
 }
 
 const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<Finding> => [

@@ -1,7 +1,10 @@
 import * as Duration from "effect/Duration"
 import type { Condition } from "../attention/condition.ts"
 import { timestamp } from "../time.ts"
+import type { StoredFacts } from "./facts.ts"
 import type { Outage } from "./failures.ts"
+import { nextTurn, undelivered } from "./turn.ts"
+import { isDelivered } from "./work.ts"
 
 /** From an outage until a story gets past the action that failed. Nothing starts before `until`, and then one story. */
 export interface Pause {
@@ -37,6 +40,13 @@ export const pauseAfter = (
   const first = following && reason === "indisponivel" ? firstShortPause : firstPause
   return { ...met, earlier, until: reset ?? now + Math.min(first * 2 ** earlier, longestPause) }
 }
+
+/** While only the agent is out of reach, a delivery can still follow its parents: a limit may last past the morning. */
+export const goesOnDuring = ({ action }: Pause, { story, work, turns, causes }: StoredFacts): boolean =>
+  (action === "runAgent" || action === "review") &&
+  isDelivered(story, work) &&
+  nextTurn(causes) === undefined &&
+  undelivered(turns).length === 0
 
 export const pauseCondition = ({ outage, until }: Pause): Condition => ({
   reason: outage.reason,

@@ -42,11 +42,17 @@ export const parentsOf = (story: Story, known: ReadonlyMap<string, Story>): Read
   })
 }
 
-/** The parents whose changes the branch must keep up with. Once pushed, it is stacked on no new one. */
-export const followedParents = (parents: ReadonlyArray<Parent>, work: Work): ReadonlyArray<Parent> =>
-  parents.filter(
-    ({ key, state, covered }) => !covered && (key in work.parents || (state === "open" && work.pushedHead === null)),
+/**
+ * The parents whose changes the branch must keep up with. Once pushed, it is stacked on no new one, unless it has lost
+ * a parent and is left with what that one was stacked on.
+ */
+export const followedParents = (parents: ReadonlyArray<Parent>, work: Work): ReadonlyArray<Parent> => {
+  const takesNew =
+    work.pushedHead === null || parents.some(({ key, state }) => state === "dropped" && key in work.parents)
+  return parents.filter(
+    ({ key, state, covered }) => !covered && (key in work.parents || (state === "open" && takesNew)),
   )
+}
 
 /** The delivered head cannot be merged into the base. Until its parents are merged, that is theirs to solve. */
 export const isInConflict = (story: Story, work: Work): boolean => {

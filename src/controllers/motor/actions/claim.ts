@@ -23,7 +23,7 @@ import { changeStatus } from "../../../store/waves/story-status.ts"
 import { reopenStory } from "../../cleanup/reopen.ts"
 import { checkProject } from "../../projects/check.ts"
 import { decideInRun } from "../decisions.ts"
-import { hold, pause, type Run } from "../run-state.ts"
+import { heldByPause, hold, pause, type Run } from "../run-state.ts"
 import type { Task } from "../services.ts"
 import { setbackOf } from "../setbacks.ts"
 import { loadWorkspace, type StoryWorkspace, textOf } from "../workspace.ts"
@@ -56,7 +56,7 @@ const loadInTurn = (
 ): Task<readonly [StoryWorkspace, Work, ResolvedProject | undefined] | undefined> =>
   Effect.gen(function* () {
     const { story } = facts
-    if (yield* run.isPaused) return undefined
+    if ((yield* heldByPause(run))(facts)) return undefined
     // Mode A ignores a login suspension, since the user may have just logged in.
     const [workspace, work] = yield* loadWorkspace(story, { force: run.scope._tag !== "Released" })
     if (nextTurn(facts.causes) || lacksFirstCause(facts)) yield* checkOnce(run, workspace)

@@ -61,6 +61,24 @@ const supersededHeads = (context: Context, { key, delivery }: Parent, tip: strin
     return yield* Effect.filter(known, (head) => contains(context.bench.repo, tip, head), { negate: true })
   })
 
+/**
+ * The base's commit that brought a merged parent. Undefined if the base plainly lacks it, as after a merge into another
+ * branch: taking it for merged would then remove its code from the child.
+ */
+const landingOfParent = (
+  context: Context,
+  { delivery }: Parent,
+  head: string,
+  baseTip: string,
+): Task<string | undefined> =>
+  Effect.gen(function* () {
+    const { repo } = context.bench
+    const told = yield* inClone(context, delivery.mergeCommit ?? delivery.head)
+    if (told !== undefined && (yield* contains(repo, baseTip, told))) return told
+    const found = yield* landingCommit(repo, head, baseTip)
+    return found ?? ((yield* proveContent(repo, head, baseTip)) === "missing" ? undefined : baseTip)
+  })
+
 /** The parents whose commits were replaced: by a squash or a rebase into the base, or by a rebase of their branch. */
 const findSquashes = (
   context: Context,
@@ -72,11 +90,8 @@ const findSquashes = (
     const squashes: Array<Squash> = []
     for (const parent of parents.filter(({ state }) => state === "merged")) {
       const heads = yield* supersededHeads(context, parent, baseTip)
-      if (heads[0] === undefined) continue
-      const told = yield* inClone(context, parent.delivery.mergeCommit ?? parent.delivery.head)
-      const isInBase = told !== undefined && (yield* contains(bench.repo, baseTip, told))
-      const landed = (isInBase ? told : yield* landingCommit(bench.repo, heads[0], baseTip)) ?? baseTip
-      squashes.push(...heads.map((head) => ({ head, landed })))
+      const landed = heads[0] && (yield* landingOfParent(context, parent, heads[0], baseTip))
+      if (landed) squashes.push(...heads.map((head) => ({ head, landed })))
     }
     for (const { key, tip } of open) {
       const head = work.parents[key]
@@ -91,7 +106,8 @@ const findSquashes = (
 const needsBase = (context: Context, open: ReadonlyArray<Source>): Task<boolean> =>
   Effect.gen(function* () {
     const { story, project, bench, parents, work } = context
-    if (followedParents(parents, work).some(({ state }) => state === "merged")) return true
+    const ended = followedParents(parents, work).filter(({ state }) => state !== "open")
+    if (ended.some(({ state }) => state === "merged" || open.length === 0)) return true
     if (project.reactTo.includes("conflito") && isInConflict(story, work)) return true
     const [first] = open
     if (first === undefined || work.pushedHead !== null) return false
