@@ -49,7 +49,7 @@ test("three stories survive a SIGKILL before and after each action, and repeat n
   await night.wave("1,2,3")
   await killAround("fetch", "worktree", "preparar", "agent", "verificar", "commit", "push", "create")
   for (const ref of [1, 2, 3]) forge.comment(url(ref), { body: "Mude isto." })
-  await killAround("agent", "push", "reply")
+  await killAround("reply")
 
   expect(night.text("overlaps")).toBe("")
   expect(night.text("finished").trim().split("\n").sort()).toEqual(

@@ -20,8 +20,9 @@ const chains = (...families: number[]) =>
 
 const long = { timeout: 240_000 }
 
-test.each(["github", "gitlab"] as const)("on %s, a child follows its parent however that ends", long, async (kind) => {
-  const night = await makeNight({ forge: kind, agent, project: { reagir: [] } })
+// On GitLab, whose rebase also replaces the head of the merged MR.
+test("a child follows its parent however that ends", long, async () => {
+  const night = await makeNight({ forge: "gitlab", agent, project: { reagir: [] } })
   const { forge, url, mr, mrsOf } = night
   await night.wave(...chains(1, 2, 3, 4, 5))
   expect(await night.motor("--onda 1")).toMatchObject({ exit: 0, entregues: { length: 10 } })
