@@ -5,6 +5,7 @@ import { basename, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { build } from "esbuild"
 import { pureConstants } from "./pure-constants.mjs"
+import { webAssets } from "./web-assets.mjs"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 
@@ -35,6 +36,20 @@ const withoutProfiler = {
   },
 }
 
+/** The web is a bundle of its own, which the program reads only to serve it. */
+const webApart = {
+  name: "web-apart",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/web-bundle\.ts$/ }, () => ({ path: "./web.cjs", external: true }))
+  },
+}
+
+const bundleWeb = async () =>
+  bundle("src/cli/commands/web/web-bundle.ts", {
+    loader: { ".svg": "text" },
+    define: { ORQ_WEB_ASSETS: JSON.stringify(await webAssets(root)) },
+  })
+
 const bundle = async (entry, options) => {
   const { outputFiles } = await build({
     entryPoints: [entry],
@@ -56,7 +71,7 @@ const bundle = async (entry, options) => {
 export const bundles = async (stamp) => {
   const options = {
     loader: { ".sql": "text", ".md": "text" },
-    plugins: [addons, withoutProfiler],
+    plugins: [addons, withoutProfiler, webApart],
     // A script that V8 compiles from a cache cannot use a native import().
     supported: { "dynamic-import": false },
     define: { ORQ_BUILD: JSON.stringify(stamp) },
@@ -71,6 +86,7 @@ export const bundles = async (stamp) => {
   const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash), ORQ_FREQUENT: JSON.stringify(frequent) }
   return {
     ...Object.fromEntries(["main", ...frequent].map((name, index) => [`${name}.cjs`, programs[index]])),
+    "web.cjs": await bundleWeb(),
     "orq.cjs": await bundle("src/boot/orq.ts", { define }),
     "warm-up.cjs": await bundle("src/boot/warm-up.ts", { define }),
   }

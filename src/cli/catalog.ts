@@ -72,6 +72,7 @@ export const topics: ReadonlyArray<Topic> = [
     title: "Central",
     commands: {
       tui: async () => (await import("./commands/central/tui.ts")).tui,
+      web: async () => (await import("./commands/web/open.ts")).web,
       "central abrir": async () => (await import("./commands/central/open.ts")).open,
       focar: async () => (await import("./commands/central/focus.ts")).focus,
     },

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import type { OrqError } from "../domain/errors.ts"
 import { runForever } from "../reconcile/engine.ts"
 import { Conditions } from "../store/attention/conditions.ts"
@@ -48,7 +49,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
 /** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */
 export const runDaemon = (
   pace: Pace,
-  onReady: Effect.Effect<void>,
+  onReady: Effect.Effect<void, OrqError, ControllerServices | Scope.Scope>,
 ): Effect.Effect<void, OrqError, ControllerServices> =>
   Effect.gen(function* () {
     const database = yield* Database

@@ -81,6 +81,7 @@ export const errorTable = {
   daemon_nao_subiu: { exit: 4, recovery: "veja o daemon.log no diretório de estado" },
   daemon_nao_parou: { exit: 4, recovery: "veja o daemon.log no diretório de estado; o orq não usa SIGKILL" },
   daemon_alheio: { exit: 4, recovery: "confira quem segura o daemon.lock; nenhum sinal foi enviado" },
+  web_nao_abriu: { exit: 4, recovery: "libere o endereço, ou escolha outro; `orq daemon --web ''` sobe sem a web" },
   motor_nao_subiu: { exit: 4, recovery: "veja `orq motor log`" },
   motor_ativo: { exit: 4, recovery: "`orq motor parar` encerra o que está no ar" },
   motor_nao_parou: { exit: 4, recovery: "veja `orq motor log`" },

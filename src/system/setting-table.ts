@@ -76,7 +76,11 @@ export const settingTable = {
   ORQ_FORJAS: hosts,
   ORQ_LINEAR_URL: url,
 
+  ORQ_WEB: text,
   ORQ_WEB_URL: url,
+  ORQ_WEB_CABECALHO: matching(/^[\w-]+$/, "o nome de um cabeçalho, como X-Orq-User"),
+  ORQ_WEB_USUARIOS: matching(/[^\s,]/, "uma lista de nomes, com vírgulas"),
+  ORQ_WEB_PUBLICO: text,
   ORQ_WEB_PUBLICO_URL: parsePublicUrl,
 
   ORQ_ORIGEM: homePath,

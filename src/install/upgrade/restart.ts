@@ -43,7 +43,7 @@ const start = ([program, ...args]: Launch, { env, flags }: Setting): Effect.Effe
 const settingOf = (daemon: Holder, stateDir: string): Effect.Effect<Setting, OrqError> => {
   const env = environmentOf(daemon.pid)
   if (env === undefined) return unable(`não foi possível ler o ambiente do daemon (pid ${daemon.pid}), que segue no ar`)
-  const flags = ["tick", "intervalo-remoto"].flatMap((name) => {
+  const flags = ["tick", "intervalo-remoto", "web", "web-url", "web-cabecalho", "web-publico"].flatMap((name) => {
     const value = flagValue(daemon, name)
     return value === undefined ? [] : [`--${name}`, value]
   })

@@ -13,6 +13,7 @@ import {
 import { NullableInt, NullableString } from "../../domain/schema.ts"
 import { type StoryRef, storyKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
+import type { Listing } from "../db/paging.ts"
 import { allOf, execute, Flag, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
 import { type EventScope, record } from "../waves/journal.ts"
 
@@ -106,6 +107,11 @@ export const listQuestions = (filter: QuestionFilter): Query<ReadonlyArray<Quest
     ),
     state === "resolvida" ? fragment`resolvida_em DESC, pendencia.id DESC` : undefined,
   )
+}
+
+export const resolvedQuestions: Listing<Question> = {
+  source: fragment`pendencia WHERE NOT aberta`,
+  rows: (window) => questionsWhere(fragment`NOT aberta`, fragment`resolvida_em DESC, pendencia.id DESC ${window}`),
 }
 
 /** The condition that picks one row of `pendencia`. */

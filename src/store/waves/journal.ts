@@ -2,7 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { EventDetail, JournalEvent } from "../../domain/waves/journal.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
-import { allOf, execute, fragment, now, type Query, select } from "../db/query.ts"
+import type { Listing } from "../db/paging.ts"
+import { allOf, execute, type Fragment, fragment, now, type Query, select } from "../db/query.ts"
 import { currentCoordinator } from "./caller.ts"
 
 export interface EventScope {
@@ -43,6 +44,16 @@ const Row = Schema.Struct({
   detail: Schema.propertySignature(Schema.parseJson(EventDetail)),
 })
 
+const eventsWhere = (condition: Fragment, window: Fragment): Query<ReadonlyArray<JournalEvent>> => select(Row)`
+  SELECT id, ts, coordenador, onda_id, projeto || '/' || ref AS us, tipo, detalhe AS detail
+  FROM evento WHERE ${condition} ORDER BY id DESC ${window}`
+
+/** Newest first. */
+export const eventsOfWave = (waveId: number): Listing<JournalEvent> => ({
+  source: fragment`evento WHERE onda_id = ${waveId}`,
+  rows: (window) => eventsWhere(fragment`onda_id = ${waveId}`, window),
+})
+
 /** Oldest first. */
 export const readJournal = (filter: JournalFilter): Query<ReadonlyArray<JournalEvent>> => {
   const { story, waveId, signer, since, afterId, limit } = filter
@@ -53,10 +64,7 @@ export const readJournal = (filter: JournalFilter): Query<ReadonlyArray<JournalE
     since !== undefined && fragment`ts >= ${since}`,
     afterId !== undefined && fragment`id > ${afterId}`,
   )
-  return Effect.map(
-    select(Row)`
-      SELECT id, ts, coordenador, onda_id, projeto || '/' || ref AS us, tipo, detalhe AS detail
-      FROM evento WHERE ${matches} ORDER BY id DESC LIMIT ${limit > 0 ? limit : -1}`,
-    (newestFirst) => newestFirst.toReversed(),
+  return Effect.map(eventsWhere(matches, fragment`LIMIT ${limit > 0 ? limit : -1}`), (newestFirst) =>
+    newestFirst.toReversed(),
   )
 }

@@ -18,8 +18,10 @@ import { reportReady } from "../../../system/detach.ts"
 import { ensureDirectory } from "../../../system/files.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
-import { Settings } from "../../../system/settings.ts"
+import { Environment, Settings } from "../../../system/settings.ts"
+import type { ChosenWebSettings } from "../../../system/web/settings.ts"
 import { logLine, logToStderr } from "../../kit/log.ts"
+import { serveWeb } from "../web/serve.ts"
 
 const stderr = 2
 
@@ -33,9 +35,14 @@ const logToBoundedFile = (path: string): Layer.Layer<never> =>
   )
 
 /** `readyFd` is given by `--detach`, which has also pointed stderr at daemon.log. */
-export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Effect<void, OrqError, Settings> =>
+export const inForeground = (
+  pace: Pace,
+  web: ChosenWebSettings,
+  readyFd: number | undefined,
+): Effect.Effect<void, OrqError, Settings> =>
   Effect.gen(function* () {
-    const stateDir = yield* (yield* Settings).stateDir
+    const settings = yield* Settings
+    const stateDir = yield* settings.stateDir
     yield* ensureDirectory(stateDir, "estado_indisponivel")
     yield* holdPidLock(daemonLockFile(stateDir), (pid) => problem("daemon_ativo", `já há um daemon no ar (pid ${pid})`))
     yield* writeDaemonStamp(stateDir, {
@@ -49,12 +56,16 @@ export const inForeground = (pace: Pace, readyFd: number | undefined): Effect.Ef
       reportReady(readyFd),
     )
     yield* stayLight
-    yield* runDaemon(pace, onReady).pipe(
+    // Receipts and notices read the web's address as a setting.
+    const env =
+      web.url === settings.value("ORQ_WEB_URL") ? yield* Environment : { ...settings.env, ORQ_WEB_URL: web.url }
+    yield* runDaemon(pace, Effect.zipRight(serveWeb(web, pace), onReady)).pipe(
       Effect.provide(controllerServices),
       // Wherever it was started, the daemon speaks for no coordinator.
       Effect.provideService(Caller, {}),
       Effect.tapError(({ code }) => Effect.log(`orq daemon sai por erro (${code})`)),
       Effect.onInterrupt(() => Effect.log("orq daemon encerrado")),
       Effect.provide(readyFd === undefined ? logToStderr : logToBoundedFile(daemonLogFile(stateDir))),
+      Effect.provideService(Environment, env),
     )
   }).pipe(Effect.scoped)

@@ -1,0 +1,25 @@
+// What the server and the page's script agree on. It imports nothing, since both load it.
+
+/** `data` moves when any page may have changed, and `logs` when only a log has grown. */
+export interface Revision {
+  readonly data: number
+  readonly logs: number
+}
+
+export const eventsPath = "/eventos"
+
+/** The longest that the server lets pass without a new revision. */
+export const heartbeatMillis = 30_000
+
+/** Marks the script's requests, which get a page's content without the document around it. */
+export const fragmentHeader = "x-orq-fragmento"
+
+/** An item of `/avisos`. */
+export interface Announcement {
+  readonly id: string
+  readonly tipo: "pendencia" | "resposta"
+  readonly chave: string
+  readonly titulo: string
+  readonly projeto?: string
+  readonly href: string
+}

@@ -1,0 +1,87 @@
+import type { DeliveredStory, HeldStory, Report } from "../../domain/motor/report.ts"
+import { describeSpending, reportTitle, reportTotals } from "../../domain/motor/report-text.ts"
+import { formatCost } from "../../domain/motor/spending.ts"
+import { storyPath } from "../../domain/web/paths.ts"
+import { type Content, type Html, html, outsideLink } from "../html.ts"
+import { markdown } from "../markdown.ts"
+import {
+  badges,
+  emptyState,
+  facts,
+  heading,
+  look,
+  notice,
+  section,
+  sentence,
+  type Tone,
+  when,
+} from "../parts/basics.ts"
+import { conflictLook, pipelineLooks, stateLook } from "../parts/deliveries.ts"
+import { nextStep } from "../parts/findings.ts"
+import { type Icon, icon } from "../parts/icons.ts"
+import type { Page, View } from "./layout.ts"
+
+const entry = (each: DeliveredStory | HeldStory, tone: Tone, mark: Content, body: Content, action: Content): Html =>
+  html`<article class="card item row ${tone}"><span class="mark">${mark}</span><div class="grow">
+    ${facts(each.story, describeSpending(each))}<h3 class="title">${each.title ?? each.story}</h3>${body}
+    <p class="links">${action}<a href="${storyPath(each.story)}">Ver a US</a></p>
+  </div></article>`
+
+/** `place` in the order of merging counts from 1, and is 0 for a story that is not in it. */
+const delivered = (each: DeliveredStory, place: number): Html => {
+  const { url, branch, state, pipeline, conflict, after, summary } = each
+  const isOpen = state !== "mesclada"
+  const body = html`<p class="badges">${badges(
+    stateLook(state),
+    isOpen && pipeline && pipelineLooks[pipeline],
+    isOpen && conflict && conflictLook,
+    after.length > 0 && look(`depois de ${after.join(", ")}`, "neutral", "stack"),
+  )}</p>${summary && markdown(summary, { topLevel: 4 })}${url === null && html`<p><code>${branch}</code></p>`}`
+  const link = url && outsideLink(url, ["Abrir a MR", icon("outside")])
+  return entry(each, place > 0 ? "good" : "neutral", place > 0 ? place : icon("merged"), body, link)
+}
+
+/** An answer is given on the story's page, not at a terminal. */
+const held =
+  (tone: Tone, glyph: Icon) =>
+  (each: HeldStory): Html => {
+    const asks = each.command?.startsWith("orq pend ") ?? false
+    const body = [html`<p class="why typed">${sentence(each.message)}</p>`, !asks && nextStep(each.command)]
+    return entry(each, tone, icon(glyph), body, asks && html`<a href="${storyPath(each.story)}">Responder</a>`)
+  }
+
+const figures = (report: Report): Html => {
+  const figure = (name: string, value: Content): Html => html`<div class="card"><dt>${name}</dt><dd>${value}</dd></div>`
+  return html`<dl class="figures">${figure("Entregues", report.delivered.length)}${figure("Falhas", report.failures.length)}
+    ${figure("Aguardando", report.waiting.length)}${figure("Custo", formatCost(report).replace(/^custo /, ""))}</dl>`
+}
+
+export const reportPage = (_: View, report: Report, source: string): Page => {
+  const { waveIds, mergeOrder, startedAt, endedAt, failures, waiting, warnings } = report
+  const entries = report.delivered.map((each) => delivered(each, mergeOrder.indexOf(each.story) + 1))
+  const lists = [
+    figures(report),
+    section("mesclar", "Para mesclar, nesta ordem", entries.slice(0, mergeOrder.length)),
+    section("falhas", "Falhas", failures.map(held("bad", "failed"))),
+    section("aguardando", "Aguardando", waiting.map(held("attention", "clock"))),
+    section("outras", "Outras entregas", entries.slice(mergeOrder.length)),
+  ]
+  return {
+    title: "Relatório",
+    section: "report",
+    source,
+    width: "reading",
+    body: html`${heading({
+      title: "Relatório da noite",
+      below:
+        waveIds.length > 0 &&
+        facts(
+          `${waveIds.length === 1 ? "Onda" : "Ondas"} ${waveIds.join(", ")}`,
+          startedAt && endedAt && html`${when(startedAt)} a ${when(endedAt)}`,
+          reportTotals(report),
+        ),
+    })}
+    ${warnings.map(({ message, command }) => [notice("bad", "alert", sentence(message)), nextStep(command)])}
+    ${waveIds.length > 0 ? lists : emptyState("report", reportTitle(report), "Depois de uma noite, as entregas aparecem aqui, na ordem de merge.")}`,
+  }
+}

@@ -1,0 +1,5 @@
+/** The build embeds icons as text. */
+declare module "*.svg?raw" {
+  const text: string
+  export default text
+}

@@ -1,0 +1,29 @@
+import { isFinished } from "../domain/deliveries/delivery.ts"
+import { openStories, type Snapshot } from "../domain/snapshot.ts"
+import { type SourceHealth, SourceName } from "../domain/sources/observation.ts"
+
+const limitMillis: Record<SourceName, number> = { herdr: 15_000, mr: 3 * 60_000, taiga: 15 * 60_000 }
+
+/** Whether a value is too old to pass for current. One that was never read is unknown, not stale. */
+export const isStale = (source: SourceName, updatedAt: string | null, { generatedAt }: Snapshot): boolean =>
+  updatedAt !== null && Date.parse(generatedAt) - Date.parse(updatedAt) > limitMillis[source]
+
+export interface SourceState extends SourceHealth {
+  readonly name: SourceName
+  /** Something on the page depends on it. A source is not asked while nothing does. */
+  readonly inUse: boolean
+  readonly stale: boolean
+}
+
+export const sourceStates = (snapshot: Snapshot): ReadonlyArray<SourceState> => {
+  const stories = openStories(snapshot)
+  const inUse: Record<SourceName, boolean> = {
+    herdr: [...stories, ...snapshot.coordinators].some(({ paneId }) => paneId),
+    mr: stories.some(({ mergeRequests }) => !mergeRequests.every(isFinished)),
+    taiga: stories.some(({ tracker }) => tracker.updatedAt !== null || tracker.error !== null),
+  }
+  return SourceName.literals.map((name) => {
+    const health = snapshot.sources[name]
+    return { ...health, name, inUse: inUse[name], stale: inUse[name] && isStale(name, health.updatedAt, snapshot) }
+  })
+}
