@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
 import { knownSecrets } from "../system/redactor.ts"
-import { Settings, type Variables } from "../system/settings.ts"
+import { Environment, type Variables } from "../system/settings.ts"
 import { Tools } from "../system/tools.ts"
 
 /** The secrets of the project being worked on, which the adapters lay over the environment. */
@@ -33,10 +33,9 @@ const refusal = (name: string, reference: string, stderr: string, now: number): 
 export class Secrets extends Effect.Service<Secrets>()("Secrets", {
   effect: Effect.gen(function* () {
     const tools = yield* Tools
-    const { env } = yield* Settings
     const turn = yield* Effect.makeSemaphore(1)
     const values = new Map<string, string>()
-    const secrets = knownSecrets(env)
+    const secrets = knownSecrets(yield* Environment)
 
     const read = (name: string, reference: string): Effect.Effect<string, SourceFailure> =>
       Effect.gen(function* () {
@@ -63,5 +62,5 @@ export class Secrets extends Effect.Service<Secrets>()("Secrets", {
       ...secrets,
     }
   }),
-  dependencies: [Tools.Default, Settings.Default],
+  dependencies: [Tools.Default],
 }) {}

@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { OrqError } from "../domain/errors.ts"
+import { channels } from "../domain/phone/channel.ts"
 import { runForever } from "../reconcile/engine.ts"
 import { Conditions } from "../store/attention/conditions.ts"
 import { Database } from "../store/db/database.ts"
@@ -18,6 +19,7 @@ import { deliveryObserver } from "./motor/delivery-observer.ts"
 import { motorLivenessObserver } from "./motor/liveness-observer.ts"
 import { reaper } from "./motor/reaper.ts"
 import { alerts } from "./notices/alerts.ts"
+import { phoneNotices } from "./notices/phone.ts"
 import { prompts } from "./notices/prompts.ts"
 import type { Pace } from "./pace.ts"
 import { paneNames } from "./pane-names.ts"
@@ -27,7 +29,7 @@ import { sidebar } from "./sidebar.ts"
 import { specReader } from "./specs/spec-reader.ts"
 import { storyObserver } from "./story-observer.ts"
 
-export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController> => [
+export const controllersFor = ({ isOn, value }: Settings): ReadonlyArray<MakeController> => [
   herdrObserver,
   mergeRequestObserver,
   storyObserver,
@@ -35,6 +37,7 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   issueCloser,
   specReader,
   sidebar,
+  prompts,
   questionImporter,
   rescueExpiry,
   dailyBackup,
@@ -43,7 +46,8 @@ export const controllersFor = ({ isOn }: Settings): ReadonlyArray<MakeController
   ...(isOn("ORQ_LIMPEZA_AUTOMATICA", true) ? [storyCleaner, waveCloser] : []),
   ...(isOn("ORQ_NOMEAR_PANE", false) ? [paneNames] : []),
   ...(isOn("ORQ_CENTRAL_AUTOMATICA", false) ? [central] : []),
-  ...(isOn("ORQ_AVISOS", true) ? [prompts, alerts] : []),
+  ...(isOn("ORQ_AVISOS", true) ? [alerts] : []),
+  ...(channels.some(value) ? [phoneNotices] : []),
 ]
 
 /** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */

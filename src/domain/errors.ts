@@ -53,6 +53,7 @@ export const errorTable = {
     exit: 4,
     recovery: "dê a ela `titulo` ou `descricao` no arquivo da onda, ou declare o tracker do projeto",
   },
+  us_sem_agente: { exit: 4 },
   us_ja_na_onda: { exit: 4 },
   us_iniciada: { exit: 4, recovery: "repita com --forcar para cancelá-la assim mesmo" },
   us_com_dependentes: { exit: 4, recovery: "cancele antes as US que dependem dela" },

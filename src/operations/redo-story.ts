@@ -37,7 +37,7 @@ export const redoStory = (ref: StoryQuery, typed: string): Effect.Effect<Story, 
         yield* getOpenWave(story.waveId)
         if (work === undefined)
           return yield* refuse("ainda não passou pelo motor", `rode \`orq motor run --issues ${key}\``)
-        if (paneId && status !== "wait" && !work.takenOver)
+        if (paneId && story.role !== "revisao" && status !== "wait" && !work.takenOver)
           return yield* refuse(`está com o agente em ${paneId}`, `fale com ele: \`orq focar ${paneId}\``)
 
         // A claimed story gets the turn before its delivery, and a delivered one keeps its status.

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { OrqError } from "../domain/errors.ts"
+import { type OrqError, problem } from "../domain/errors.ts"
 import { type FreeTextRules, parseFreeText, parseText } from "../domain/text.ts"
 import { redactor } from "../system/redactor.ts"
 
@@ -9,3 +9,10 @@ export const storableText = (typed: string | undefined): Effect.Effect<string | 
 
 export const storableFreeText = (typed: string, rules: FreeTextRules): Effect.Effect<string, OrqError> =>
   Effect.flatMap(redactor, (redact) => Effect.map(parseFreeText(typed, rules), redact))
+
+export const storableNonEmptyText = (typed: string, maxBytes: number): Effect.Effect<string, OrqError> =>
+  Effect.filterOrFail(
+    storableFreeText(typed, { maxBytes }),
+    (text) => text !== "",
+    () => problem("uso", "o texto não pode ficar em branco"),
+  )

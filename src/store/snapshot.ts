@@ -13,7 +13,7 @@ import { readMotorView } from "./motor/view.ts"
 import { listQuestions } from "./questions/questions.ts"
 import { latestOf } from "./sources/cache.ts"
 import { readSuspensions } from "./sources/suspensions.ts"
-import { listCoordinators } from "./waves/coordinators.ts"
+import { listCoordinators, listCoordinatorsEver } from "./waves/coordinators.ts"
 import { listWaves } from "./waves/waves.ts"
 
 const sourceOfTool: Readonly<Record<string, SuspendedSource["source"]>> = {
@@ -56,7 +56,7 @@ export const readSnapshot = ({ includeClosed }: { readonly includeClosed: boolea
     return {
       version: 1,
       generatedAt: yield* now,
-      coordinators: (yield* listCoordinators).map((coordinator) => ({
+      coordinators: (yield* includeClosed ? listCoordinatorsEver : listCoordinators).map((coordinator) => ({
         ...coordinator,
         pane: paneView(herdr, coordinator.paneId),
         waves: waves.filter((wave) => wave.coordinator === coordinator.name),

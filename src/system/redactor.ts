@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
+import { channels } from "../domain/phone/channel.ts"
 import { redact } from "../domain/secrets/redaction.ts"
 import { type KnownTraces, tracesOf } from "../domain/secrets/traces.ts"
 import { declaredIn, declaredSecrets, secretsIn } from "../domain/secrets/variables.ts"
-import { Environment, type Variables } from "./settings.ts"
+import { Environment, settingsFrom, type Variables } from "./settings.ts"
 
 export type Redactor = (text: string) => string
 
@@ -14,12 +15,19 @@ export interface KnownSecrets {
   readonly traces: () => KnownTraces
 }
 
+/** They may come from `orq.env`, and people also write them without the scheme. */
+const secretSettings = (env: Variables): ReadonlyArray<string> => {
+  const { value } = settingsFrom(env)
+  return channels.flatMap((name) => value(name) ?? []).flatMap((url) => [url, url.replace(/^\w+:\/\/(?=.+\/.)/, "")])
+}
+
 const make = (env: Variables): KnownSecrets => {
   const declared = new Set(declaredIn(env))
   let known: (KnownTraces & { readonly all: ReadonlyArray<string> }) | undefined
   // Worked out on first use, so that a command without free text pays nothing.
   const traces = (): NonNullable<typeof known> => {
     if (known !== undefined) return known
+    for (const url of secretSettings(env)) declared.add(url)
     const sources = { declared: tracesOf([...declared].flatMap(declaredSecrets)), inherited: tracesOf(secretsIn(env)) }
     known = { ...sources, all: [...sources.declared, ...sources.inherited].sort((a, b) => b.length - a.length) }
     return known

@@ -1,6 +1,7 @@
 import { isAbsolute, resolve } from "node:path"
 import * as Either from "effect/Either"
 import { invalid, type Parsed } from "../domain/errors.ts"
+import { parseTopicUrl } from "../domain/phone/channel.ts"
 import { parsePublicUrl } from "../domain/specs/link.ts"
 import { nearest, parseLabel, printable, quoted } from "../domain/text.ts"
 import { withHome } from "./home.ts"
@@ -82,6 +83,9 @@ export const settingTable = {
   ORQ_WEB_USUARIOS: matching(/[^\s,]/, "uma lista de nomes, com vírgulas"),
   ORQ_WEB_PUBLICO: text,
   ORQ_WEB_PUBLICO_URL: parsePublicUrl,
+
+  ORQ_NTFY: (typed, source) => Either.flatMap(url(typed, source), parseTopicUrl),
+  ORQ_WEBHOOK: url,
 
   ORQ_ORIGEM: homePath,
   ORQ_NODE: homePath,

@@ -5,7 +5,7 @@ import { fetchBranches } from "../../adapters/git/branch-removal.ts"
 import { Git } from "../../adapters/git/git.ts"
 import { landingOf } from "../../adapters/git/landing.ts"
 import type { CleanupContext, OpenRequest, Trigger } from "../../domain/cleanup/facts.ts"
-import { deliveriesFrom, isMerged, type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
+import { deliveriesFrom, isApproved, isMerged, type StoryDelivery, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import { type Checkout, type Resources, remoteOf } from "../../domain/cleanup/resources.ts"
 import { type BranchDelivery, isFinished } from "../../domain/deliveries/delivery.ts"
 import type { ForgeProject, MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
@@ -15,6 +15,7 @@ import { isParentBranch } from "../../domain/motor/work.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { read } from "../../store/db/database.ts"
 import { findWork } from "../../store/motor/work.ts"
+import { Projects } from "../../store/projects/projects.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
 import type { Cleaning } from "./services.ts"
 
@@ -45,25 +46,46 @@ const freshBranch = (story: Story, delivery: StoryDelivery): Cleaning<StoryDeliv
     return merged ? { ...delivery, state: "mesclada" } : delivery
   })
 
+/** A `projetos.yaml` that cannot be read grants nothing. */
+const takesForgeApproval = ({ project }: Story): Cleaning<boolean, never> =>
+  Effect.flatMap(Projects, ({ all }) => all).pipe(
+    Effect.map((projects) => projects.get(project)?.approval === "forja"),
+    Effect.orElseSucceed(() => false),
+  )
+
+/** Only an approval of the very head that was merged counts. */
+const withForgeApproval = (
+  story: Story,
+  delivery: StoryDelivery,
+  ref: MergeRequestRef,
+  trigger: Trigger,
+): Cleaning<StoryDelivery> =>
+  Effect.gen(function* () {
+    const lacksApproval = !delivery.past && isMerged(delivery) && !isApproved(delivery)
+    if (!lacksApproval || !(yield* takesForgeApproval(story))) return delivery
+    const { guard } = yield* Suspensions
+    const approvedHead = yield* guard(ref, { force: trigger !== "daemon" })((yield* Forge).approvedHead(ref))
+    return approvedHead !== null && approvedHead === delivery.head ? { ...delivery, approvedHead } : delivery
+  })
+
+const freshMergeRequest = (
+  story: Story,
+  delivery: StoryDelivery,
+  trigger: Trigger,
+): Cleaning<StoryDelivery, OrqError> =>
+  Effect.gen(function* () {
+    const ref = yield* parseMergeRequestUrl(delivery.id)
+    const { state, head, sourceBranch, targetBranch } = yield* askForge(ref, trigger)
+    return yield* withForgeApproval(story, { ...delivery, state, head, sourceBranch, targetBranch }, ref, trigger)
+  }).pipe(Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })))
+
 const askAboutEach = (
   story: Story,
   resources: Resources | undefined,
   trigger: Trigger,
 ): Cleaning<ReadonlyArray<StoryDelivery>, OrqError> =>
   Effect.forEach(storyDeliveries(story, resources), (delivery) =>
-    delivery.kind === "branch"
-      ? freshBranch(story, delivery)
-      : parseMergeRequestUrl(delivery.id).pipe(
-          Effect.flatMap((ref) => askForge(ref, trigger)),
-          Effect.map(({ state, head, sourceBranch, targetBranch }) => ({
-            ...delivery,
-            state,
-            head,
-            sourceBranch,
-            targetBranch,
-          })),
-          Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })),
-        ),
+    delivery.kind === "branch" ? freshBranch(story, delivery) : freshMergeRequest(story, delivery, trigger),
   )
 
 /**

@@ -6,6 +6,7 @@ import { Herdr } from "../../adapters/herdr/herdr.ts"
 import type { ReconcileError } from "../../reconcile/controller.ts"
 import { Conditions } from "../../store/attention/conditions.ts"
 import { Database } from "../../store/db/database.ts"
+import { Projects } from "../../store/projects/projects.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
@@ -19,6 +20,7 @@ export const cleanupServices = Layer.mergeAll(
   Herdr.Default,
   Forge.Default,
   Git.Default,
+  Projects.Default,
 )
 export type CleanupServices = Layer.Layer.Success<typeof cleanupServices>
 

@@ -2,10 +2,12 @@ import * as Effect from "effect/Effect"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { awaitAgent, isAtShell, openTab, startAgent } from "../../adapters/herdr/launch.ts"
 import type { AgentCommand } from "../../domain/dispatch/agent-command.ts"
-import { worksIn } from "../../domain/dispatch/tab.ts"
+import type { Duty } from "../../domain/dispatch/assignment.ts"
+import { tabLabel, worksIn } from "../../domain/dispatch/tab.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { presentId } from "../../domain/herdr/pane-moves.ts"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
+import { channels } from "../../domain/phone/channel.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Database, read, write } from "../../store/db/database.ts"
@@ -19,6 +21,7 @@ import { dispatchPanes, resolved } from "./tabs.ts"
 /** The agent that a story should have. */
 export interface StoryAgent {
   readonly story: Story
+  readonly duty: Duty
   readonly coordinator: string
   readonly name: string
   readonly command: AgentCommand
@@ -31,10 +34,13 @@ type InHerdr<A> = Effect.Effect<A, OrqError | SourceFailure, Herdr | Database | 
 /** A pane starts with the Herdr server's environment, in which the agent's `orq` might find another installation. */
 const installationVariables = ["ORQ_STATE_DIR", "ORQ_TRABALHO_DIR", "ORQ_TMP_DIR", "ORQ_PROJETOS"]
 
+/** The server's environment may have these too. A tab cannot unset a variable, but an empty one counts as unset. */
+const withheld = channels.map((variable) => [variable, ""])
+
 const directoryOf = (pane: HerdrPane): string => pane.foregroundCwd ?? pane.cwd ?? "outro diretório"
 
 /** The pane where the story's agent already works in its worktree, if there is one. */
-export const runningAgent = ({ story, name, command, worktree }: StoryAgent): InHerdr<HerdrPane | undefined> =>
+export const runningAgent = ({ story, duty, name, command, worktree }: StoryAgent): InHerdr<HerdrPane | undefined> =>
   Effect.gen(function* () {
     const session = yield* (yield* Herdr).session
     const directory = yield* resolved(worktree)
@@ -46,7 +52,7 @@ export const runningAgent = ({ story, name, command, worktree }: StoryAgent): In
         `encerre esse agente, ou tire o nome dele com \`herdr agent rename ${name} --clear\`, e repita o comando`,
       )
     }
-    const pane = [...(named ? [named] : []), ...(yield* dispatchPanes(story, [worktree], session))].find(
+    const pane = [...(named ? [named] : []), ...(yield* dispatchPanes(story, [worktree], session, [duty]))].find(
       (each) => each.agent !== undefined && worksIn(each, directory),
     )
     // A person may have given it another name, which it keeps.
@@ -67,6 +73,7 @@ const workspaceOf = (name: string, session: HerdrSession): Query<string | undefi
  */
 export const launchAgent = ({
   story,
+  duty,
   coordinator,
   name,
   command,
@@ -78,17 +85,17 @@ export const launchAgent = ({
     const { env } = yield* Settings
     const session = yield* herdr.session
     const directory = yield* resolved(worktree)
-    const earlier = yield* dispatchPanes(story, [worktree], session)
+    const earlier = yield* dispatchPanes(story, [worktree], session, [duty])
 
     const inherited = installationVariables.flatMap((variable) => (env[variable] ? [[variable, env[variable]]] : []))
     const opened = yield* openTab(session, {
-      label: story.key,
+      label: tabLabel(story.key, duty),
       workspaceId: yield* read(workspaceOf(coordinator, session)),
       cwd: worktree,
-      env: { ...Object.fromEntries(inherited), TMPDIR: tmpFolder, ORQ_US: story.key },
+      env: { ...Object.fromEntries([...inherited, ...withheld]), TMPDIR: tmpFolder, ORQ_US: story.key },
     })
     const launch = Effect.gen(function* () {
-      yield* write(recordOpenedPane(story, opened))
+      yield* write(recordOpenedPane(story, duty, opened))
       // Only now, since a workspace closes with its last pane.
       for (const pane of earlier) if (yield* isAtShell(pane)) yield* herdr.closePane(pane.id)
       yield* startAgent(opened.paneId, name, command)

@@ -1,16 +1,15 @@
 import * as Effect from "effect/Effect"
-import { startOf } from "../../domain/dispatch/brief.ts"
+import { roleFor, startOf } from "../../domain/dispatch/assignment.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { Project } from "../../domain/projects/projects.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { type StoryQuery, storyKey } from "../../domain/waves/refs.ts"
-import { isInProgress, type Story } from "../../domain/waves/story.ts"
+import { isInProgress, type Role, type Story } from "../../domain/waves/story.ts"
 import { isOpen, type Wave } from "../../domain/waves/wave.ts"
 import type { StoryPaths } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { dropClaim, findClaim, isClaimAlive, isHolderAlive, readClaims, takeClaim } from "../../store/motor/claims.ts"
-import { findWork } from "../../store/motor/work.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { findStory } from "../../store/waves/stories.ts"
 import { changeStatus } from "../../store/waves/story-status.ts"
@@ -20,18 +19,23 @@ import { releaseClaim, releaseTicket } from "../motor/release.ts"
 import type { MotorServices, Task } from "../motor/services.ts"
 import { setbackOf } from "../motor/setbacks.ts"
 import { loadWorkspace } from "../motor/workspace.ts"
+import { type Place, placeToReview, type ReadiedReview, readyReview } from "./review.ts"
 import { type Readied, readyWorktree } from "./worktree.ts"
 
-/** A story that is ours to dispatch. Its worktree may not exist until `prepare` has run. */
-export interface ClaimedStory {
+interface Chosen {
   /** As it was before the claim. */
   readonly story: Story
+  readonly wave: Wave
+  readonly role: Role
+}
+
+/** A story that is ours to dispatch. Its worktree may not exist until `prepare` has run. */
+export interface ClaimedStory extends Chosen, Place {
   readonly project: Project
   readonly paths: StoryPaths
-  readonly worktree: string
-  readonly branch: string
   /** Claims the ticket, records the agent's name among the resources, and readies the worktree. */
   readonly prepare: (agentName: string) => Effect.Effect<Readied, OrqError, MotorServices>
+  readonly prepareReview: (agentName: string) => Effect.Effect<ReadiedReview, OrqError, MotorServices>
   /** For the transaction that records the dispatch. */
   readonly releaseClaim: Query<void>
 }
@@ -52,27 +56,31 @@ const chooseNext = (wave: Wave): Query<Story> =>
     return story ?? (yield* notReleased(`a onda ${wave.id} não tem US para despachar: ${reason}`))
   })
 
-const checkChosen = (story: Story): Query<Story> =>
+const checkChosen = ({ story, wave, role }: Chosen): Query<void> =>
   Effect.gen(function* () {
-    const wave = yield* getWave(story.waveId)
     if (story.cancelled) return yield* problem("us_cancelada", `${story.key} foi cancelada`)
     if (!isOpen(wave)) return yield* problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`)
-    if (story.status === "wait") {
+    if (role === "revisao") {
+      if (!isInProgress(story)) yield* notReleased(`${story.key} está em ${story.status}, sem trabalho para revisar`)
+    } else if (story.status === "wait") {
       const { eligible, blocked, reason } = yield* nextStoryOf(wave)
       const why =
         blocked.find(({ id }) => id === story.id)?.reason || reason || `ordem estrita; ${eligible[0]} vem antes`
-      return eligible.includes(story.key) ? story : yield* notReleased(`${story.key} não está liberada: ${why}`)
+      if (!eligible.includes(story.key)) yield* notReleased(`${story.key} não está liberada: ${why}`)
+    } else if (!isInProgress(story) || !(story.managed || (yield* findClaim(story)))) {
+      yield* notReleased(`${story.key} já está em ${story.status}`)
     }
-    const wasDispatched = (yield* findClaim(story)) ?? (yield* findWork(story))
-    return isInProgress(story) && wasDispatched ? story : yield* notReleased(`${story.key} já está em ${story.status}`)
   })
 
 /** Choosing and claiming share a transaction, so two callers never get the same story. */
-const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
+const claimChosen = (choice: Choice, asked: Role | undefined, projects: Projects): Query<Chosen> =>
   Effect.gen(function* () {
     const story = yield* "story" in choice
-      ? Effect.flatMap(findStory(choice.story), checkChosen)
+      ? findStory(choice.story)
       : Effect.flatMap(findWave(choice.nextIn), chooseNext)
+    const wave = yield* getWave(story.waveId)
+    const chosen = { story, wave, role: yield* roleFor(story, wave, asked) }
+    if ("story" in choice) yield* checkChosen(chosen)
     yield* projects.get(story.project)
     const before = yield* findClaim(story)
     if (before?.owner === "motor" && (yield* isClaimAlive(before))) {
@@ -80,10 +88,9 @@ const claimChosen = (choice: Choice, projects: Projects): Query<Story> =>
     }
     yield* takeClaim(story, "despacho")
     if (story.status === "wait") {
-      const { status } = startOf(yield* getWave(story.waveId))
-      yield* changeStatus(story, { status, paneId: story.paneId ? "" : undefined })
+      yield* changeStatus(story, { status: startOf(wave).status, paneId: story.paneId ? "" : undefined })
     }
-    return story
+    return chosen
   })
 
 const asDispatchFailure = <A>(story: Story, task: Task<A>): Effect.Effect<A, OrqError, MotorServices> =>
@@ -96,26 +103,32 @@ const asDispatchFailure = <A>(story: Story, task: Task<A>): Effect.Effect<A, Orq
 /** Claims the chosen story for `use`. If that fails or is interrupted, a story that was waiting waits again. */
 export const withClaimedStory = <A>(
   choice: Choice,
+  asked: Role | undefined,
   use: (claimed: ClaimedStory) => Effect.Effect<A, OrqError | SourceFailure, MotorServices>,
 ): Effect.Effect<A, OrqError, MotorServices> =>
   Effect.gen(function* () {
-    const story = yield* write(claimChosen(choice, yield* Projects))
+    const chosen = yield* write(claimChosen(choice, asked, yield* Projects))
+    const { story, role } = chosen
     const group = (yield* read(findClaim(story)))?.group
     if (group) yield* (yield* Liveness).endGroup(group)
     // One that was already under way stays as it was.
-    const undo = write(
-      story.status === "wait" || !story.paneId ? releaseClaim(story, "o despacho não terminou") : dropClaim(story),
-    )
-    const attempt = loadWorkspace(story, { force: true }).pipe(
+    const isStarting = role !== "revisao" && (story.status === "wait" || !story.paneId)
+    const undo = write(isStarting ? releaseClaim(story, "o despacho não terminou") : dropClaim(story))
+    const load = Effect.gen(function* () {
+      const [workspace, work] = yield* loadWorkspace(story, { force: true })
+      return { workspace, work, place: role === "revisao" ? yield* placeToReview(story, workspace) : workspace.bench }
+    })
+    const attempt = load.pipe(
       Effect.tapError(() => undo),
-      Effect.flatMap(([workspace, work]) =>
+      Effect.flatMap(({ workspace, work, place: { worktree, branch } }) =>
         use({
-          story,
+          ...chosen,
           project: workspace.project,
           paths: workspace.paths,
-          worktree: workspace.bench.worktree,
-          branch: workspace.bench.branch,
+          worktree,
+          branch,
           prepare: (agentName) => asDispatchFailure(story, readyWorktree(story, workspace, work, agentName)),
+          prepareReview: (agentName) => asDispatchFailure(story, readyReview(story, workspace, work, agentName)),
           releaseClaim: dropClaim(story),
         }).pipe(
           Effect.tapError(() =>

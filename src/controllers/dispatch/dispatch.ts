@@ -1,23 +1,24 @@
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { agentCommand, type InteractiveKind } from "../../domain/dispatch/agent-command.ts"
-import { dispatchRules, stackingRules, startOf } from "../../domain/dispatch/brief.ts"
+import { agentName, dutyOf, moveFor } from "../../domain/dispatch/assignment.ts"
+import { agentFiles, anotherRound } from "../../domain/dispatch/brief.ts"
+import type { Instruction } from "../../domain/dispatch/instruction.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { briefOf } from "../../domain/motor/brief.ts"
-import { key } from "../../domain/schema.ts"
+import { key, NullableString } from "../../domain/schema.ts"
 import { AgentStatus } from "../../domain/sources/observation.ts"
-import { Story } from "../../domain/waves/story.ts"
-import { dockerLabels } from "../../store/cleanup/central-id.ts"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import { type Role, Story } from "../../domain/waves/story.ts"
 import { read, write } from "../../store/db/database.ts"
+import { addInstruction, instructionsOf, markDelivered } from "../../store/dispatch/instructions.ts"
 import { record } from "../../store/waves/journal.ts"
 import { getStory } from "../../store/waves/stories.ts"
 import { changeStatus } from "../../store/waves/story-status.ts"
-import { getWave } from "../../store/waves/waves.ts"
-import { writeAtomically } from "../../system/files.ts"
 import type { MotorServices } from "../motor/services.ts"
+import { deliverInstructions } from "../notices/instructions.ts"
 import { launchAgent, runningAgent } from "./agent.ts"
-import { type Choice, withClaimedStory } from "./claim.ts"
+import { writeBrief } from "./brief.ts"
+import { type Choice, type ClaimedStory, withClaimedStory } from "./claim.ts"
 
 export const Dispatch = Schema.Struct({
   /** False if its agent was already there. */
@@ -31,46 +32,66 @@ export const Dispatch = Schema.Struct({
   branch: Schema.String,
   tmpdir: Schema.String,
   brief: Schema.String,
+  /** Why an agent that was already there does not have its instruction yet. */
+  queued: key("instrucao_na_fila", NullableString),
 })
 export type Dispatch = typeof Dispatch.Type
 
-/** Herdr takes 32 characters, starting with a letter. */
-const agentName = ({ ref, project }: Story): string => `tg-${ref}_${project}`.slice(0, 32)
+export interface DispatchOptions {
+  readonly kind?: InteractiveKind | undefined
+  readonly role?: Role | undefined
+  readonly instructions?: string | undefined
+}
 
-/** Gives a story a worktree and an agent that a person can talk to. It succeeds only once Herdr sees that agent there. */
-export const dispatch = (
-  choice: Choice,
-  kind: InteractiveKind | undefined,
-): Effect.Effect<Dispatch, OrqError, MotorServices> =>
-  withClaimedStory(choice, ({ story, project, paths: { workFolder, tmpFolder }, worktree, branch, ...claim }) =>
-    Effect.gen(function* () {
-      const wave = yield* read(getWave(story.waveId))
-      const name = agentName(story)
-      const brief = join(workFolder, "brief.md")
-      const command = agentCommand(project.agent, kind, { brief, tmpFolder })
-      const agent = { story, coordinator: wave.coordinator, name, command, worktree, tmpFolder }
+/** A repeated command does not repeat its instructions. */
+const unlessLatest = (text: string | undefined, earlier: ReadonlyArray<Instruction>): string | undefined =>
+  text === earlier.at(-1)?.text ? undefined : text
 
-      const running = yield* runningAgent(agent)
-      if (running === undefined) {
-        const { text, instructions, stacking } = yield* claim.prepare(name)
-        const labels = yield* dockerLabels(story)
-        const rules = dispatchRules({ story, wave, delivery: project.delivery, worktree, branch, tmpFolder, labels })
-        yield* writeAtomically(brief, briefOf(story, text, [...rules, ...stackingRules(stacking)], instructions))
-      }
-      const pane = running ?? (yield* launchAgent(agent))
+const assign = (
+  claimed: ClaimedStory,
+  options: DispatchOptions,
+): Effect.Effect<Omit<Dispatch, "queued">, OrqError | SourceFailure, MotorServices> =>
+  Effect.gen(function* () {
+    const { story, wave, role, project, paths, worktree, branch } = claimed
+    const duty = dutyOf(role)
+    const name = agentName(story, duty)
+    const files = agentFiles(paths, duty)
+    const command = agentCommand(project, { duty, kind: options.kind, worktree, files })
+    const agent = { story, duty, coordinator: wave.coordinator, name, command, worktree, tmpFolder: paths.tmpFolder }
+    const move = moveFor(story, wave, options.role)
+    const earlier = (yield* read(instructionsOf(story))).filter((each) => each.duty === duty)
 
-      const dispatched = yield* write(
-        Effect.gen(function* () {
-          const current = yield* getStory(story)
-          // A story that starts in this wave may still have the role that it had in an earlier one.
-          const role = (current.paneId && current.role) || startOf(wave).role
-          const changed = yield* changeStatus(current, { status: current.status, paneId: pane.id, role })
-          if (changed || !running) yield* record("us.despachar", current, { agente: name, pane_id: pane.id, branch })
-          yield* claim.releaseClaim
-          return yield* getStory(story)
-        }),
-      )
-      const where = { paneId: pane.id, worktree, branch, tmpdir: tmpFolder, brief }
-      return { started: !running, story: dispatched, agent: name, agentStatus: pane.status, ...where }
-    }),
-  )
+    const running = yield* runningAgent(agent)
+    const news =
+      running && move
+        ? (options.instructions ?? anotherRound(duty, files))
+        : unlessLatest(options.instructions, earlier)
+    if (!running) yield* writeBrief(claimed, files, [...earlier.map(({ text }) => text), ...(news ? [news] : [])])
+    const pane = running ?? (yield* launchAgent(agent))
+
+    const dispatched = yield* write(
+      Effect.gen(function* () {
+        const current = yield* getStory(story)
+        const changed = yield* changeStatus(current, { status: current.status, ...move, paneId: pane.id, role })
+        if (changed || !running) {
+          yield* record("us.despachar", current, { agente: name, papel: role, pane_id: pane.id, branch })
+        }
+        const added = news ? [yield* addInstruction(current, duty, news)] : []
+        if (!running) yield* markDelivered([...earlier, ...added])
+        yield* claimed.releaseClaim
+        return yield* getStory(story)
+      }),
+    )
+    const where = { paneId: pane.id, worktree, branch, tmpdir: paths.tmpFolder, brief: files.brief }
+    return { started: !running, story: dispatched, agent: name, agentStatus: pane.status, ...where }
+  })
+
+/**
+ * Gives a story an agent that a person can talk to, and succeeds only once Herdr sees that agent in the worktree.
+ * A new agent finds its instructions in its brief. One that was already there is told them.
+ */
+export const dispatch = (choice: Choice, options: DispatchOptions): Effect.Effect<Dispatch, OrqError, MotorServices> =>
+  Effect.gen(function* () {
+    const assigned = yield* withClaimedStory(choice, options.role, (claimed) => assign(claimed, options))
+    return { ...assigned, queued: (yield* deliverInstructions(assigned.story))?.message ?? null }
+  })

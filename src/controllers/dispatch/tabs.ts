@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { isDispatchPane } from "../../domain/dispatch/tab.ts"
+import { Duty } from "../../domain/dispatch/assignment.ts"
+import { isDispatchPane, tabLabel } from "../../domain/dispatch/tab.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
 import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
@@ -19,12 +20,16 @@ export const dispatchPanes = (
   story: StoryRef,
   worktrees: ReadonlyArray<string>,
   session: HerdrSession,
+  duties: ReadonlyArray<Duty> = Duty.literals,
 ): Effect.Effect<ReadonlyArray<HerdrPane>, OrqError, Database> =>
   Effect.gen(function* () {
-    const history = {
-      storyKey: storyKey(story),
-      opened: yield* read(openedPanes(story)),
-      worktrees: yield* Effect.forEach(worktrees, resolved),
-    }
-    return [...session.panes.values()].filter((pane) => isDispatchPane(history, pane))
+    const directories = yield* Effect.forEach(worktrees, resolved)
+    const histories = yield* Effect.forEach(duties, (duty) =>
+      Effect.map(read(openedPanes(story, duty)), (opened) => ({
+        label: tabLabel(storyKey(story), duty),
+        opened,
+        worktrees: directories,
+      })),
+    )
+    return [...session.panes.values()].filter((pane) => histories.some((history) => isDispatchPane(history, pane)))
   })

@@ -24,6 +24,7 @@ import { refresh } from "../refresh.ts"
 import { readDecisions } from "./decisions.ts"
 import { deliveryObserver } from "./delivery-observer.ts"
 import { feedback } from "./feedback.ts"
+import { idleObserver } from "./idle.ts"
 import { intake } from "./intake.ts"
 import { motor } from "./motor.ts"
 import { endOrphans } from "./release.ts"
@@ -120,7 +121,11 @@ export const runMotor = (
       for (const each of intakes) yield* Effect.ignore(runOnce(each, conditions))
       yield* runUntilSettled(yield* motor(run), conditions)
     } else {
-      const observers = [yield* mergeRequestObserver(defaultPace), yield* deliveryObserver(defaultPace)]
+      const observers = [
+        yield* mergeRequestObserver(defaultPace),
+        yield* deliveryObserver(defaultPace),
+        yield* idleObserver(run),
+      ]
       const controllers = [yield* motor(run), yield* feedback(run), ...intakes, ...observers, closer]
       // Not a race, which would let the run end while the controllers are still shutting down.
       yield* Effect.forkScoped(runForever(controllers, conditions))

@@ -4,7 +4,7 @@ import { answerLifetimeMillis, answerPrompt } from "../../domain/attention/notic
 import { type Question, questionKey } from "../../domain/questions/question.ts"
 import { timestamp } from "../../domain/time.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
-import { forgetOldAnswers, untoldAnswers } from "../../store/attention/notices.ts"
+import { forgetDelivered, untoldAnswers } from "../../store/attention/notices.ts"
 import type { Query } from "../../store/db/query.ts"
 import { findCoordinator } from "../../store/waves/caller.ts"
 import { record } from "../../store/waves/journal.ts"
@@ -28,7 +28,7 @@ export const dueAnswers: Query<ReadonlyArray<Prompt>> = Effect.gen(function* () 
         onDelivered: (paneId) =>
           Effect.zipRight(
             record("aviso.entregar", scope, { id: question.id, pane_id: paneId }),
-            forgetOldAnswers(since),
+            forgetDelivered("resposta", since),
           ),
       }
     }),

@@ -26,7 +26,7 @@ export interface Prompt {
   readonly kind: Notice["kind"]
   /** Of one kind, a key is delivered once. `orq explicar` shows its wait if it is `<story key>#…` or a wave's key. */
   readonly key: string
-  /** Only what orq itself wrote, starting with `[orq]`: a leading `/` or `!` is a command to the agent's client. */
+  /** Nothing that a shell would act on, and starting with `[orq]`: a leading `/` or `!` is a command to the agent's client. */
   readonly line: string
   /** Pane ids, former ones included. It goes to the first that has an agent. */
   readonly recipients: ReadonlyArray<string>

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { isBriefWait } from "../../domain/attention/notice-step.ts"
 import { type Controller, settled, type Target, waiting } from "../../reconcile/controller.ts"
 import { findPrompt } from "../../store/attention/notices.ts"
 import { Changes } from "../../store/db/changes.ts"
@@ -8,14 +9,15 @@ import { Settings } from "../../system/settings.ts"
 import type { MakeController } from "../services.ts"
 import { dueAnswers } from "./answers.ts"
 import { dueToCoordinators } from "./coordinator.ts"
+import { dueToStoryAgents } from "./instructions.ts"
 import { makeOutbox, type Prompt } from "./outbox.ts"
 
 /** Each kind of prompt says what is due from the stored state alone, oldest first. No two may share a key. */
-const duePromptsFor = ({ value }: Settings): Query<ReadonlyArray<Prompt>> =>
-  Effect.map(Effect.all([dueToCoordinators(value("ORQ_WEB_URL")), dueAnswers]), (kinds) => kinds.flat())
-
-/** These end by themselves within moments, with no write to wake us. */
-const briefWaits = ["pane_em_foco", "aviso_sem_confirmacao"]
+const duePromptsFor = ({ value, isOn }: Settings): Query<ReadonlyArray<Prompt>> => {
+  const notices = isOn("ORQ_AVISOS", true) ? [dueToCoordinators(value("ORQ_WEB_URL")), dueAnswers] : []
+  // Somebody asked for each instruction to be sent, so turning notices off does not stop them.
+  return Effect.map(Effect.all([...notices, dueToStoryAgents]), (kinds) => kinds.flat())
+}
 
 const haveSameRecipients = (a: Prompt, b: Prompt): boolean => a.recipients.join() === b.recipients.join()
 
@@ -62,7 +64,7 @@ export const prompts: MakeController = (pace) =>
             .flatMap(({ onMissed }) => onMissed ?? [])
           if (missed.length > 0) yield* database.write(Effect.all(missed))
         }
-        return waiting({ ...condition, after: briefWaits.includes(condition.reason) ? "1 second" : undefined })
+        return waiting({ ...condition, after: isBriefWait(condition) ? "1 second" : undefined })
       })
 
     return {

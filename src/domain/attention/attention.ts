@@ -11,9 +11,7 @@ import {
   blockedPane,
   conditionFinding,
   Finding,
-  idleAgent,
-  idleLimitMillis,
-  missingAgent,
+  stuckAgent,
   suspendedSource,
   urgentDeliveryFindings,
 } from "./finding.ts"
@@ -52,6 +50,7 @@ const conditionReasons = new Set([
   "merge_nao_provado",
   "orcamento_do_dia",
   "projeto_nao_configurado",
+  "envio_recusado",
 ])
 
 /** While the motor is at a story, or about to be, its MR needs nobody. */
@@ -67,9 +66,7 @@ const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<Finding> =>
 
 const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<Finding> => [
   ...blockedPane(story, story.statusSince),
-  ...[...idleAgent(story), ...missingAgent(story)].filter(
-    ({ since }) => story.status === "exec" && now - Date.parse(since) > idleLimitMillis,
-  ),
+  ...stuckAgent(story, now),
   ...inDeliveries(story, motor),
 ]
 

@@ -53,7 +53,7 @@ export interface Circumstances extends Pick<Snapshot, "conditions" | "suspension
   readonly cancellations: ReadonlyMap<string, { readonly reason: string | null; readonly at: string }>
 }
 
-const latest = (times: ReadonlyArray<string>): string => times.toSorted().at(-1) ?? ""
+export const latest = (times: ReadonlyArray<string>): string => times.toSorted().at(-1) ?? ""
 
 const about = (story: Story, reason: string, message: string, command: string | null, since?: string): Finding => ({
   reason,

@@ -5,7 +5,7 @@ import { key, NullableString, optionalKey } from "../schema.ts"
 import type { PaneView, SuspendedSource } from "../sources/observation.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
-import type { Story } from "../waves/story.ts"
+import { isInProgress, type Story } from "../waves/story.ts"
 import type { StoredCondition } from "./condition.ts"
 
 /** One thing that holds work up. `orq atencao` and `orq explicar` are both made of these. */
@@ -55,15 +55,43 @@ export const idleAgent = ({ paneId, pane, status, statusSince }: Story): Readonl
 }
 
 /** The pane has closed, or its agent has exited to the shell, as all do when Herdr restarts. */
-export const missingAgent = ({ key, paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
+export const missingAgent = ({
+  key,
+  waveId,
+  paneId,
+  pane,
+  status,
+  statusSince,
+  managed,
+}: Story): ReadonlyArray<Finding> => {
   if (!paneId || !pane?.status || pane.error) return []
-  const finding = (reason: string, message: string, command: string): ReadonlyArray<Finding> => [
-    { reason, subject: paneId, message, since: sinceBoth(pane, statusSince), command },
+  const finding = (reason: string, message: string, byHand: string): ReadonlyArray<Finding> => [
+    {
+      reason,
+      subject: paneId,
+      message,
+      since: sinceBoth(pane, statusSince),
+      command: managed ? `orq us despachar --retomar --onda ${waveId}` : byHand,
+    },
   ]
   if (pane.status === "ausente") {
     return finding("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
   }
   return pane.agent === null ? finding("pane_sem_agente", `não há agente em ${paneId}`, focusCommand(paneId)) : []
+}
+
+/** An agent that nobody can count on: it is gone, or has long been idle with work in its hands. */
+export const stuckAgent = (story: Story, now: number): ReadonlyArray<Finding> => {
+  const { status, role, pane, updatedAt } = story
+  const isOld = (time: string): boolean => now - Date.parse(time) > idleLimitMillis
+  // A reading from before the story's last change may be older than its agent.
+  const isSeenGone = (pane?.updatedAt ?? "") >= updatedAt || isOld(updatedAt)
+  const hasWork = status === "exec" || status === "plan" || role === "revisao"
+  if (!isInProgress(story)) return []
+  return [
+    ...(isSeenGone ? missingAgent(story) : []),
+    ...(hasWork ? idleAgent(story).filter(({ since }) => isOld(since)) : []),
+  ]
 }
 
 const reviewCommand = ({ url, id, targetBranch }: Delivery): string => {

@@ -16,7 +16,11 @@ type QuestionGoal = "respondida" | "resposta"
 /** What `orq esperar` waits for. */
 export type Goal = QuestionGoal | "proxima" | "pronta" | `status=${Status}` | `mr=${MergeState}`
 
-const goals: ReadonlyArray<Goal> = [
+/** Not a state to reach, but anything new for the wave's coordinator. */
+export const anyNews = "atencao"
+
+const goals: ReadonlyArray<Goal | typeof anyNews> = [
+  anyNews,
   ...Status.literals.map((status) => `status=${status}` as const),
   ...MergeState.literals.map((state) => `mr=${state}` as const),
   "respondida",
@@ -25,7 +29,7 @@ const goals: ReadonlyArray<Goal> = [
   "pronta",
 ]
 
-export const parseGoal = (text: string): Parsed<Goal> => {
+export const parseGoal = (text: string): Parsed<Goal | typeof anyNews> => {
   const goal = goals.find((each) => each === text)
   if (goal) return Either.right(goal)
   const meant = nearest(text, goals)

@@ -65,3 +65,7 @@ export const nextNoticeStep = (subject: string, reading: PaneReading, attempt: A
 /** A notice that was swallowed needs a person at once, and one that waits for a person does after a while. */
 export const isStuckNotice = ({ reason, since }: StoredCondition, now: number): boolean =>
   reason === "aviso_nao_entregue" || (reason === "pane_em_uso" && now - Date.parse(since) > idleLimitMillis)
+
+/** These end by themselves within moments, with no write to wake anyone. */
+export const isBriefWait = ({ reason }: Condition): boolean =>
+  reason === "pane_em_foco" || reason === "aviso_sem_confirmacao"

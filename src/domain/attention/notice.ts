@@ -4,9 +4,9 @@ import { key, NullableString } from "../schema.ts"
 import { shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
 
-/** A prompt that told an agent of a question or a message, or a Herdr notification that told the person of an attention item. */
+/** A prompt that told an agent of a question, a message or an instruction, or a Herdr notification that told the person of an attention item. */
 export const Notice = Schema.Struct({
-  kind: key("tipo", Schema.Literal("resposta", "pendencia", "mensagem", "atencao")),
+  kind: key("tipo", Schema.Literal("resposta", "pendencia", "mensagem", "instrucao", "atencao")),
   /** The question's key, or the item's id. */
   key: key("chave", Schema.String),
   paneId: key("pane_id", NullableString),

@@ -64,11 +64,14 @@ export const unfinished = (deliveries: ReadonlyArray<StoryDelivery>): CleanupCon
   )
 }
 
+export const isApproved = ({ head, approvedHead }: StoryDelivery): boolean =>
+  approvedHead !== undefined && head?.startsWith(approvedHead) === true
+
 /** Merged content does not show that anyone approved the head that brought it. */
 export const unapproved = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
   const merged = currentAmong(deliveries)
     .filter(isMerged)
-    .find(({ head, approvedHead }) => approvedHead === undefined || !head?.startsWith(approvedHead))
+    .find((delivery) => !isApproved(delivery))
   return (
     merged && {
       reason: "limpeza_recusada",

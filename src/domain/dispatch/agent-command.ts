@@ -1,17 +1,12 @@
 import type { Project } from "../projects/projects.ts"
-import { reportingCommands } from "./brief.ts"
+import type { Duty } from "./assignment.ts"
+import { type AgentFiles, reportingCommands } from "./brief.ts"
 
 export type InteractiveKind = "claude" | "codex"
 
 export interface AgentCommand {
   readonly kind: InteractiveKind
   readonly args: ReadonlyArray<string>
-}
-
-/** What the agent needs outside its worktree. */
-export interface AgentFiles {
-  readonly brief: string
-  readonly tmpFolder: string
 }
 
 interface Options {
@@ -40,30 +35,39 @@ const without = ({ switches, withValue }: Options, argv: ReadonlyArray<string>):
 /** In Claude's rules a path is a gitignore pattern, and an absolute one starts with two slashes. */
 const pathPattern = (path: string): string => `/${path.replace(/[\\*?[\]()]/g, "\\$&")}`
 
+export interface Launch {
+  readonly duty: Duty
+  /** Instead of the project's. */
+  readonly kind: InteractiveKind | undefined
+  readonly worktree: string
+  readonly files: AgentFiles
+}
+
 /**
  * Claude asks before it reads outside its directory or runs a command; Codex's sandbox does neither. These are rules,
  * since `--add-dir` opens a dialog of its own for each folder.
  */
-const permissions = (kind: InteractiveKind, { brief, tmpFolder }: AgentFiles): ReadonlyArray<string> =>
-  kind === "claude"
-    ? [
-        "--allowedTools",
-        `Read(${pathPattern(brief)})`,
-        ...["Read", "Edit"].map((tool) => `${tool}(${pathPattern(tmpFolder)}/**)`),
-        ...reportingCommands.map((command) => `Bash(${command}:*)`),
-      ]
-    : []
+const claudePermissions = ({ duty, worktree, files }: Launch): ReadonlyArray<string> => {
+  const [brief, plan, review] = [files.brief, files.plan, files.review].map(pathPattern)
+  const folders = [files.tmpFolder, files.questions].map((folder) => `${pathPattern(folder)}/**`)
+  return [
+    "--allowedTools",
+    ...[brief, plan, review, ...folders].map((pattern) => `Read(${pattern})`),
+    ...[duty === "revisao" ? review : plan, ...folders].map((pattern) => `Edit(${pattern})`),
+    ...reportingCommands.map((command) => `Bash(${command}:*)`),
+    ...(duty === "revisao" ? ["--disallowedTools", `Edit(${pathPattern(worktree)}/**)`] : []),
+  ]
+}
 
 /**
  * The project's `argv` is for the project's agent, so another agent does not get it. The prompt is an argument, where no
  * start-up dialog can swallow it, and follows `--`, or an option that takes a list would.
  */
-export const agentCommand = (
-  agent: Project["agent"],
-  chosen: InteractiveKind | undefined,
-  files: AgentFiles,
-): AgentCommand => {
-  const kind = chosen ?? (agent.kind === "comando" ? "claude" : agent.kind)
+export const agentCommand = (project: Pick<Project, "agent" | "reviewer">, launch: Launch): AgentCommand => {
+  const { reviewer } = project
+  const agent = launch.duty === "revisao" && reviewer && reviewer.kind !== "comando" ? reviewer : project.agent
+  const kind = launch.kind ?? (agent.kind === "comando" ? "claude" : agent.kind)
   const own = kind === agent.kind ? without(unattendedOptions[kind], agent.argv) : []
-  return { kind, args: [...own, ...permissions(kind, files), "--", `Leia ${files.brief} e siga as instruções.`] }
+  const permissions = kind === "claude" ? claudePermissions(launch) : []
+  return { kind, args: [...own, ...permissions, "--", `Leia ${launch.files.brief} e siga as instruções.`] }
 }

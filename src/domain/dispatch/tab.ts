@@ -1,5 +1,6 @@
 import { isInside } from "../cleanup/facts.ts"
 import type { HerdrPane } from "../herdr/session.ts"
+import type { Duty } from "./assignment.ts"
 
 /** The pane of a tab that a dispatch opened. */
 export interface OpenedPane {
@@ -7,9 +8,12 @@ export interface OpenedPane {
   readonly terminalId: string
 }
 
+export const tabLabel = (storyKey: string, duty: Duty): string =>
+  duty === "revisao" ? `${storyKey} revisão` : storyKey
+
+/** Of one of a story's agents. */
 export interface DispatchHistory {
-  /** Which is also the label of its tabs. */
-  readonly storyKey: string
+  readonly label: string
   readonly opened: ReadonlyArray<OpenedPane>
   /** With links resolved, as Herdr reports directories. */
   readonly worktrees: ReadonlyArray<string>
@@ -23,7 +27,7 @@ export const worksIn = (pane: HerdrPane, worktree: string): boolean =>
  * again and labels are anybody's, so it takes the label and either the recorded id or the story's worktree. The worktree
  * also finds the tab of a dispatch that was killed before recording it.
  */
-export const isDispatchPane = ({ storyKey, opened, worktrees }: DispatchHistory, pane: HerdrPane): boolean =>
+export const isDispatchPane = ({ label, opened, worktrees }: DispatchHistory, pane: HerdrPane): boolean =>
   opened.some(({ terminalId }) => terminalId === pane.terminalId) ||
-  (pane.tabLabel === storyKey &&
+  (pane.tabLabel === label &&
     (opened.some(({ paneId }) => paneId === pane.id) || worktrees.some((worktree) => worksIn(pane, worktree))))

@@ -15,17 +15,19 @@ const fits = (text: string): boolean => Array.from(text).length <= maxLength
 
 const cut = (text: string): string => Array.from(withoutUnsafe(text)).slice(0, maxLength).join("").trim()
 
-/** `⚠ 2 Exec·1 Rev·1 pend`, or empty without stories. */
-const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
-  const counts = [
-    ...Status.literals.map((status) => ({
-      count: stories.filter((story) => story.status === status).length,
-      label: statusLabel[status],
-    })),
-    { count: stories.flatMap(openQuestions).length, label: "pend" },
-  ]
-  const parts = counts.filter(({ count }) => count > 0).map(({ count, label }) => `${count} ${label}`)
-  return cut((anyBlocked ? "⚠ " : "") + parts.join("·"))
+/** What an agent's row shows of a token at the sidebar's default width of 26, less its border and indent. */
+const visibleColumns = 22
+
+/** `⚠ 2 Exec·1 Rev·1 pend`, or empty without stories. Where the sidebar would cut it, the questions come first. */
+export const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
+  const counted = (count: number, label: string): ReadonlyArray<string> => (count > 0 ? [`${count} ${label}`] : [])
+  const statuses = Status.literals.flatMap((status) =>
+    counted(stories.filter((story) => story.status === status).length, statusLabel[status]),
+  )
+  const questions = counted(stories.flatMap(openQuestions).length, "pend")
+  const joined = (parts: ReadonlyArray<string>): string => cut((anyBlocked ? "⚠ " : "") + parts.join("·"))
+  const usual = joined([...statuses, ...questions])
+  return usual.length <= visibleColumns ? usual : joined([...questions, ...statuses])
 }
 
 /** `!32 skills#29 +3`: as many labels as fit, and how many did not. */

@@ -81,3 +81,7 @@ export const defaultRows = (defaultConfig: string, { table }: Panel): string | u
     .split(`\n[${table.join(".")}]\n`)[1]
     ?.match(/^rows = (\[.*?\][\s,]*\])/ms)?.[1]
     ?.replace(/\s+/g, " ")
+
+/** Herdr's default is to show none. */
+export const showsToasts = (config: unknown): boolean =>
+  (valueAt(config, ["ui", "toast", "delivery"]) ?? "off") !== "off"

@@ -79,6 +79,13 @@ const Entry = Schema.Struct({
       reviewers: optionalKey("revisores", Logins),
     }),
   ),
+  approval: optionalKey(
+    "aprovacao",
+    described(
+      Schema.Literal("manual", "forja"),
+      "Com `forja`, a aprovação do head na forja vale por `orq mr aprovar`.",
+    ),
+  ),
   allowed: optionalKey("permitir", described(Labels, "Globs que podem ser entregues, embora o orq os fosse reter.")),
   states: optionalKey(
     "estados",

@@ -50,6 +50,8 @@ export interface DeclaredProject {
     readonly labels: ReadonlyArray<string>
     readonly reviewers: ReadonlyArray<string>
   }
+  /** With `forja`, the cleanup takes the forge's approval of a merged head for a recorded one. */
+  readonly approval?: "manual" | "forja" | undefined
   /** Globs that may be delivered although the guard would hold them back. */
   readonly allowed: ReadonlyArray<string>
   readonly states: { readonly working?: string | undefined; readonly review?: string | undefined }

@@ -1,3 +1,4 @@
+import { isChannel } from "../phone/channel.ts"
 import { type TrackerName, trackerNames, trackers } from "./descriptors.ts"
 
 /** Whoever has one of these can read a tracker's key from 1Password. */
@@ -9,6 +10,7 @@ const vaultCredential = /^OP_(SERVICE_ACCOUNT_TOKEN|CONNECT_TOKEN|SESSION(_\w+)?
  */
 export const isWithheldFromAgents = (variable: string, projectTracker?: TrackerName | "nenhum"): boolean =>
   vaultCredential.test(variable) ||
+  isChannel(variable) ||
   trackerNames.some((name) => {
     const { credentials, forge } = trackers[name]
     return credentials.includes(variable) && (forge === undefined || name === projectTracker)

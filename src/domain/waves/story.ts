@@ -49,6 +49,8 @@ export const Story = Schema.Struct({
   cancelled: key("cancelada", Schema.Boolean),
   branches: key("entregas", Schema.Array(BranchDelivery)),
   spec: Schema.NullOr(Spec),
+  /** Its branch and worktree are of orq's own making, by a dispatch or by the motor. */
+  managed: key("gerenciada", Schema.Boolean),
 }).annotations({ identifier: "US" })
 export type Story = typeof Story.Type
 

@@ -12,7 +12,7 @@ import { environmentOf, startedAt } from "../../system/procfs.ts"
 import { type HostSettings, type SettingName, Settings, settingsFrom, type Variables } from "../../system/settings.ts"
 import { probeDaemon } from "../probe.ts"
 import { fault, fine, type Item, warning } from "./item.ts"
-import { checkedTools, lookUp } from "./tools.ts"
+import { type CheckedTool, checkedTools, lookUp } from "./tools.ts"
 
 const restart = "`orq daemon parar && orq daemon --detach`"
 const useEnvFile = `ponha os valores no orq.env, tire-os do ambiente e rode ${restart}`
@@ -53,13 +53,15 @@ const daemonSide = (shell: HostSettings, found: Holder | Stranger | undefined): 
     : { settings: settingsFrom(only(shell.env, (name) => locating.includes(name))), confirmed: undefined }
 }
 
-const toolsItem = (shell: HostSettings, { settings, confirmed }: DaemonSide): Item => {
+const toolsItem = (shell: HostSettings, { settings, confirmed }: DaemonSide, used: ReadonlySet<CheckedTool>): Item => {
   const node = confirmed?.script === undefined ? undefined : confirmed.executable
-  const paths = checkedTools.map((tool) => ({
-    tool,
-    here: Either.getOrUndefined(lookUp(shell, tool))?.path,
-    there: Either.getOrUndefined(lookUp(settings, tool, node))?.path,
-  }))
+  const paths = checkedTools
+    .filter((tool) => used.has(tool))
+    .map((tool) => ({
+      tool,
+      here: Either.getOrUndefined(lookUp(shell, tool))?.path,
+      there: Either.getOrUndefined(lookUp(settings, tool, node))?.path,
+    }))
   // Herdr hands its plugins the file behind the link that Homebrew or Nix put on the shell's path.
   const differing = paths.filter(({ here, there }) => (here && resolveLinks(here)) !== (there && resolveLinks(there)))
   const missing = paths.filter(({ here, there }) => !here && !there).map(({ tool }) => tool)
@@ -71,9 +73,7 @@ const toolsItem = (shell: HostSettings, { settings, confirmed }: DaemonSide): It
       `${tool}: ${there ?? "ausente"} no daemon, ${here ?? "ausente"} no shell`,
       useEnvFile,
     ]),
-    ...(missing.length > 0
-      ? [[`nenhum dos dois acha ${missing.join(", ")}`, "instale as ferramentas que você usa"]]
-      : []),
+    ...(missing.length > 0 ? [[`nenhum dos dois acha ${missing.join(", ")}`, "instale-as"]] : []),
   ]
   return findings.length === 0
     ? fine("daemon e shell", "os dois usam as mesmas ferramentas")
@@ -122,23 +122,24 @@ const settingItems = ({ faults, warnings }: HostSettings): ReadonlyArray<Item> =
 ]
 
 /** The daemon, and whether it and this shell agree on tools and directories. */
-export const daemonItems: Effect.Effect<ReadonlyArray<Item>, never, Settings> = Effect.gen(function* () {
-  const shell = yield* Settings
-  const { item, found } = yield* Effect.gen(function* () {
-    const stateDir = yield* shell.stateDir
-    const holder = yield* findDaemon(stateDir)
-    return { item: yield* daemonItem(stateDir, holder), found: holder }
-  }).pipe(
-    Effect.catchAll(({ message, recovery = "" }) =>
-      Effect.succeed({ item: fault("estado", message, recovery), found: undefined }),
-    ),
-  )
-  const side = daemonSide(shell, found)
-  return [
-    ...settingItems(shell),
-    item,
-    toolsItem(shell, side),
-    ...rootItems(shell, side.settings),
-    ...staleEnvFile(side),
-  ]
-})
+export const daemonItems = (used: ReadonlySet<CheckedTool>): Effect.Effect<ReadonlyArray<Item>, never, Settings> =>
+  Effect.gen(function* () {
+    const shell = yield* Settings
+    const { item, found } = yield* Effect.gen(function* () {
+      const stateDir = yield* shell.stateDir
+      const holder = yield* findDaemon(stateDir)
+      return { item: yield* daemonItem(stateDir, holder), found: holder }
+    }).pipe(
+      Effect.catchAll(({ message, recovery = "" }) =>
+        Effect.succeed({ item: fault("estado", message, recovery), found: undefined }),
+      ),
+    )
+    const side = daemonSide(shell, found)
+    return [
+      ...settingItems(shell),
+      item,
+      toolsItem(shell, side, used),
+      ...rootItems(shell, side.settings),
+      ...staleEnvFile(side),
+    ]
+  })

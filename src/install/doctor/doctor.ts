@@ -8,6 +8,7 @@ import {
   agentsPanel,
   keysFor,
   type Panel,
+  showsToasts,
   showsToken,
   spacesPanel,
 } from "../../domain/plugin/herdr-config.ts"
@@ -19,11 +20,21 @@ import { readVersions } from "../../store/db/tracks.ts"
 import { readSnapshot } from "../../store/snapshot.ts"
 import { type HostSettings, Settings } from "../../system/settings.ts"
 import { configPath, readConfig } from "../config-file.ts"
+import {
+  centralOffer,
+  isCentralAutomatic,
+  type SkillCopy,
+  skillCopies,
+  skillOffer,
+  toastsOff,
+  turnToastsOn,
+} from "../extras.ts"
 import { launcherOf, registeredPlugin } from "../herdr-plugin.ts"
 import { probe } from "../probe.ts"
 import { daemonItems } from "./daemon.ts"
 import { fault, fine, type Item, warning } from "./item.ts"
 import { toolItems, versionItems } from "./tools.ts"
+import { readUsage, type Usage } from "./usage.ts"
 
 type Items<R = never> = Effect.Effect<ReadonlyArray<Item>, never, R | Settings>
 
@@ -75,6 +86,7 @@ const configItems = (chosen: string | undefined): Items =>
       sidebar("sidebar espaços", spacesPanel),
       binding("orq.popup-todos", fault),
       binding("orq.abrir-central", warning),
+      showsToasts(toml.value) ? fine("toasts", "ligados") : warning("toasts", toastsOff, turnToastsOn(path)),
       ...agentsHidingToken(toml.value).map((agent) =>
         warning(
           "sidebar",
@@ -85,35 +97,57 @@ const configItems = (chosen: string | undefined): Items =>
     ]
   }).pipe(Effect.catchAll(asFault("config")))
 
-const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth): Item => {
+/** Doing without these is no fault, so each is only offered. */
+const extraItems: Items = Effect.gen(function* () {
+  const copies = yield* skillCopies
+  const filesThatAre = (wanted: SkillCopy["state"]): string =>
+    copies
+      .filter(({ state }) => state === wanted)
+      .map(({ file }) => file)
+      .join(", ")
+  return [
+    filesThatAre("different")
+      ? warning("skill", `${filesThatAre("different")} não é a desta versão`, `rode \`orq plugin configurar --skill\``)
+      : fine("skill", filesThatAre("current") || `não instalada; ${skillOffer}`),
+    fine("central automática", isCentralAutomatic(yield* Settings) ? "ligada" : `desligada; ${centralOffer}`),
+  ]
+})
+
+const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth, { sources }: Usage): Item => {
   const name = `fonte ${source}`
   const refresh = `\`orq atualizar --fonte ${source} --forcar\``
+  if (!sources[source]) return fine(name, "não há o que consultar")
   if (error) return warning(name, `${error.code}: ${error.message}`, `resolva a causa e rode ${refresh}`)
   return updatedAt
     ? fine(name, `atualizada em ${updatedAt}`)
     : warning(name, "ainda não trouxe um valor", `havendo o que consultar, rode ${refresh}`)
 }
 
-const databaseItems: Items = Effect.gen(function* () {
-  const { path, read, ensureWritable } = yield* Database
-  const [{ central, ext }, { sources }] = yield* read(
-    Effect.all([readVersions, readSnapshot({ includeClosed: false })]),
-  )
-  const detail = `${path} (schema ${central.version}, ext ${ext.version})`
-  const database = yield* Effect.match(ensureWritable, {
-    onSuccess: () => fine("banco", detail),
-    onFailure: ({ message, recovery = "resolva a causa e repita" }) =>
-      warning("banco", `${detail}: ${message}`, recovery),
-  })
-  return [database, ...SourceName.literals.map((source) => sourceItem(source, sources[source]))]
-}).pipe(Effect.provide(Database.Default), Effect.catchAll(asFault("banco")))
+const databaseItems = (usage: Usage): Items =>
+  Effect.gen(function* () {
+    const { path, read, ensureWritable } = yield* Database
+    const [{ central, ext }, { sources }] = yield* read(
+      Effect.all([readVersions, readSnapshot({ includeClosed: false })]),
+    )
+    const detail = `${path} (schema ${central.version}, ext ${ext.version})`
+    const database = yield* Effect.match(ensureWritable, {
+      onSuccess: () => fine("banco", detail),
+      onFailure: ({ message, recovery = "resolva a causa e repita" }) =>
+        warning("banco", `${detail}: ${message}`, recovery),
+    })
+    return [database, ...SourceName.literals.map((source) => sourceItem(source, sources[source], usage))]
+  }).pipe(Effect.provide(Database.Default), Effect.catchAll(asFault("banco")))
 
 /** Every check, in the order of the report. None can fail the others. */
 export const examine = (config: string | undefined): Items<Herdr> =>
   Effect.gen(function* () {
     const settings = yield* Settings
-    const groups = yield* Effect.all([versionItems, daemonItems, pluginItem, configItems(config), databaseItems], {
-      concurrency: "unbounded",
-    })
-    return [envFileItem(settings), ...toolItems(settings), ...groups.flat()]
+    const usage = yield* readUsage
+    const groups = yield* Effect.all(
+      [versionItems, daemonItems(usage.tools), pluginItem, configItems(config), extraItems, databaseItems(usage)],
+      {
+        concurrency: "unbounded",
+      },
+    )
+    return [envFileItem(settings), ...toolItems(settings, usage.tools), ...groups.flat()]
   })

@@ -8,22 +8,28 @@ import { findNode, findNpm } from "../toolchain.ts"
 import { fault, fine, type Item, warning } from "./item.ts"
 
 export const checkedTools = ["herdr", "glab", "gh", "taiga", "git", "docker", "node", "npm"] as const
-type Tool = (typeof checkedTools)[number]
+export type CheckedTool = (typeof checkedTools)[number]
 
 /** What a process with these settings, running under `node`, would call. */
-export const lookUp = (settings: HostSettings, tool: Tool, node?: string): Either.Either<FoundTool, SourceFailure> =>
+export const lookUp = (
+  settings: HostSettings,
+  tool: CheckedTool,
+  node?: string,
+): Either.Either<FoundTool, SourceFailure> =>
   tool === "node" ? findNode(settings, node) : tool === "npm" ? findNpm(settings, node) : findTool(settings, tool)
 
-export const toolItems = (settings: HostSettings): ReadonlyArray<Item> =>
+export const toolItems = (settings: HostSettings, used: ReadonlySet<CheckedTool>): ReadonlyArray<Item> =>
   checkedTools.map((tool) =>
     Either.match(lookUp(settings, tool), {
       onRight: ({ path, origin }) => ({ ...fine(`binario ${tool}`, path), origin }),
       onLeft: ({ message }) =>
-        (tool === "herdr" ? fault : warning)(
-          `binario ${tool}`,
-          message,
-          `instale o ${tool} ou aponte ${tool === "node" ? "ORQ_NODE" : toolVariable(tool)} para ele no orq.env`,
-        ),
+        !used.has(tool)
+          ? fine(`binario ${tool}`, "ausente, e nenhum projeto precisa dele")
+          : (tool === "herdr" ? fault : warning)(
+              `binario ${tool}`,
+              message,
+              `instale o ${tool} ou aponte ${tool === "node" ? "ORQ_NODE" : toolVariable(tool)} para ele no orq.env`,
+            ),
     }),
   )
 

@@ -1,7 +1,10 @@
 import * as Effect from "effect/Effect"
+import type { CoordinatorFacts } from "../../domain/attention/coordinator.ts"
 import type { Circumstances } from "../../domain/attention/explain.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
 import type { Query } from "../db/query.ts"
+import { standingReviews } from "../dispatch/reviews.ts"
+import { readStatusVersions } from "../herdr/session-cache.ts"
 import { readMotorView } from "../motor/view.ts"
 import { readSuspendedSources } from "../snapshot.ts"
 import { readCancellations } from "../waves/cancellations.ts"
@@ -17,4 +20,13 @@ export const readCircumstances = (wave: Wave): Query<Circumstances> =>
     conditions: readConditions,
     suspensions: readSuspendedSources,
     motor: readMotorView([wave]),
+  })
+
+export const readCoordinatorFacts = (wave: Wave): Query<CoordinatorFacts> =>
+  Effect.gen(function* () {
+    return {
+      ...(yield* readCircumstances(wave)),
+      reviews: yield* standingReviews(wave.id),
+      statusVersions: yield* readStatusVersions,
+    }
   })

@@ -40,9 +40,9 @@ export const restorePrompt = ({ kind, key }: NoticeId, earlier: StoredPrompt | u
 export const dropNotices = (kind: Notice["kind"], keys: ReadonlyArray<string>): Query<void> =>
   execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND chave IN ${listOf(keys)}`
 
-/** A notice comes after its answer, so these are about answers that `untoldAnswers(since)` no longer sees. */
-export const forgetOldAnswers = (since: string): Query<void> =>
-  execute`DELETE FROM ext_aviso WHERE tipo = 'resposta' AND estado = 'entregue' AND em < ${since}`
+/** For notices of things that are no longer due, and so cannot be sent again. */
+export const forgetDelivered = (kind: Notice["kind"], before: string): Query<void> =>
+  execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND estado = 'entregue' AND em < ${before}`
 
 /** An agent that resolves a question in the very pane that would be told needs no notice of it. */
 export const skipNoticeToResolver = ({ key, askedFrom, coordinator }: Question): Query<void> =>

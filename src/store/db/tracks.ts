@@ -24,6 +24,7 @@ import issues from "../../../migrations/ext/0008_issues.sql"
 import noticeAttempts from "../../../migrations/ext/0009_tentativas_de_aviso.sql"
 import turns from "../../../migrations/ext/0010_turnos.sql"
 import removals from "../../../migrations/ext/0011_remocoes.sql"
+import coordination from "../../../migrations/ext/0012_coordenacao.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
 
@@ -69,6 +70,7 @@ export const extTrack: Track = {
     noticeAttempts,
     turns,
     removals,
+    coordination,
   ],
 }
 

@@ -1,14 +1,21 @@
 import * as Schema from "effect/Schema"
+import type { Duty } from "../../domain/dispatch/assignment.ts"
 import type { OpenedPane } from "../../domain/dispatch/tab.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import { execute, type Query, select } from "../db/query.ts"
 
 const Row = Schema.Struct({ paneId: Schema.String, terminalId: Schema.String })
 
-export const openedPanes = ({ project, ref }: StoryRef): Query<ReadonlyArray<OpenedPane>> =>
+export const openedPanes = ({ project, ref }: StoryRef, duty: Duty): Query<ReadonlyArray<OpenedPane>> =>
   select(Row)`
-    SELECT pane_id AS paneId, terminal_id AS terminalId FROM ext_aba WHERE projeto = ${project} AND ref = ${ref}`
+    SELECT pane_id AS paneId, terminal_id AS terminalId FROM ext_aba
+    WHERE projeto = ${project} AND ref = ${ref} AND funcao = ${duty}`
 
-export const recordOpenedPane = ({ project, ref }: StoryRef, { paneId, terminalId }: OpenedPane): Query<void> =>
+export const recordOpenedPane = (
+  { project, ref }: StoryRef,
+  duty: Duty,
+  { paneId, terminalId }: OpenedPane,
+): Query<void> =>
   execute`
-    INSERT OR REPLACE INTO ext_aba (projeto, ref, pane_id, terminal_id) VALUES (${project}, ${ref}, ${paneId}, ${terminalId})`
+    INSERT OR REPLACE INTO ext_aba (projeto, ref, funcao, pane_id, terminal_id)
+    VALUES (${project}, ${ref}, ${duty}, ${paneId}, ${terminalId})`

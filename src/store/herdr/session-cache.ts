@@ -28,6 +28,7 @@ const StoredSession = Schema.Struct({
       /** When its agent was first seen to have stopped working. */
       workedUntil: optionalKey("trabalhou_ate", Schema.String),
       terminalId: optionalKey("terminal_id", Schema.String),
+      statusVersion: optionalKey("versao_do_status", Schema.Number),
     }),
   ),
   workspaces: Schema.optional(Schema.NullOr(byId(Schema.Struct({ tokens, label })))),
@@ -55,6 +56,12 @@ const storedMoves = (stored: StoredSession | undefined): PaneMoves => new Map(Ob
 /** Every id that this pane is known to have had, this one included. */
 export const knownIdsOf = (paneId: string): Query<ReadonlyArray<string>> =>
   Effect.map(readHerdrCache, (cached) => idsOfPane(storedMoves(cached?.value), paneId))
+
+/** By pane. It tells one spell in a status from the next, even if nobody saw what lay between. */
+export const readStatusVersions: Query<ReadonlyMap<string, number>> = Effect.map(
+  readHerdrCache,
+  (cached) => new Map(Object.entries(cached?.value?.panes ?? {}).map(([id, pane]) => [id, pane.statusVersion ?? 0])),
+)
 
 /** Every move up to this session. One that is older than the cache may show a move backwards, until the next. */
 export const movesUpTo = ({ panes }: HerdrSession): Query<PaneMoves> =>
@@ -121,13 +128,24 @@ export const storeHerdrSession = (session: HerdrSession): Query<void> =>
       Object.values(previous?.panes ?? {}).find((pane) => terminalId && pane.terminalId === terminalId)
     const panes = Array.from(
       session.panes.values(),
-      ({ id, status, agent, name, label, workspaceId, tokens, terminalId }) => {
+      ({ id, status, agent, name, label, workspaceId, tokens, terminalId, statusVersion }) => {
         const before = own(previous?.panes, id) ?? sameTerminal(terminalId)
-        const since = (before?.status === status && before.since) || at
+        const since = (before?.status === status && before.agent === agent && before.since) || at
         const workedUntil = isAtWork(before) && !isAtWork({ status }) ? at : before?.workedUntil
         return [
           id,
-          { status, agent, name, label, workspaceId, tokens: unlessEmpty(tokens), since, workedUntil, terminalId },
+          {
+            status,
+            agent,
+            name,
+            label,
+            workspaceId,
+            tokens: unlessEmpty(tokens),
+            since,
+            workedUntil,
+            terminalId,
+            statusVersion,
+          },
         ] as const
       },
     )

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { EventDetail, JournalEvent } from "../../domain/waves/journal.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import type { Listing } from "../db/paging.ts"
-import { allOf, execute, type Fragment, fragment, now, type Query, select } from "../db/query.ts"
+import { allOf, execute, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
 import { currentCoordinator } from "./caller.ts"
 
 export interface EventScope {
@@ -27,6 +27,11 @@ export const record = (type: string, scope: EventScope, detail: EventDetail = {}
       VALUES (${yield* now}, coalesce(${signer}, (SELECT coordenador FROM onda WHERE id = ${waveId})),
         ${waveId}, ${project}, ${ref}, ${type}, ${JSON.stringify(withSortedKeys(detail))})`
   })
+
+export const lastEventId: Query<number> = Effect.map(
+  selectOne(Schema.Struct({ id: Schema.Int }))`SELECT coalesce(max(id), 0) AS id FROM evento`,
+  ({ id }) => id,
+)
 
 export interface JournalFilter {
   readonly story?: StoryRef | undefined

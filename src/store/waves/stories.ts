@@ -32,6 +32,7 @@ const Row = Schema.Struct({
   statusSince: Schema.String,
   cancelled: Flag,
   hasSpec: Flag,
+  managed: Flag,
 })
 const Dependency = Schema.Struct({ story: Schema.String, on: Schema.String })
 const Branch = Schema.Struct({ story: Schema.String, ...BranchDelivery.fields })
@@ -46,7 +47,8 @@ export const storiesWhere = (condition: Fragment): Query<ReadonlyArray<Story>> =
       SELECT projeto AS project, ref, onda_id AS waveId, posicao AS position, status, pane_id AS paneId, papel AS role,
         rodada AS round, atualizado_em AS updatedAt, titulo AS title, coalesce(desde, atualizado_em) AS statusSince,
         cancelada_em IS NOT NULL AS cancelled, modelo AS model, esforco AS effort, espera_motivo AS waitReason,
-        EXISTS (SELECT 1 FROM spec WHERE spec.projeto = us.projeto AND spec.ref = us.ref) AS hasSpec
+        EXISTS (SELECT 1 FROM spec WHERE spec.projeto = us.projeto AND spec.ref = us.ref) AS hasSpec,
+        EXISTS (SELECT 1 FROM ext_progresso work WHERE work.projeto = us.projeto AND work.ref = us.ref) AS managed
       FROM us LEFT JOIN ext_us USING (projeto, ref)
         LEFT JOIN ext_status USING (projeto, ref, atualizado_em)
         LEFT JOIN ext_cancelamento USING (onda_id, projeto, ref)

@@ -16,8 +16,8 @@ import {
 import { excerpt } from "../../../domain/text.ts"
 import { formatDuration } from "../../../domain/time.ts"
 import type { HostSettings } from "../../../system/settings.ts"
+import { type HttpReply, post } from "../../http.ts"
 import { Credentials } from "../../secrets.ts"
-import { type HttpReply, post } from "./http.ts"
 
 const patience = Duration.seconds(30)
 

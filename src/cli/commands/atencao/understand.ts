@@ -3,9 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { AttentionItem, attentionList } from "../../../domain/attention/attention.ts"
 import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/attention/explain.ts"
-import type { Finding } from "../../../domain/attention/finding.ts"
 import type { OrqError } from "../../../domain/errors.ts"
-import { age } from "../../../domain/time.ts"
 import { readCircumstances } from "../../../store/attention/circumstances.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { currentSnapshot } from "../../../store/snapshot.ts"
@@ -16,6 +14,7 @@ import { type Doc, type Inline, separated, toned } from "../../kit/doc.ts"
 import { optionalArgument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { findSubject, waveFlag } from "./subject.ts"
+import { attentionView, findingsView } from "./views.ts"
 
 /** Without it, "nothing needs you" could be a day old. */
 const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(function* () {
@@ -24,17 +23,6 @@ const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(func
     daemon === undefined && toned("yellow", "o daemon está parado; panes e MRs podem ter mudado: orq daemon --detach")
   )
 })
-
-const nextStep = ({ options = [], command }: Finding): Doc => [
-  ...options.map(({ id, title, recommended }) => [`    ${id}. `, title, recommended && toned("dim", " (recomendada)")]),
-  command !== null && toned("cyan", "    → ", command),
-]
-
-const findingsView = (findings: ReadonlyArray<Finding>, now: number): Doc =>
-  findings.flatMap((finding) => [
-    ["  ", finding.message, toned("dim", ` (${age(finding.since, now)})`)],
-    ...nextStep(finding),
-  ])
 
 const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
   separated(" · ", [toned("bold", story), status, title]),
@@ -71,19 +59,6 @@ export const explain = command({
         : print(WaveExplanation, explainWave(circumstances), (explained) => [...waveView(explained, now), note])
     }),
 })
-
-const attentionView = (items: ReadonlyArray<AttentionItem>, now: number): Doc => [
-  items.length === 0 && toned("dim", "nada precisa de você agora"),
-  ...items.flatMap((item) => [
-    separated(" · ", [
-      toned("yellow", age(item.since, now)),
-      item.coordinator,
-      item.story && toned("bold", item.story),
-      item.message,
-    ]),
-    ...nextStep(item),
-  ]),
-]
 
 export const attention = command({
   summary: "Lista o que precisa de uma pessoa, do mais antigo ao mais novo.",

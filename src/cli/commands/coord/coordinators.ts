@@ -5,7 +5,7 @@ import { localTime } from "../../../domain/time.ts"
 import { Coordinator } from "../../../domain/waves/coordinator.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
 import { Caller } from "../../../store/waves/caller.ts"
-import { listCoordinators, registerCoordinator } from "../../../store/waves/coordinators.ts"
+import { listCoordinators, registerCoordinator, removeCoordinator } from "../../../store/waves/coordinators.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, listing } from "../../kit/doc.ts"
 import { argument, flag } from "../../kit/parameters.ts"
@@ -50,4 +50,16 @@ export const list = command({
   input: {},
   services: Database.Default,
   run: (_, { print }) => Effect.flatMap(read(listCoordinators), (all) => print(Schema.Array(Coordinator), all, view)),
+})
+
+export const remove = command({
+  summary: "Remove um coordenador que não tem onda aberta.",
+  details: "As ondas encerradas e o diário dele ficam. `orq coord registrar` o traz de volta.",
+  example: "orq coord rm loja",
+  input: { name: argument("nome", Value.label, "nome do coordenador") },
+  services: Database.Default,
+  run: ({ name }, { print }) =>
+    Effect.flatMap(write(removeCoordinator(name)), (removed) =>
+      print(Coordinator, removed, () => [[name, " removido"]]),
+    ),
 })

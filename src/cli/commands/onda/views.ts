@@ -31,7 +31,7 @@ export const warnIfCancelled = ({ note }: Output, story: Story): Effect.Effect<v
   return note([[toned("yellow", "aviso"), `: ${message}; ${recovery}`]])
 }
 
-const deliveryView = ({ label, state, infrastructure, ofSpec }: Delivery): Inline => [
+export const deliveryView = ({ label, state, infrastructure, ofSpec }: Delivery): Inline => [
   label,
   ofSpec && toned("dim", " (spec)"),
   state && [" ", toned(stateTones[state], state)],

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../../adapters/herdr/herdr.ts"
-import { key, NullableString, Strings } from "../../../domain/schema.ts"
+import { key, NullableString, optionalKey, Strings } from "../../../domain/schema.ts"
 import { parseSafe } from "../../../domain/text.ts"
 import { configPath } from "../../../install/config-file.ts"
 import { configurePlugin, unconfigurePlugin } from "../../../install/configure.ts"
@@ -10,7 +10,7 @@ import { Settings } from "../../../system/settings.ts"
 import { Tools } from "../../../system/tools.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, toned } from "../../kit/doc.ts"
-import { flagOr } from "../../kit/parameters.ts"
+import { flagOr, toggle } from "../../kit/parameters.ts"
 import type { Value } from "../../kit/values.ts"
 import { Detached, detachedView } from "../daemon/detached.ts"
 import { configFlag } from "./config-flag.ts"
@@ -23,15 +23,17 @@ const Configured = Schema.Struct({
   reloaded: key("recarregado", Schema.Boolean),
   daemon: Schema.optional(Detached),
   warnings: key("avisos", Strings),
+  offers: optionalKey("sugestoes", Strings),
 })
 
-const view = ({ config, changes, backup, reloaded, daemon, warnings }: typeof Configured.Type): Doc => [
+const view = ({ config, changes, backup, reloaded, daemon, warnings, offers = [] }: typeof Configured.Type): Doc => [
   [config, changes.length === 0 ? ": nada a mudar" : ":"],
   ...changes.map((change) => ["  ", change]),
   backup && ["cópia do anterior em ", backup],
   reloaded && "o Herdr recarregou o config",
   ...(daemon ? detachedView(daemon) : []),
   ...warnings.map((warning) => [toned("yellow", "aviso"), ": ", warning]),
+  ...offers.map((offer) => [toned("cyan", "sugestão"), ": ", offer]),
 ]
 
 const services = Layer.merge(Herdr.Default, Tools.Default)
@@ -46,14 +48,16 @@ export const configure = command({
     config: configFlag,
     popup: flagOr("tecla", binding, "prefix+u", 'abre o popup com todas as ondas; "" não cria a tecla'),
     central: flagOr("tecla-central", binding, "prefix+shift+u", 'abre a Central; "" não cria a tecla'),
+    skill: toggle("skill", "instala a skill do coordenador no Claude Code e no Codex"),
+    automaticCentral: toggle("central-automatica", "liga ORQ_CENTRAL_AUTOMATICA no orq.env"),
   },
   services,
-  run: ({ config, popup, central }, { print }) =>
+  run: ({ config, popup, central, ...extras }, { print }) =>
     Effect.gen(function* () {
       const path = yield* configPath(yield* Settings, config)
       yield* print(
         Configured,
-        yield* configurePlugin(path, { "orq.popup-todos": popup, "orq.abrir-central": central }),
+        yield* configurePlugin(path, { "orq.popup-todos": popup, "orq.abrir-central": central }, extras),
         view,
       )
     }),

@@ -1,4 +1,4 @@
-import type { Variables } from "../../../system/settings.ts"
+import type { Variables } from "../system/settings.ts"
 
 export interface HttpReply {
   readonly status: number

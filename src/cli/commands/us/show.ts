@@ -1,0 +1,97 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { storyExplainer } from "../../../domain/attention/explain.ts"
+import { Finding } from "../../../domain/attention/finding.ts"
+import { linkedTo } from "../../../domain/deliveries/delivery.ts"
+import { Instruction } from "../../../domain/dispatch/instruction.ts"
+import { MotorStory } from "../../../domain/motor/state.ts"
+import { key, NullableString } from "../../../domain/schema.ts"
+import { paneName } from "../../../domain/sources/observation.ts"
+import { age, localTime } from "../../../domain/time.ts"
+import type { StoryQuery } from "../../../domain/waves/refs.ts"
+import { modelName, Story } from "../../../domain/waves/story.ts"
+import { readCircumstances } from "../../../store/attention/circumstances.ts"
+import { Database, read } from "../../../store/db/database.ts"
+import type { Query } from "../../../store/db/query.ts"
+import { instructionsOf } from "../../../store/dispatch/instructions.ts"
+import { findStory } from "../../../store/waves/stories.ts"
+import { readStoryTexts } from "../../../store/waves/story-texts.ts"
+import { getWave } from "../../../store/waves/waves.ts"
+import { command } from "../../kit/command.ts"
+import { type Doc, type Inline, indented, separated, type Table, table, toned } from "../../kit/doc.ts"
+import { argument } from "../../kit/parameters.ts"
+import * as Value from "../../kit/values.ts"
+import { findingsView } from "../atencao/views.ts"
+import { deliveryView, questionRow, statusView } from "../onda/views.ts"
+
+const StoryDetail = Schema.Struct({
+  ...Story.fields,
+  coordinator: key("coordenador", Schema.String),
+  /** From the wave file. */
+  description: key("descricao", NullableString),
+  motor: Schema.NullOr(MotorStory),
+  instructions: key("instrucoes", Schema.Array(Instruction)),
+  reasons: key("motivos", Schema.Array(Finding)),
+})
+type StoryDetail = typeof StoryDetail.Type
+
+const readDetail = (ref: StoryQuery): Query<StoryDetail> =>
+  Effect.gen(function* () {
+    const story = yield* findStory(ref)
+    const circumstances = yield* readCircumstances(yield* getWave(story.waveId))
+    return {
+      ...story,
+      coordinator: circumstances.wave.coordinator,
+      description: (yield* readStoryTexts([story])).get(story.key)?.description || null,
+      motor: circumstances.motor.stories.find((each) => each.story === story.key) ?? null,
+      instructions: yield* instructionsOf(story),
+      reasons: storyExplainer(circumstances)(story).reasons,
+    }
+  })
+
+const facts = (story: StoryDetail, now: number): Table["rows"] => {
+  const { waveId, coordinator, paneId, pane, role, dependsOn, tracker, spec, motor } = story
+  const rows: ReadonlyArray<readonly [string, Inline]> = [
+    ["status", [statusView(story), toned("dim", ` (${age(story.statusSince, now)})`)]],
+    ["onda", [`${waveId}, de `, coordinator]],
+    ["agente", paneId && separated(" · ", [paneName(story), role, modelName(story), pane?.status])],
+    ["motor", motor && separated(" · ", [motor.branch, motor.step, motor.latestAction])],
+    ["depende de", dependsOn.join(", ")],
+    ["tracker", tracker.url && separated(" · ", [tracker.status, tracker.url])],
+    ["spec", spec && [spec.folder, ` (${spec.state})`]],
+    ...linkedTo(story).map((each) => [each.kind, separated(" · ", [deliveryView(each), each.url])] as const),
+  ]
+  return rows.filter(([, value]) => value).map(([name, value]) => [toned("dim", name), value])
+}
+
+const instructionView = ({ id, duty, text, givenAt, deliveredAt }: Instruction): Doc => [
+  toned("dim", `  ${id} · ${duty} · ${localTime(givenAt)} · ${deliveredAt ? "entregue" : "na fila"}`),
+  ...indented(text, "    "),
+]
+
+const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("bold", title), ...body] : [])
+
+const view = (story: StoryDetail, now: number): Doc => [
+  separated(": ", [toned("bold", story.key), story.title]),
+  table(undefined, facts(story, now), "  "),
+  ...section("Descrição", indented(story.description)),
+  ...section(
+    "Pendências",
+    story.questions.length > 0 ? [table(undefined, story.questions.map(questionRow), "  ")] : [],
+  ),
+  ...section("Instruções", story.instructions.flatMap(instructionView)),
+  ...section("Agora", findingsView(story.reasons, now)),
+]
+
+export const show = command({
+  summary: "Mostra uma US inteira: texto, agente, MRs, pendências, instruções e o que ela espera.",
+  example: "orq us ver TG-215",
+  input: { ref: argument("ref", Value.storyRef, "a US") },
+  services: Database.Default,
+  run: ({ ref }, { print }) =>
+    Effect.gen(function* () {
+      const now = yield* Clock.currentTimeMillis
+      yield* print(StoryDetail, yield* read(readDetail(ref)), (story) => view(story, now))
+    }),
+})
