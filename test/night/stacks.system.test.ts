@@ -74,21 +74,29 @@ test("a parent that is merged and deleted while its child is being written is no
   expect(night.turns()).toHaveLength(2)
 })
 
-test("a parent whose branch a person rebases costs its child no turn", async () => {
+test("a parent that was rebased, or whose merge is not yet known, costs its child no turn", long, async () => {
   const night = await makeNight({ forge: "github", agent })
-  await night.wave(...chains(1))
+  await night.wave("10,11,20,21,30", "--depende 11:10 --depende 21:20+30")
   await night.motor("--onda 1")
-  night.repo.advance({ "README.md": "The base moves on.\n" })
+  night.forge.merge(night.url(30))
+  night.repo.merge("orq/loja-20", "squash")
   const { git, path } = night.repo.elsewhere()
   git("cherry-pick", "origin/orq/loja-10")
   night.repo.origin.git("fetch", path, "+HEAD:refs/heads/orq/loja-10")
+
   expect(await night.motor("--onda 1")).toMatchObject({ exit: 0 })
+  expect(night.turns()).toHaveLength(5)
   expect(night.mr(11)).toMatchObject({ targetBranch: "orq/loja-10", conflict: false })
-  expect([night.show(11, "1.txt"), night.forge.diff(night.url(11)), night.turns().length]).toEqual([
-    "10 11",
-    ["1.txt"],
-    2,
-  ])
+  expect([night.show(11, "1.txt"), night.forge.diff(night.url(11))]).toEqual(["10 11", ["1.txt"]])
+  expect([night.show(21, "2.txt"), night.forge.diff(night.url(21))]).toEqual(["20 21", ["2.txt"]])
+})
+
+test("a conflict that a turn leaves unresolved is not paid for again", async () => {
+  const night = await makeNight({ agent: `[ "$ORQ_CAUSA" = conflito ] && exit\n${agent}` })
+  await night.wave("10,11,12", "--depende 12:10+11")
+  expect(await night.motor("--onda 1")).toMatchObject({ falhas: [{ motivo: expect.stringContaining("1.txt") }] })
+  await night.motor("--onda 1")
+  expect(night.turns()).toEqual(["10 inicial", "11 inicial", "12 conflito"])
 })
 
 test("a child keeps the code of a parent that is said to be merged, but that the base lacks", async () => {

@@ -13,7 +13,7 @@ import {
 } from "../../../adapters/git/history.ts"
 import { leftoverMarker } from "../../../adapters/git/merges.ts"
 import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
-import { type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
+import { forPerson, type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
 import { isFeedback, nextTurn, type Turn, undelivered } from "../../../domain/motor/turn.ts"
 import { describeRefusals } from "../../../domain/secrets/refusal.ts"
 import { addCause, markCollected, rejectTurn } from "../../../store/motor/turns.ts"
@@ -75,8 +75,11 @@ export const collect = (context: Context): Task<void> =>
     // While a turn is still to come, what is wrong is for that turn to fix.
     const isFinal = turn !== undefined || nextTurn(causes) === undefined
     const marker = isFinal ? yield* leftoverMarker(worktree) : undefined
-    if (marker && turn)
-      return yield* reject(context, turn, storyFailure("recusada", `ficou um conflito por resolver em ${marker}`))
+    if (marker && turn) {
+      // A conflict is paid for once, so trying it again is for a person to decide.
+      const failure = turn.cause === "conflito" ? forPerson : storyFailure
+      return yield* reject(context, turn, failure("recusada", `ficou um conflito por resolver em ${marker}`))
+    }
     if (marker)
       return yield* store(addCause(story, conflictCause(pendingMerge(worktree).join(), "outra branch", [marker])))
     const dropped = (isFinal ? yield* droppedEdits(worktree) : []).filter(

@@ -62,17 +62,18 @@ const supersededHeads = (context: Context, { key, delivery }: Parent, tip: strin
   })
 
 /**
- * The base's commit that brought a merged parent. Undefined if the base plainly lacks it, as after a merge into another
- * branch: taking it for merged would then remove its code from the child.
+ * The base's commit that brought a parent, which may have been merged since it was last seen open. Undefined if the
+ * base plainly lacks it, whatever the forge says: taking it for merged would remove its code from the child.
  */
 const landingOfParent = (
   context: Context,
-  { delivery }: Parent,
+  { state, delivery }: Parent,
   head: string,
   baseTip: string,
 ): Task<string | undefined> =>
   Effect.gen(function* () {
     const { repo } = context.bench
+    if (state === "open") return yield* landingCommit(repo, head, baseTip)
     const told = yield* inClone(context, delivery.mergeCommit ?? delivery.head)
     if (told !== undefined && (yield* contains(repo, baseTip, told))) return told
     const found = yield* landingCommit(repo, head, baseTip)
@@ -88,7 +89,7 @@ const findSquashes = (
   Effect.gen(function* () {
     const { bench, parents, work } = context
     const squashes: Array<Squash> = []
-    for (const parent of parents.filter(({ state }) => state === "merged")) {
+    for (const parent of parents.filter(({ state }) => state !== "dropped")) {
       const heads = yield* supersededHeads(context, parent, baseTip)
       const landed = heads[0] && (yield* landingOfParent(context, parent, heads[0], baseTip))
       if (landed) squashes.push(...heads.map((head) => ({ head, landed })))
