@@ -26,7 +26,10 @@ export const mergeRequest = (number: number, state: string | null, more = {}) =>
   title: null,
   pipeline: null,
   approval: null,
+  changesRequested: null,
   conflict: null,
+  precondition: null,
+  ofSpec: false,
   head: null,
   sourceBranch: `feature/${number}`,
   targetBranch: "main",
@@ -48,8 +51,64 @@ export const question = (key: string, number: number, kind: string, text: string
   resolvedAt: null,
   waveId: 1,
   coordinator: "loja",
+  key: `${key}#P${number}`,
+  state: "aberta",
+  hasDetail: false,
+  options: [],
+  slug: null,
+  file: null,
+  author: null,
+  optionId: null,
+  answeredAt: null,
+  answeredBy: null,
+  fileChanged: false,
+  noCoordinator: false,
   ...more,
 })
+
+export const options = (...titles: string[]) =>
+  titles.map((title, index) => ({ id: index + 1, title, description: "", recommended: false }))
+
+export const spending = (costUsd: number | null, turnsOfUnknownCost = Number(costUsd === null)) => ({
+  turns: 2,
+  costUsd,
+  turnsOfUnknownCost,
+  inputTokens: null,
+  outputTokens: null,
+  seconds: 540,
+})
+
+export const motorStory = (key: string, more = {}) => ({
+  story: key,
+  step: null,
+  stepSince: null,
+  latestAction: null,
+  cause: "inicial",
+  round: 1,
+  nextCause: null,
+  branch: `orq/TG-${key.split("/")[1]}`,
+  target: null,
+  stackedOn: [],
+  delivered: false,
+  takenOver: false,
+  ...spending(0, 0),
+  costUsd: null,
+  ...more,
+})
+
+export const motorRun = (waveId: number, more = {}) => ({
+  mode: "A",
+  waveId,
+  list: [],
+  following: true,
+  startedAt: ago(52),
+  endedAt: null,
+  command: `orq motor run --onda ${waveId} --acompanhar`,
+  pid: 4242,
+  ...more,
+})
+
+export const idleMotor = { enabled: false, state: "parado", run: null, lastOutage: null, stories: [], waves: [] }
 
 export function story(key: string, title: string | null, status: string, more = {}) {
   const [project, ref] = key.split("/")
@@ -83,6 +142,7 @@ export function story(key: string, title: string | null, status: string, more = 
     title,
     statusSince: ago(190),
     cancelled: false,
+    managed: false,
     branches: [],
     ...more,
   }
@@ -100,6 +160,7 @@ export const wave = (id: number, coordinator: string, title: string, stories: ob
   name: "",
   maxParallel: null,
   waitForMerge: false,
+  messages: [],
   ...more,
 })
 
@@ -126,6 +187,8 @@ export function snapshotOf(coordinators, more = {}) {
     sources: { herdr: source(0), mr: source(1), taiga: source(2) },
     conditions: [],
     suspensions: [],
+    notices: [],
+    motor: idleMotor,
     ...more,
   }
 }
@@ -189,8 +252,64 @@ export const sample = snapshotOf([
   coordinator("infra", []),
 ])
 
+const night = wave(3, "busca", "Relevância e sinônimos", [
+  story("busca/86", "Dicionário de sinônimos editável", "done", {
+    statusSince: ago(31),
+    mergeRequests: [mergeRequest(68, "aberta", { pipeline: "sucesso" })],
+  }),
+  story("busca/87", "Tolerar erros de digitação", "exec"),
+  story("busca/88", "Reindexar o catálogo sem parar a busca", "done", {
+    mergeRequests: [mergeRequest(71, "aberta", { pipeline: "falhou" })],
+  }),
+  story("busca/89", "Destacar os termos encontrados", "wait", { statusSince: ago(52) }),
+])
+
+/** A coordinator's wave beside one that the motor is working through. */
+export const withMotor = snapshotOf(
+  [
+    coordinator("busca", [night], { paneId: "w2:p1" }),
+    coordinator("loja", [{ ...checkout, stories: checkout.stories.slice(0, 3) }]),
+  ],
+  {
+    motor: {
+      ...idleMotor,
+      state: "rodando",
+      run: motorRun(3),
+      stories: [
+        motorStory("busca/86", { delivered: true, ...spending(1.84) }),
+        motorStory("busca/87", {
+          step: "agente",
+          stepSince: ago(6),
+          latestAction: "Edit src/busca/distancia.ts",
+          stackedOn: ["busca/86"],
+        }),
+        motorStory("busca/88", {
+          step: "agente",
+          stepSince: ago(2),
+          latestAction: "Bash npm test -- reindexar",
+          cause: "ci",
+          round: 2,
+          delivered: true,
+          ...spending(2.37),
+        }),
+      ],
+      waves: [{ waveId: 3, ...spending(4.21) }],
+    },
+  },
+)
+
+export const factsOf = (snapshot, more = {}) => ({
+  snapshot,
+  daemonRunning: true,
+  journal: [],
+  details: new Map(),
+  trackers: new Map(),
+  webUrl: undefined,
+  ...more,
+})
+
 export const sceneOf = (snapshot, columns: number, rows: number | undefined, more = {}) => ({
-  facts: { snapshot, daemonRunning: true, journal: [] },
+  facts: factsOf(snapshot),
   coordinator: undefined,
   view: { scroll: 0 },
   size: { columns, rows },

@@ -3,7 +3,7 @@ import xterm from "@xterm/headless"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint, repaint } from "../../src/tui/paint.ts"
 import { darkTheme, rgbOf } from "../../src/tui/theme.ts"
-import { sample, sceneOf } from "./sample.ts"
+import { sceneOf, withMotor } from "./sample.ts"
 
 const [WIDTH, HEIGHT, MARGIN] = [9, 20, 16]
 const FONTS = "ui-monospace,'SF Mono',Menlo,'DejaVu Sans Mono',Consolas,monospace"
@@ -98,4 +98,4 @@ export async function svgOf(scene, theme = darkTheme) {
   ].join("\n")
 }
 
-export const readmePicture = () => svgOf(sceneOf(sample, 100, 39, { view: { scroll: 0, selected: "loja/312" } }))
+export const readmePicture = () => svgOf(sceneOf(withMotor, 100, 39, { view: { scroll: 0, selected: "busca/88" } }))

@@ -1,5 +1,5 @@
 import { type AttentionItem, attentionList } from "../domain/attention/attention.ts"
-import { questionKey } from "../domain/questions/question.ts"
+import { questionKey, waitsForPerson } from "../domain/questions/question.ts"
 import { openStories } from "../domain/snapshot.ts"
 import { age } from "../domain/time.ts"
 import type { Story } from "../domain/waves/story.ts"
@@ -21,6 +21,7 @@ const glyphs: ReadonlyMap<string, Span> = new Map([
   ["mr_pronta", span("✓", { ink: "green" })],
   ["conflito", span("⇄", { ink: "red" })],
   ["sem_aprovacao", span("☆", { ink: "yellow" })],
+  ["mensagem_sem_coordenador", span("○", { ink: "yellow" })],
   ["mudancas_pedidas", span("✎", { ink: "orange" })],
 ])
 
@@ -52,7 +53,7 @@ export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
       glyph: [[glyphs.get(entry.reason) ?? span("✗", { ink: "red" })]],
       subject: [[muted(`${entry.story ?? entry.coordinator ?? entry.subject} `)]],
       message: [
-        item.question
+        item.question?.state === "aberta"
           ? [kindLabel(item.question.kind), gap(1), span(item.question.text.trim())]
           : [span(entry.message)],
       ],
@@ -78,7 +79,12 @@ export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
   ])
   const title = joined(gap(2), [[span("Precisa de você", { bold: true, ink: "orange" })], [span(String(all.length))]])
   return [
-    bandLine("orange", width, title, width < 32 ? [] : questionCount(snapshot.openQuestions.length)),
+    bandLine(
+      "orange",
+      width,
+      title,
+      width < 32 ? [] : questionCount(snapshot.openQuestions.filter(waitsForPerson).length),
+    ),
     ...tableRows(
       table,
       shown.map(({ item, cells }) => ({ item, height: 1, cells: () => cells })),

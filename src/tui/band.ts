@@ -3,6 +3,7 @@ import type { CoordinatorView, Snapshot } from "../domain/snapshot.ts"
 import { isReadyToClose } from "../domain/waves/closing.ts"
 import { openQuestions } from "../domain/waves/story.ts"
 import { activeStories, limitLabel, type Wave } from "../domain/waves/wave.ts"
+import { costLine } from "./cost.ts"
 import { agentMarks } from "./marks.ts"
 import { type Canvas, type Row, still } from "./model.ts"
 import { firstFitting, gap, joined, type Line, muted, over, span, spread, widthOf } from "./text.ts"
@@ -63,8 +64,11 @@ export const waveBand = ({ snapshot, width }: Canvas, coordinator: CoordinatorVi
   const who = room - widthOf(name) < 8 ? firstFitting(room, [withProjects, name]) : withProjects
   const title = [span(wave.title, { bold: true, ink })]
   const id = [muted(`onda ${wave.id}`)]
+  const cost = costLine(snapshot.motor.waves.find(({ waveId }) => waveId === wave.id))
+  // A long title gives way to the cost, but not to the wave's number.
+  const titleWidth = cost.length > 0 ? Math.min(widthOf(title), Math.floor(width / 2)) : widthOf(title)
   return [
     bandLine(ink, width, who, summary),
-    bandLine(ink, width, title, widthOf([...title, ...id]) + 4 <= width ? id : []),
+    bandLine(ink, width, title, firstFitting(width - 4 - titleWidth, [joined(gap(2), [cost, id]), cost, []])),
   ]
 }

@@ -1,10 +1,14 @@
 import type { CoordinatorView } from "../domain/snapshot.ts"
 import { shellWord } from "../domain/text.ts"
 import { openQuestions } from "../domain/waves/story.ts"
-import { activeStories, isOpen } from "../domain/waves/wave.ts"
+import { isOpen } from "../domain/waves/wave.ts"
 import { attentionRows } from "./attention.ts"
 import { coordinatorName, projectsOf, waveBand } from "./band.ts"
-import { blank, type Canvas, type Row, still } from "./model.ts"
+import { textOf } from "./draft.ts"
+import { filterRow, matcher } from "./filter.ts"
+import { messageRows } from "./messages.ts"
+import { blank, type Canvas, type Fold, type Row, still, type View } from "./model.ts"
+import { motorRows } from "./motor.ts"
 import { questionRows } from "./questions.ts"
 import { storyCells, storyRows, storyTable } from "./stories.ts"
 import { gap, over, span, wrap } from "./text.ts"
@@ -28,30 +32,48 @@ const nextCommand = ({ width }: Canvas, [coordinator]: ReadonlyArray<Coordinator
 }
 
 /** The main page: one coordinator's open waves, or everybody's under what needs the person. */
-export const boardRows = (canvas: Canvas, only: string | undefined): ReadonlyArray<Row> => {
+export const boardRows = (canvas: Canvas, only: string | undefined, view: View): ReadonlyArray<Row> => {
   const { snapshot, width } = canvas
   const coordinators = snapshot.coordinators.filter(({ name }) => only === undefined || name === only)
   const waves = coordinators.flatMap((coordinator) =>
-    coordinator.waves.filter(isOpen).map((wave) => ({
-      coordinator,
-      wave,
-      questions: activeStories(wave).flatMap(openQuestions),
-      stories: storyCells(canvas, wave.stories, projectsOf(coordinator, wave)[0]),
-    })),
+    coordinator.waves
+      .filter(isOpen)
+      .map((wave) => ({ coordinator, wave, stories: storyCells(canvas, wave, projectsOf(coordinator, wave)[0]) })),
   )
-  const table = storyTable(
-    waves.flatMap(({ stories }) => stories),
-    width,
-  )
+  const all = waves.flatMap(({ stories }) => stories)
+  const table = storyTable(all, width)
 
-  return apart([
-    only === undefined && coordinators.length > 0 ? attentionRows(canvas) : [],
-    ...waves.map(({ coordinator, wave, stories, questions }) => [
+  const waveRows = (
+    { coordinator, wave, stories }: (typeof waves)[number],
+    folded: ReadonlyArray<Fold>,
+  ): ReadonlyArray<Row> => {
+    const questions = stories.flatMap(({ story }) => (story.cancelled ? [] : openQuestions(story)))
+    return [
       ...waveBand(canvas, coordinator, wave),
-      ...storyRows(table, stories),
+      ...storyRows(table, wave, stories, folded),
       ...(table.ruled || questions.length === 0 ? [] : [blank]),
       ...questionRows(canvas, questions, table.ruled),
-    ]),
+      ...messageRows(canvas, wave),
+    ]
+  }
+
+  const filter = view.filter ? textOf(view.filter.draft) : ""
+  if (filter !== "") {
+    const matches = matcher(filter)
+    const found = waves.map((each) => ({ ...each, stories: each.stories.filter((row) => matches(each.wave, row)) }))
+    return apart([
+      [filterRow(width, filter, found.flatMap(({ stories }) => stories).length, all.length)],
+      ...found.filter(({ stories }) => stories.length > 0).map((each) => waveRows(each, [])),
+    ])
+  }
+  return apart([
+    only === undefined && coordinators.length > 0 ? attentionRows(canvas) : [],
+    motorRows(
+      canvas,
+      waves.map(({ wave }) => wave),
+      only === undefined,
+    ),
+    ...waves.map((each) => waveRows(each, view.folded ?? [])),
     coordinators.filter(({ waves }) => !waves.some(isOpen)).map(restingRow),
     waves.length === 0 ? nextCommand(canvas, coordinators) : [],
   ])

@@ -1,44 +1,80 @@
 import type { StoredCondition } from "../domain/attention/condition.ts"
+import { motorStoryOf } from "../domain/attention/motor.ts"
 import { type Delivery, linkedTo } from "../domain/deliveries/delivery.ts"
-import { type Question, questionKey } from "../domain/questions/question.ts"
-import { openStories } from "../domain/snapshot.ts"
-import { shellWord } from "../domain/text.ts"
-import { age } from "../domain/time.ts"
+import type { MotorStory } from "../domain/motor/state.ts"
+import { openStories, type Snapshot } from "../domain/snapshot.ts"
+import { plural } from "../domain/text.ts"
+import { age, formatDuration } from "../domain/time.ts"
 import type { JournalEvent } from "../domain/waves/journal.ts"
 import { waveKey } from "../domain/waves/refs.ts"
 import { modelName, type Story } from "../domain/waves/story.ts"
 import { bandLine, projectInk } from "./band.ts"
+import { costLine } from "./cost.ts"
 import {
   agentMark,
   deliveryLabel,
   deliveryMarks,
+  deliveryTags,
+  dot,
   explained,
-  infrastructureTag,
-  kindLabel,
-  paneArrow,
+  specLabels,
   statusLine,
 } from "./marks.ts"
-import { type Canvas, type Row, still } from "./model.ts"
-import { section } from "./page.ts"
-import { abridged, gap, joined, type Line, muted, type Style, sized, span, widest, wrap, wrapWithin } from "./text.ts"
+import { type Canvas, type Facts, type Item, type Row, still, type View } from "./model.ts"
+import { causeLabels, stepLabel } from "./motor.ts"
+import { paragraph, section } from "./page.ts"
+import { questionLines } from "./question-page.ts"
+import { questionToAnswer } from "./questions.ts"
+import { gap, joined, type Line, muted, sized, span, widest, wrapWithin } from "./text.ts"
 
-const dot = muted(" · ")
+type Field = readonly [name: string, parts: ReadonlyArray<Line>]
 
-/** Wrapping more than this would freeze the screen. */
-const longestText = 20_000
+const words = (text: string | null | false | undefined): Line => (text ? [span(text)] : [])
 
-const paragraph = ({ width }: Canvas, text: string | null | undefined, style?: Style): ReadonlyArray<Line> =>
-  text ? wrap(abridged(text, longestText), Math.min(width - 5, 110), style).map((line) => [gap(2), ...line]) : []
+const motorFields = ({ now }: Canvas, work: MotorStory): ReadonlyArray<Field> => {
+  const { step, stepSince, cause, nextCause, branch, target, stackedOn, turns, seconds, inputTokens, outputTokens } =
+    work
+  return [
+    [
+      "motor",
+      [
+        words(step && stepLabel(work)),
+        words(stepSince && age(stepSince, now)),
+        words(step && cause && causeLabels[cause]),
+        words(nextCause && `próximo turno: ${causeLabels[nextCause]}`),
+        words(work.takenOver && "assumida por uma pessoa"),
+      ],
+    ],
+    [
+      "branch",
+      [
+        words(target ? `${branch} → ${target}` : branch),
+        words(stackedOn.length > 0 && `sobre ${stackedOn.join(", ")}`),
+      ],
+    ],
+    [
+      "gasto",
+      [
+        costLine(work),
+        words(turns > 0 && plural(turns, "turno")),
+        words(seconds > 0 && formatDuration(seconds * 1000)),
+        words(inputTokens !== null && `tokens: ${inputTokens} de entrada, ${outputTokens ?? "?"} de saída`),
+      ],
+    ],
+  ]
+}
 
-const fields = ({ now }: Canvas, story: Story): ReadonlyArray<Line> => {
-  const { pane, paneId, role, dependsOn, tracker } = story
-  const words = (text: string | null | undefined): Line => (text ? [span(text)] : [])
-  const since = (time: string | null | undefined): Line => (time ? [muted(age(time, now))] : [])
-  const entries: ReadonlyArray<readonly [string, ReadonlyArray<Line>]> = [
+const fields = (canvas: Canvas, story: Story, work: MotorStory | undefined): ReadonlyArray<Line> => {
+  const { pane, paneId, role, dependsOn, tracker, spec } = story
+  const since = (time: string | null | undefined): Line => (time ? [muted(age(time, canvas.now))] : [])
+  const agent = [explained(agentMark(pane)), words(pane?.name ?? pane?.agent), words(paneId), since(pane?.since)]
+  const entries: ReadonlyArray<Field> = [
     ["status", [statusLine(story), words(role), since(story.statusSince)]],
-    ["agente", [explained(agentMark(pane)), words(pane?.name ?? pane?.agent), words(paneId), since(pane?.since)]],
+    ["agente", work && !paneId ? [] : agent],
+    ...(work ? motorFields(canvas, work) : []),
     ["modelo", [words(modelName(story))]],
-    ["espera", [words(story.waitReason)]],
+    ["spec", spec ? [[specLabels[spec.state]], [span(spec.folder, { link: spec.mergeRequestUrl })]] : []],
+    ["mudou", [words(spec?.state === "mudou" && spec.comparison?.changedInside.join(", "))]],
     ["depende", [words(dependsOn.join(", "))]],
     ["tracker", [words(tracker.status), tracker.url ? [muted(tracker.url, { link: tracker.url })] : []]],
     ["épico", tracker.epics.map(({ ref, title, url }) => [span(`#${ref} ${title}`, { link: url || null })])],
@@ -52,7 +88,7 @@ const fields = ({ now }: Canvas, story: Story): ReadonlyArray<Line> => {
 const deliveryLines = (canvas: Canvas, delivery: Delivery): ReadonlyArray<Line> => [
   joined(gap(2), [
     deliveryLabel(delivery, canvas.width),
-    infrastructureTag(delivery),
+    deliveryTags(delivery),
     [span(delivery.state ?? "sem estado")],
     ...deliveryMarks(delivery).map(explained),
   ]),
@@ -62,20 +98,6 @@ const deliveryLines = (canvas: Canvas, delivery: Delivery): ReadonlyArray<Line> 
   ...paragraph(canvas, delivery.precondition && `precondição: ${delivery.precondition}`, { ink: "yellow" }),
   ...paragraph(canvas, delivery.error?.message, { ink: "red" }),
 ]
-
-const questionLines = (canvas: Canvas, question: Question): ReadonlyArray<Line> => {
-  const { id, kind, open, text, answer, openedAt, resolvedAt, askedFrom } = question
-  const state = muted(`${open ? "aberta" : "resolvida"} ${age(resolvedAt ?? openedAt, canvas.now)}`)
-  const isCut = Math.max(text.length, answer?.length ?? 0) > longestText
-  return [
-    joined(dot, [[span(id, { bold: open })], [kindLabel(kind)], [state], open ? paneArrow(askedFrom) : []]),
-    ...paragraph(canvas, text, open ? {} : { ink: "muted" }),
-    ...paragraph(canvas, answer && `→ ${answer}`, { ink: "green" }),
-    ...paragraph(canvas, isCut ? `inteira em: orq pend ver ${shellWord(questionKey(question))}` : null, {
-      ink: "cyan",
-    }),
-  ]
-}
 
 const conditionLines = (
   canvas: Canvas,
@@ -100,9 +122,10 @@ const journalLines = ({ now }: Canvas, events: ReadonlyArray<JournalEvent>): Rea
   ])
 }
 
-export const detailRows = (canvas: Canvas, key: string, journal: ReadonlyArray<JournalEvent>): ReadonlyArray<Row> => {
+export const detailRows = (canvas: Canvas, key: string, { journal, details }: Facts): ReadonlyArray<Row> => {
   const { snapshot, width } = canvas
   const story = openStories(snapshot).find((each) => each.key === key)
+  const work = story && motorStoryOf(snapshot.motor, story)
   const ink = projectInk(snapshot, story?.project)
   const wave = story && waveKey(story.waveId)
   const conditions = snapshot.conditions.filter((condition) => condition.key === key || condition.key === wave)
@@ -112,16 +135,18 @@ export const detailRows = (canvas: Canvas, key: string, journal: ReadonlyArray<J
   return [
     bandLine(ink, width, [span(key, { bold: true, link: story?.tracker.url })], [muted(wave ?? "onda encerrada")]),
     ...title.map((line) => bandLine(ink, width, line)),
-    ...(story ? [[], ...fields(canvas, story)] : []).map((line) => still([gap(2), ...line])),
+    ...(story ? [[], ...fields(canvas, story, work)] : []).map((line) => still([gap(2), ...line])),
+    ...section("Última ação", width, paragraph(canvas, work?.latestAction)),
+    ...section("Espera", width, paragraph(canvas, story?.waitReason)),
     ...section(
       "Pendências",
       width,
-      openFirst.flatMap((question) => questionLines(canvas, question)),
+      openFirst.flatMap((question) => questionLines(canvas, question, details.get(question.key))),
     ),
     ...section(
       "MRs",
       width,
-      (story ? linkedTo(story) : []).flatMap((delivery) => deliveryLines(canvas, delivery)),
+      (story ? linkedTo(story, canvas.nameOf) : []).flatMap((delivery) => deliveryLines(canvas, delivery)),
     ),
     ...section(
       "Condições",
@@ -130,4 +155,14 @@ export const detailRows = (canvas: Canvas, key: string, journal: ReadonlyArray<J
     ),
     ...section("Diário", width, journalLines(canvas, journal)),
   ]
+}
+
+/** The story whose details are open, with the question from which they were opened, if there was one. */
+export const itemInDetail = ({ overlay, selected }: View, snapshot: Snapshot): Item | undefined => {
+  if (overlay?._tag !== "Detail") return undefined
+  const { story } = overlay
+  const paneId = openStories(snapshot).find((each) => each.key === story)?.paneId ?? null
+  const questions = snapshot.openQuestions.filter((question) => question.story === story)
+  const question = questions.find(({ number }) => selected?.endsWith(`#P${number}`)) ?? questionToAnswer(questions)
+  return { key: story, story, paneId, question }
 }

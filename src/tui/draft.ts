@@ -1,3 +1,4 @@
+import type { Input } from "./input.ts"
 import { clip, type Line, span, widthOf } from "./text.ts"
 
 /** A line being typed, on either side of the cursor. */
@@ -8,7 +9,7 @@ export interface Draft {
 
 export const emptyDraft: Draft = { before: "", after: "" }
 
-export const textOf = ({ before, after }: Draft): string => before + after
+export const textOf = ({ before, after }: Draft): string => (before + after).trim()
 
 /** Only this much beside the cursor is ever looked at, however much was pasted. */
 const reach = 400
@@ -18,9 +19,7 @@ const clusters = (text: string): ReadonlyArray<string> =>
 
 const firstOf = (text: string): string => clusters(text.slice(0, 32))[0] ?? ""
 
-export const inserted = ({ before, after }: Draft, text: string): Draft => ({ before: before + text, after })
-
-export const edited = (draft: Draft, key: string): Draft => {
+const edited = (draft: Draft, key: string): Draft => {
   const { before, after } = draft
   const previous = clusters(before.slice(-32)).at(-1) ?? ""
   const next = firstOf(after)
@@ -48,6 +47,11 @@ export const edited = (draft: Draft, key: string): Draft => {
     default:
       return draft
   }
+}
+
+export const typed = (draft: Draft, input: Input): Draft => {
+  if (input._tag === "Text" || input._tag === "Paste") return { ...draft, before: draft.before + input.text }
+  return input._tag === "Key" ? edited(draft, input.name) : draft
 }
 
 /** The part around the cursor that fits. */

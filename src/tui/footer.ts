@@ -1,64 +1,44 @@
-import type { Snapshot } from "../domain/snapshot.ts"
-import { SourceName } from "../domain/sources/observation.ts"
-import { age } from "../domain/time.ts"
-import { draftLine } from "./draft.ts"
-import { agentMarks, explained, kindLabel } from "./marks.ts"
-import type { Scene, View } from "./model.ts"
+import { questionUrl } from "../domain/questions/question.ts"
+import { commandHints } from "./commands.ts"
+import { agentMarks, explained, hints, motorMarks } from "./marks.ts"
+import type { Item, Scene } from "./model.ts"
+import { questionOnPage } from "./prompt.ts"
+import { inputLine, promptLines } from "./prompt-lines.ts"
+import { wordingOf } from "./request.ts"
+import { sourceChoices } from "./sources.ts"
 import { firstFitting, gap, joined, type Line, muted, over, sized, span, spread, widthOf, wrapWithin } from "./text.ts"
 import { type Ink, tints, wash } from "./theme.ts"
 
-const dot = muted(" · ")
-
-/** From the fullest wording to the shortest, which names only the sources that are failing. */
-const sourceChoices = ({ sources, conditions }: Snapshot, now: number): ReadonlyArray<Line> => {
-  // Only a suspension is the source's own error; an outage or a missing tool is its observer's condition.
-  const troubleOf = (name: SourceName): string | undefined => {
-    const reason = conditions.find(({ controller }) => controller === name)?.reason
-    return sources[name].error?.code ?? (reason === "ferramenta_ausente" ? "binario_ausente" : reason)
-  }
-  const all = SourceName.literals.map((name) => ({ name, updatedAt: sources[name].updatedAt, error: troubleOf(name) }))
-  const failing = all.filter(({ error }) => error)
-  const describe = (among: typeof all, { withAge, withCode }: { withAge: boolean; withCode: boolean }): Line =>
-    joined(
-      dot,
-      among.map(({ name, updatedAt, error }) => [
-        muted(withAge ? `${name} ${updatedAt ? age(updatedAt, now) : "–"}` : name),
-        ...(error ? [span(withCode ? ` ✗ ${error}` : " ✗", { ink: "red" })] : []),
-      ]),
-    )
-  return [
-    describe(all, { withAge: true, withCode: true }),
-    describe(failing, { withAge: true, withCode: true }),
-    describe(failing, { withAge: false, withCode: true }),
-    describe(failing, { withAge: false, withCode: false }),
-  ]
-}
-
-/** Each is a key, a space and what it does. */
-const hints = (...entries: ReadonlyArray<string>): Line =>
-  joined(
-    dot,
-    entries.map((entry) => [span(entry.split(" ")[0] ?? "", { bold: true }), muted(entry.replace(/^\S+/, ""))]),
-  )
-
-const hintChoices = ({ overlay }: View): ReadonlyArray<Line> => {
+const hintChoices = ({ view: { overlay }, facts }: Scene, item: Item | undefined): ReadonlyArray<Line> => {
   if (overlay?._tag === "Help") return [hints("↑↓ rola", "Esc volta"), hints("Esc")]
-  if (overlay) return [hints("↑↓ rola", "Enter foca", "a responde", "Esc volta"), hints("Esc volta"), hints("Esc")]
+  const commands = facts && item ? commandHints(facts.snapshot, item) : []
+  const enter = item?.fold ? ["Enter mostra"] : item?.paneId ? ["Enter foca"] : []
+  if (overlay)
+    return [
+      hints("↑↓ rola", ...enter, ...commands, "Esc volta"),
+      hints(...commands, "Esc volta"),
+      hints("Esc volta"),
+      hints("Esc"),
+    ]
+  const most = item ? [...enter, ...commands, "d detalhes"] : ["↑↓ escolhe", "a responde", "d detalhes"]
+  const all = [...most, "/ filtra", "z recolhe"]
   return [
-    hints("↑↓ escolhe", "Enter foca", "d detalhes", "a responde", "r relê", "? ajuda", "q sai"),
-    hints("Enter foca", "d detalhes", "a responde", "? ajuda", "q sai"),
-    hints("Enter foca", "d detalhes", "? ajuda", "q sai"),
+    ...all.map((_, dropped) => hints(...all.slice(0, all.length - dropped), "? ajuda", "q sai")),
     hints("? ajuda", "q sai"),
     hints("? ajuda"),
     hints("?"),
   ]
 }
 
-const legendChoices: ReadonlyArray<Line> = [7, 6, 5, 4, 3, 2, 0].map((count) =>
-  joined(gap(2), Object.values(agentMarks).slice(0, count).map(explained)),
-)
+const legendChoices = ({ facts }: Scene): ReadonlyArray<Line> => {
+  const marks = [...(facts?.snapshot.motor.run ? Object.values(motorMarks) : []), ...Object.values(agentMarks)]
+  return [9, 8, 7, 6, 5, 4, 3, 2, 0].map((count) => joined(gap(2), marks.slice(0, count).map(explained)))
+}
 
-export const legendLine = (width: number): Line => [gap(1), ...firstFitting(width - 2, legendChoices)]
+export const legendLine = (scene: Scene): Line => [
+  gap(1),
+  ...firstFitting(scene.size.columns - 2, legendChoices(scene)),
+]
 
 /** How many lines of the page are out of sight. */
 export interface Hidden {
@@ -66,17 +46,31 @@ export interface Hidden {
   readonly below: number
 }
 
-export const statusBar = ({ facts, view, size, now }: Scene, { above, below }: Hidden, withLegend: boolean): Line => {
+const moreLine = ({ above, below }: Hidden): Line =>
+  joined(
+    gap(1),
+    [above > 0 && `▲${above}`, below > 0 && `▼${below}`].flatMap((text) =>
+      text ? [[span(text, { ink: "blue" })]] : [],
+    ),
+  )
+
+/** For a page under a prompt, whose arrows are taken. */
+export const scrollHint = (hidden: Hidden, width: number): Line =>
+  spread([], [...moreLine(hidden), gap(2), ...hints("PgUp/PgDn rola"), gap(1)], width)
+
+/** `item` is what the keys would act on. With one, they count for more than the ages of healthy sources. */
+export const statusBar = (scene: Scene, item: Item | undefined, hidden: Hidden, withLegend: boolean): Line => {
+  const { facts, size, now } = scene
   const width = size.columns - 2
-  const more = [above > 0 && `▲${above}`, below > 0 && `▼${below}`].flatMap((text) =>
-    text ? [[span(text, { ink: "blue" })]] : [],
+  const keys = (size.rows === undefined ? [[]] : hintChoices(scene, item)).map((choice) =>
+    joined(gap(2), [moreLine(hidden), choice]),
   )
-  const keys = (size.rows === undefined ? [[]] : hintChoices(view)).map((choice) =>
-    joined(gap(2), [joined(gap(1), more), choice]),
-  )
-  const sources = firstFitting(width - widthOf(keys.at(-1) ?? []) - 1, facts ? sourceChoices(facts.snapshot, now) : [])
+  const wordings = facts ? sourceChoices(facts, now) : []
+  const [fullest = []] = wordings
+  const isCrowded = item !== undefined && widthOf(fullest) + widthOf(keys[2] ?? []) + 2 > width
+  const sources = firstFitting(width - widthOf(keys.at(-1) ?? []) - 1, wordings.slice(isCrowded ? 1 : 0))
   const right = firstFitting(width - widthOf(sources) - 2, keys)
-  const legend = !withLegend ? [] : firstFitting(width - widthOf(sources) - widthOf(right) - 6, legendChoices)
+  const legend = !withLegend ? [] : firstFitting(width - widthOf(sources) - widthOf(right) - 6, legendChoices(scene))
   return over({ fill: tints.bar }, [gap(1), ...spread(joined(gap(3), [sources, legend]), right, width), gap(1)])
 }
 
@@ -89,32 +83,37 @@ const daemonChoices: ReadonlyArray<Line> = [
   [span("⚠ daemon parado")],
 ]
 
-const answerLines = (
-  { question, draft }: NonNullable<View["answer"]>,
-  width: number,
-  rows: number,
-): ReadonlyArray<Line> => {
-  const keys = firstFitting(width - 24, [hints("Enter responde", "Esc cancela"), hints("Enter", "Esc"), []])
-  const heading = spread([span(question.id, { bold: true }), dot, kindLabel(question.kind)], keys, width - 2)
-  const text = wrapWithin(question.text, width - 2, Math.max(1, Math.min(6, Math.floor(rows / 4))))
-  return [
-    ...[heading, ...text].map((line) =>
-      over({ fill: wash("blue") }, sized([span("▎", { ink: "blue" }), ...line], width)),
-    ),
-    over({ fill: tints.bar }, sized([span(" › ", { ink: "blue", bold: true }), ...draftLine(draft, width - 4)], width)),
-  ]
+/** A prompt or the filter's input takes the status bar's place. */
+export const hasStatusBar = ({ view }: Scene): boolean => !view.prompt && !view.filter?.isEditing
+
+const busyLines = ({ view: { sent = [], isLeaving }, size }: Scene): ReadonlyArray<Line> => {
+  const doing = sent.map(({ request }) => wordingOf(request).doing).join(", ")
+  const line = [span(`◐ ${doing}…`), muted(isLeaving ? " sai ao terminar; q de novo interrompe" : "")]
+  return sent.length > 0 ? [banner("blue", size.columns, line)] : []
 }
 
-/** What stands between the page and the status bar, or in the bar's place while an answer is being typed. */
-export const footerLines = ({ facts, view: { notice, answer }, size }: Scene): ReadonlyArray<Line> => {
+const pageLines = ({ facts, size }: Scene, item: Item | undefined): ReadonlyArray<Line> => {
+  const url = facts?.webUrl && item?.question && questionUrl(facts.webUrl, item.question)
+  return url ? [banner("cyan", size.columns, [span(url, { link: url })])] : []
+}
+
+/** What stands between the page and the status bar, or in the bar's place. */
+export const footerLines = (scene: Scene, item: Item | undefined): ReadonlyArray<Line> => {
+  const { facts, view, size } = scene
+  const { notice, prompt, filter } = view
   const { columns, rows = Number.POSITIVE_INFINITY } = size
   const said = notice
-    ? wrapWithin(notice.text, columns - 2, rows < 12 ? 1 : 2).map((line) =>
+    ? wrapWithin(notice.text, columns - 2, Math.max(1, Math.min(4, Math.floor(rows / 6)))).map((line) =>
         banner(notice.kind === "error" ? "red" : "green", columns, line),
       )
     : []
-  if (answer) return [...said, ...answerLines(answer, columns, rows)]
-  return !notice && facts?.daemonRunning === false
-    ? [banner("yellow", columns, firstFitting(columns - 2, daemonChoices))]
-    : said
+  const news = [...said, ...busyLines(scene)]
+  if (prompt) return [...news, ...promptLines(prompt, questionOnPage(view) !== undefined, columns, rows)]
+  if (filter?.isEditing)
+    return [...news, inputLine("/", filter.draft, [muted("filtra; Enter mantém, Esc limpa")], columns)]
+  if (news.length > 0) return news
+  return [
+    ...(rows < 12 ? [] : pageLines(scene, item)),
+    ...(facts?.daemonRunning === false ? [banner("yellow", columns, firstFitting(columns - 2, daemonChoices))] : []),
+  ]
 }

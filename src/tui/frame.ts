@@ -1,8 +1,12 @@
+import { mergeRequestNamer } from "../domain/deliveries/merge-request-names.ts"
+import { openWaves } from "../domain/snapshot.ts"
 import { boardRows } from "./board.ts"
-import { detailRows } from "./detail.ts"
-import { footerLines, legendLine, statusBar } from "./footer.ts"
+import { detailRows, itemInDetail } from "./detail.ts"
+import { footerLines, hasStatusBar, legendLine, scrollHint, statusBar } from "./footer.ts"
 import { helpRows } from "./help.ts"
 import type { Item, Row, Scene } from "./model.ts"
+import { questionOnPage } from "./prompt.ts"
+import { questionPage } from "./question-page.ts"
 import { type Line, sized } from "./text.ts"
 
 /** An item, and the lines of the page that it takes. */
@@ -16,17 +20,28 @@ export interface Frame {
   /** Each exactly as wide as the screen. */
   readonly lines: ReadonlyArray<Line>
   readonly items: ReadonlyArray<Placed>
+  /** The selected item, or the story whose details are open. */
+  readonly current: Item | undefined
   /** The page's first visible line, and how many are visible. */
   readonly scroll: number
   readonly height: number
   readonly maxScroll: number
 }
 
-const pageRows = ({ facts, coordinator, view: { overlay }, size, now, colour }: Scene): ReadonlyArray<Row> => {
+const pageRows = ({ facts, coordinator, view, size, now, colour }: Scene): ReadonlyArray<Row> => {
+  const { overlay } = view
   if (overlay?._tag === "Help") return helpRows(size.columns)
   if (facts === undefined) return []
-  const canvas = { snapshot: facts.snapshot, width: size.columns, now, colour }
-  return overlay ? detailRows(canvas, overlay.story, facts.journal) : boardRows(canvas, coordinator)
+  const { snapshot, webUrl, details } = facts
+  const nameOf = mergeRequestNamer(
+    openWaves(snapshot)
+      .filter((wave) => coordinator === undefined || wave.coordinator === coordinator)
+      .flatMap(({ stories }) => stories.flatMap(({ mergeRequests }) => mergeRequests)),
+  )
+  const canvas = { snapshot, webUrl, nameOf, width: size.columns, now, colour }
+  const question = questionOnPage(view)
+  if (question) return questionPage(canvas, question, details.get(question.key))
+  return overlay ? detailRows(canvas, overlay.story, facts) : boardRows(canvas, coordinator, view)
 }
 
 const placedIn = (rows: ReadonlyArray<Row>): ReadonlyArray<Placed> => {
@@ -39,30 +54,34 @@ const placedIn = (rows: ReadonlyArray<Row>): ReadonlyArray<Placed> => {
 
 /** The whole screen, as a pure function of the scene. */
 export const frameOf = (scene: Scene): Frame => {
-  const { view, size } = scene
+  const { facts, view, size } = scene
   const rows = pageRows(scene)
-  const footer = footerLines(scene)
-  const height =
-    size.rows === undefined ? rows.length + 1 : Math.max(0, size.rows - footer.length - (view.answer ? 0 : 1))
   const items = placedIn(rows)
   const selected = items.find(({ item }) => item.key === view.selected)
+  const current = selected?.item ?? (facts && itemInDetail(view, facts.snapshot))
+  const footer = footerLines(scene, current)
+  const isReading = questionOnPage(view) !== undefined
+  const isOverflowing = isReading && rows.length + footer.length > (size.rows ?? 0)
+  const barLines = hasStatusBar(scene) || isOverflowing ? 1 : 0
+  const height = size.rows === undefined ? rows.length + 1 : Math.max(0, size.rows - footer.length - barLines)
 
-  const asked = (view.overlay ?? view).scroll
+  const asked = ((isReading ? view.prompt : view.overlay) ?? view).scroll
   const wanted = selected ? Math.min(selected.first, Math.max(asked, selected.last + 1 - height)) : asked
   const maxScroll = Math.max(0, rows.length - height)
   const scroll = Math.max(0, Math.min(wanted, maxScroll))
 
+  const hidden = { above: scroll, below: maxScroll - scroll }
+
   // The legend takes the page's last line if that is free, and otherwise what room the status bar has.
-  const hasLegend = items.length > 0 && !view.answer
+  const hasLegend = items.length > 0 && hasStatusBar(scene)
   const legendAt = hasLegend && rows.length < height ? height - 1 : undefined
   const page = Array.from({ length: height }, (_, line) => {
-    if (line === legendAt) return legendLine(size.columns)
+    if (line === legendAt) return legendLine(scene)
     const row = rows[scroll + line]
     return row?.draw(selected !== undefined && row.item === selected.item) ?? []
   })
-  const bar = view.answer
-    ? []
-    : [statusBar(scene, { above: scroll, below: maxScroll - scroll }, hasLegend && legendAt === undefined)]
-  const lines = [...page, ...footer, ...bar].slice(-(size.rows ?? 0)).map((line) => sized(line, size.columns))
-  return { lines, items, scroll, height, maxScroll }
+  const bar = hasStatusBar(scene) ? [statusBar(scene, current, hidden, hasLegend && legendAt === undefined)] : []
+  const below = isOverflowing ? [scrollHint(hidden, size.columns), ...footer] : footer
+  const lines = [...page, ...below, ...bar].slice(-(size.rows ?? 0)).map((line) => sized(line, size.columns))
+  return { lines, items, current, scroll, height, maxScroll }
 }

@@ -1,6 +1,6 @@
 import { MergeState } from "../domain/deliveries/merge-request.ts"
 import { bandLine } from "./band.ts"
-import { agentMarks, deliveryLegend, explained, stateStyles } from "./marks.ts"
+import { agentMarks, deliveryLegend, explained, motorMarks, stateStyles } from "./marks.ts"
 import type { Row } from "./model.ts"
 import { inColumns, section } from "./page.ts"
 import { type Line, muted, sized, span } from "./text.ts"
@@ -12,6 +12,13 @@ const keys = [
   ["Enter", "foca o pane"],
   ["d →", "mostra os detalhes"],
   ["a", "responde a pendência"],
+  ["D", "despacha a US"],
+  ["A", "aprova a MR"],
+  ["R", "pede outra rodada"],
+  ["x", "cancela ou retoma a US"],
+  ["m", "escreve ao coordenador"],
+  ["/", "filtra"],
+  ["z", "recolhe Wait e Done"],
   ["r", "relê o banco"],
   ["Esc ←", "volta"],
   ["q", "sai"],
@@ -30,9 +37,16 @@ export const helpRows = (width: number): ReadonlyArray<Row> => {
       keys.map(([key, action]) => [...sized([span(key, { ink: "blue" })], 12), span(action)]),
     ),
     ...part("Agente no pane da US", Object.values(agentMarks).map(explained)),
+    ...part("Motor", [
+      ...Object.values(motorMarks).map(explained),
+      [span("↳"), muted(" última ação do agente")],
+      [span("?"), muted(" custo desconhecido")],
+      [span("≥"), muted(" parte do custo é desconhecida")],
+    ]),
     ...part("Estado da MR", [
       ...MergeState.literals.map((state) => [span(state, stateStyles[state])]),
       [span("[IaC]", { ink: "orange" }), muted(" infra")],
+      [span("[spec]", { ink: "purple" }), muted(" da spec")],
     ]),
     ...part("Marcas da MR", deliveryLegend.map(explained)),
   ]

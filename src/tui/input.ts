@@ -77,3 +77,9 @@ export const decodeInput = (received: string): { readonly inputs: ReadonlyArray<
   const tokens = Array.from(received.matchAll(token), ({ groups = {} }) => groups)
   return { inputs: tokens.flatMap((groups) => inputOf(groups) ?? []), rest: tokens.at(-1)?.unfinished ?? "" }
 }
+
+/** A key's name, or the one character that was typed. */
+export const keyOf = (input: Input): string | undefined => {
+  if (input._tag === "Key") return input.name
+  return input._tag === "Text" && input.text.length === 1 ? input.text : undefined
+}

@@ -1,16 +1,28 @@
+import * as Cause from "effect/Cause"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import type * as Either from "effect/Either"
 import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
-import * as Stream from "effect/Stream"
-import type { OrqError } from "../domain/errors.ts"
-import type { Question } from "../domain/questions/question.ts"
+import { OrqError } from "../domain/errors.ts"
+import type { SourceName } from "../domain/sources/observation.ts"
+import { textOf } from "./draft.ts"
 import { frameOf } from "./frame.ts"
-import { type Facts, initialView, type Notice, type Scene, type View } from "./model.ts"
+import type { Input } from "./input.ts"
+import { type Facts, initialView, type Notice, type Prompt, type Scene, type View } from "./model.ts"
 import { paint } from "./paint.ts"
+import { questionOnPage, settled } from "./prompt.ts"
+import type { Request } from "./request.ts"
+import { withAges } from "./sources.ts"
+import type { Action } from "./step.ts"
 import { openTerminal, type TerminalEvent } from "./terminal.ts"
-import type { Theme } from "./theme.ts"
-import { type Action, keystrokes, update } from "./update.ts"
+import { hasColour, type Theme } from "./theme.ts"
+import { keystrokes, update } from "./update.ts"
+
+/** Either the facts must be loaded again, or only time has passed and the sources have been asked again. */
+export type Wakeup =
+  | { readonly _tag: "Stale" }
+  | { readonly _tag: "Aged"; readonly answeredAt: Readonly<Record<SourceName, string | null>> }
 
 /** All that the screen may do to the world. */
 export interface Host {
@@ -19,21 +31,30 @@ export interface Host {
   readonly theme: Theme
   /** Focusing a pane, or Esc, closes a popup. */
   readonly isPopup: boolean
-  /** With the journal of this story, if one is given. */
+  /** With the journal and the questions' details of this story, if one is given. */
   readonly load: (story: string | undefined) => Effect.Effect<Facts, OrqError>
-  /** Each element is a reason to load again. */
-  readonly wakeups: Stream.Stream<unknown>
+  /** Runs for as long as the screen does. */
+  readonly watch: (wake: (wakeup: Wakeup) => void) => Effect.Effect<unknown>
   readonly focus: (paneId: string) => Effect.Effect<void, OrqError>
-  readonly answer: (question: Question, text: string) => Effect.Effect<unknown, OrqError>
+  /** Gives what to tell the person. */
+  readonly send: (request: Request, text: string) => Effect.Effect<string, OrqError>
 }
 
 type Event =
-  TerminalEvent | { readonly _tag: "Stale" } | { readonly _tag: "Outcome"; readonly change: (view: View) => View }
+  | TerminalEvent
+  | Wakeup
+  | { readonly _tag: "Outcome"; readonly change: (view: View) => View }
+  | { readonly _tag: "Settled"; readonly prompt: Prompt; readonly outcome: Either.Either<string, string> }
 
-const noticeMillis = { info: 3000, error: 15_000 }
+const noticeMillis = { info: 5000, error: 15_000 }
 
-const storyInDetail = ({ overlay }: View): string | undefined =>
-  overlay?._tag === "Detail" ? overlay.story : undefined
+const storyInDetail = (view: View): string | undefined =>
+  questionOnPage(view)?.story ?? (view.overlay?._tag === "Detail" ? view.overlay.story : undefined)
+
+const describe = (cause: Cause.Cause<OrqError>): string => {
+  const thrown = Cause.squash(cause)
+  return thrown instanceof OrqError ? [thrown.message, thrown.recovery].filter(Boolean).join("; ") : String(thrown)
+}
 
 /** Draws, and redraws after each burst of events, until the person leaves. */
 export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =>
@@ -44,7 +65,7 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
     let view = initialView
     let facts: Facts | undefined
     let readFailure: Notice | undefined
-    let running = true
+    let hasTerminal = true
 
     const load = Effect.suspend(() =>
       Effect.match(host.load(storyInDetail(view)), {
@@ -61,10 +82,10 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
     const scene: Effect.Effect<Scene> = Effect.map(Clock.currentTimeMillis, (now) => ({
       facts,
       coordinator: host.coordinator,
-      view: { ...view, notice: readFailure && !view.answer ? readFailure : view.notice },
+      view: { ...view, notice: readFailure && !view.prompt ? readFailure : view.notice },
       size: terminal.size(),
       now,
-      colour: theme.depth === "colour",
+      colour: hasColour(theme),
     }))
 
     const draw = Effect.map(scene, (current) => terminal.show(frameOf(current).lines.map((line) => paint(line, theme))))
@@ -74,13 +95,12 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
     const tell = (kind: Notice["kind"], text: string): Effect.Effect<unknown> =>
       later((then) => ({ ...then, notice: { kind, text } }))
 
+    const leave = later((then) => ({ ...then, isLeaving: true }))
+
     /** Herdr or the database may be slow to answer, so nothing here is waited for. */
-    const perform = (action: Exclude<Action, { _tag: "Answer" }>): Effect.Effect<unknown> => {
-      const leave = events.offer({ _tag: "Closed" })
+    const perform = (action: Exclude<Action, { _tag: "Quit" }>): Effect.Effect<unknown> => {
       const leavePopup = host.isPopup ? leave : Effect.void
       switch (action._tag) {
-        case "Quit":
-          return leave
         case "Dismiss":
           return leavePopup
         case "Reload":
@@ -90,38 +110,42 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
             onSuccess: () => leavePopup,
             onFailure: ({ message }) => tell("error", `foco em ${action.paneId} falhou: ${message}`),
           })
+        case "Send": {
+          const { prompt } = action
+          return host.send(prompt.request, textOf(prompt.draft)).pipe(
+            Effect.sandbox,
+            Effect.mapError(describe),
+            Effect.either,
+            Effect.flatMap((outcome) => events.offer({ _tag: "Settled", prompt, outcome })),
+          )
+        }
       }
     }
 
-    /**
-     * Waited for, so that a second Enter cannot send it again and no exit can lose it. A failure keeps the draft.
-     * The facts are loaded here, since the next key may arrive before the news of this write.
-     */
-    const answer = (question: Question, text: string): Effect.Effect<void> =>
-      Effect.match(host.answer(question, text), {
-        onSuccess: () => {
-          view = { ...view, answer: undefined, notice: { kind: "info", text: `${question.id} respondida` } }
-        },
-        onFailure: ({ message }) => {
-          view = { ...view, notice: { kind: "error", text: `a resposta não foi gravada: ${message}` } }
-        },
-      }).pipe(Effect.zipRight(load))
+    const onInput = (received: Input): Effect.Effect<void, never, Scope.Scope> =>
+      Effect.gen(function* () {
+        for (const input of keystrokes(view, received)) {
+          const seen = yield* scene
+          const { view: next, action } = update(seen, frameOf(seen), input)
+          // Quitting waits for what was sent, unless it is asked for twice.
+          if (action?._tag === "Quit") view = { ...next, isLeaving: true, sent: view.isLeaving ? [] : view.sent }
+          else view = next
+          if (action && action._tag !== "Quit") yield* Effect.forkScoped(perform(action))
+        }
+      })
 
     const handle = (event: Event): Effect.Effect<void, never, Scope.Scope> =>
       Effect.gen(function* () {
-        if (event._tag === "Closed") running = false
+        if (event._tag === "Closed") hasTerminal = false
         else if (event._tag === "Outcome") view = event.change(view)
+        else if (event._tag === "Aged") facts = facts && withAges(facts, event.answeredAt)
         else if (event._tag === "Background") theme = { ...theme, background: event.rgb }
         else if (event._tag === "SchemeChanged") terminal.askBackground()
-        else if (event._tag !== "Resized" && event._tag !== "Stale") {
-          for (const input of keystrokes(view, event)) {
-            const seen = yield* scene
-            const { view: next, action } = update(seen, frameOf(seen), input)
-            view = next
-            if (action?._tag === "Answer") yield* answer(action.question, action.text)
-            else if (action) yield* Effect.forkScoped(perform(action))
-          }
-        }
+        else if (event._tag === "Settled") {
+          // The next key may come before the news of this write.
+          yield* load
+          view = settled(view, event.prompt, event.outcome)
+        } else if (event._tag !== "Resized" && event._tag !== "Stale") yield* onInput(event)
       })
 
     const expire = (notice: Notice): Effect.Effect<unknown> =>
@@ -130,15 +154,15 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
         noticeMillis[notice.kind],
       )
 
-    if (theme.depth === "colour") terminal.askBackground()
+    if (hasColour(theme)) terminal.askBackground()
     yield* Effect.zipRight(load, draw)
-    yield* Effect.forkScoped(Stream.runForEach(host.wakeups, () => events.offer({ _tag: "Stale" })))
-    while (running) {
+    yield* Effect.forkScoped(host.watch((wakeup) => events.unsafeOffer(wakeup)))
+    while ((hasTerminal && !view.isLeaving) || view.sent?.length) {
       const before = view
       const burst = [...(yield* events.takeBetween(1, Number.MAX_SAFE_INTEGER))]
       yield* Effect.forEach(burst, handle)
       if (burst.some(({ _tag }) => _tag === "Stale") || storyInDetail(view) !== storyInDetail(before)) yield* load
       if (view.notice && view.notice !== before.notice) yield* Effect.forkScoped(expire(view.notice))
-      yield* draw
+      if (hasTerminal) yield* draw
     }
   })

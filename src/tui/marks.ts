@@ -1,7 +1,9 @@
 import { type Delivery, isFinished } from "../domain/deliveries/delivery.ts"
 import type { Approval, MergeState, Pipeline } from "../domain/deliveries/merge-request.ts"
 import { paneLink } from "../domain/herdr/pane-link.ts"
+import type { QuestionOption } from "../domain/questions/question.ts"
 import type { PaneView } from "../domain/sources/observation.ts"
+import type { SpecState } from "../domain/specs/spec.ts"
 import { type Status, type Story, statusLabel } from "../domain/waves/story.ts"
 import { clip, gap, joined, type Line, muted, type Span, type Style, span } from "./text.ts"
 import type { Ink } from "./theme.ts"
@@ -13,6 +15,15 @@ export interface Mark {
 }
 
 const mark = (glyph: string, ink: Ink, meaning: string): Mark => ({ glyph: span(glyph, { ink }), meaning })
+
+export const dot = muted(" · ")
+
+/** Each is a key, a space and what it does. */
+export const hints = (...entries: ReadonlyArray<string>): Line =>
+  joined(
+    dot,
+    entries.map((entry) => [span(entry.split(" ")[0] ?? "", { bold: true }), muted(entry.replace(/^\S+/, ""))]),
+  )
 
 export const explained = ({ glyph, meaning }: Mark): Line => [glyph, muted(` ${meaning}`)]
 
@@ -27,6 +38,11 @@ export const agentMarks: Record<NonNullable<PaneView["status"]> | "none", Mark> 
 }
 
 export const agentMark = (pane: PaneView | null): Mark => agentMarks[pane?.status ?? "none"]
+
+export const motorMarks = {
+  working: mark("◆", "yellow", "motor trabalhando"),
+  resting: mark("◇", "muted", "do motor"),
+} as const
 
 const pipelineMarks: Partial<Record<Pipeline, Mark>> = {
   sucesso: mark("✓", "green", "pipeline passou"),
@@ -74,8 +90,11 @@ export const deliveryLabel = ({ label, state, url, error }: Delivery, width: num
   ...(error ? [staleMark.glyph] : []),
 ]
 
-export const infrastructureTag = ({ infrastructure }: Delivery): Line =>
-  infrastructure ? [span("[IaC]", { ink: "orange" })] : []
+export const deliveryTags = ({ infrastructure, ofSpec }: Delivery): Line =>
+  joined(gap(1), [
+    infrastructure ? [span("[IaC]", { ink: "orange" })] : [],
+    ofSpec ? [span("[spec]", { ink: "purple" })] : [],
+  ])
 
 /** A branch's name would otherwise take the title's room. */
 const longestLabel = 24
@@ -83,7 +102,7 @@ const longestLabel = 24
 export const deliveryLine = (delivery: Delivery, colour: boolean): Line =>
   joined(gap(1), [
     deliveryLabel(delivery, longestLabel),
-    infrastructureTag(delivery),
+    deliveryTags(delivery),
     !colour && delivery.state ? [span(delivery.state)] : [],
     ...deliveryMarks(delivery).map(({ glyph }) => [glyph]),
   ])
@@ -106,6 +125,21 @@ const kinds: ReadonlyMap<string, Span> = new Map([
   ["duvida", span("dúvida", { ink: "cyan" })],
   ["autorizacao", span("autorização", { ink: "orange" })],
   ["decisao", span("decisão", { ink: "magenta" })],
+  ["validacao", span("validação", { ink: "purple" })],
 ])
 
 export const kindLabel = (kind: string): Span => kinds.get(kind) ?? span(kind)
+
+export const optionLabel = ({ title, recommended }: QuestionOption): Line => [
+  ...(recommended ? [span("★ ", { ink: "green" })] : []),
+  span(title),
+  ...(recommended ? [span(" (recomendada)", { ink: "green" })] : []),
+]
+
+export const specLabels: Record<SpecState, Span> = {
+  registrada: muted("spec registrada"),
+  em_validacao: span("spec em validação", { ink: "orange" }),
+  aprovada: span("spec aprovada", { ink: "green" }),
+  mudou: span("spec mudou depois de aprovada", { ink: "red" }),
+  mesclada: muted("spec mesclada"),
+}

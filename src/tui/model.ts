@@ -1,7 +1,9 @@
+import type { MergeRequestNamer } from "../domain/deliveries/merge-request-names.ts"
 import type { Question } from "../domain/questions/question.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
 import type { JournalEvent } from "../domain/waves/journal.ts"
 import type { Draft } from "./draft.ts"
+import type { Request } from "./request.ts"
 import type { Line } from "./text.ts"
 
 /** What was last read from the host. */
@@ -10,7 +12,16 @@ export interface Facts {
   readonly daemonRunning: boolean
   /** The recent events of the story whose details are open. */
   readonly journal: ReadonlyArray<JournalEvent>
+  /** The Markdown of that story's open questions, by question key. */
+  readonly details: ReadonlyMap<string, string>
+  /** The tracker that each project of `projetos.yaml` declares. */
+  readonly trackers: ReadonlyMap<string, string>
+  readonly webUrl: string | undefined
 }
+
+/** The stories that can be folded into one row. */
+export const folds = ["wait", "done"] as const
+export type Fold = (typeof folds)[number]
 
 /** Something that can be selected. */
 export interface Item {
@@ -19,6 +30,8 @@ export interface Item {
   readonly story: string | null
   /** The question that `a` answers. */
   readonly question: Question | undefined
+  /** On the row that stands for folded stories. */
+  readonly fold?: Fold
 }
 
 /** One line of a page. It is drawn only if it comes into view. */
@@ -41,12 +54,39 @@ export type Overlay =
   | { readonly _tag: "Help"; readonly scroll: number }
   | { readonly _tag: "Detail"; readonly scroll: number; readonly story: string }
 
+export interface Choice {
+  /** Typing it picks this choice. */
+  readonly id: number
+  readonly label: Line
+  readonly request: Request
+}
+
+/** A request that the person is putting together: first a choice, if there are any, then a text or a confirmation. */
+export interface Prompt {
+  readonly request: Request
+  readonly choices: ReadonlyArray<Choice>
+  readonly stage: "choose" | "finish"
+  /** The index of the highlighted choice. */
+  readonly cursor: number | undefined
+  readonly draft: Draft
+  /** Of the question's page. */
+  readonly scroll: number
+}
+
 /** What the person has done to the screen. */
 export interface View {
   readonly selected?: string | undefined
   readonly scroll: number
   readonly overlay?: Overlay | undefined
-  readonly answer?: { readonly question: Question; readonly draft: Draft } | undefined
+  readonly prompt?: Prompt | undefined
+  readonly filter?: { readonly draft: Draft; readonly isEditing: boolean } | undefined
+  readonly folded?: ReadonlyArray<Fold> | undefined
+  /** Sent, with no outcome yet. */
+  readonly sent?: ReadonlyArray<Prompt> | undefined
+  /** Failed while another prompt was open. Their texts come back when they are asked for again. */
+  readonly failed?: ReadonlyArray<Prompt> | undefined
+  /** The screen closes as soon as nothing is on its way. */
+  readonly isLeaving?: boolean | undefined
   readonly notice?: Notice | undefined
 }
 
@@ -74,6 +114,8 @@ export interface Scene {
 /** What each part of a page needs to know. */
 export interface Canvas {
   readonly snapshot: Snapshot
+  readonly webUrl: string | undefined
+  readonly nameOf: MergeRequestNamer
   readonly width: number
   readonly now: number
   readonly colour: boolean

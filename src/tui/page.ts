@@ -1,5 +1,5 @@
-import { blank, type Row, still } from "./model.ts"
-import { gap, type Line, sized, span, widest } from "./text.ts"
+import { blank, type Canvas, type Row, still } from "./model.ts"
+import { abridged, gap, type Line, type Style, sized, span, widest, wrap } from "./text.ts"
 import { tints } from "./theme.ts"
 
 /** A heading and its lines, indented by two; nothing if there are none. */
@@ -8,6 +8,13 @@ export const section = (title: string, width: number, lines: ReadonlyArray<Line>
   const heading = still([gap(1), span(title, { bold: true }), gap(1), rule])
   return lines.length === 0 ? [] : [blank, heading, ...lines.map((line) => still([gap(2), ...line]))]
 }
+
+/** Wrapping more than this would freeze the screen. */
+export const longestText = 20_000
+
+/** Inside a section. */
+export const paragraph = ({ width }: Canvas, text: string | null | undefined, style?: Style): ReadonlyArray<Line> =>
+  text ? wrap(abridged(text, longestText), Math.min(width - 5, 110), style).map((line) => [gap(2), ...line]) : []
 
 /** Side by side, in as many equal columns as fit. */
 export const inColumns = (entries: ReadonlyArray<Line>, width: number): ReadonlyArray<Line> => {

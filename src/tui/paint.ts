@@ -1,16 +1,16 @@
 import { cursorTo } from "ansi-escapes"
 import { isNarrow, type Line, type Span, type Style } from "./text.ts"
-import { rgbOf, type Theme, tints } from "./theme.ts"
+import { hasColour, paletteIndex, rgbOf, type Theme, tints } from "./theme.ts"
 
 const reset = "\u001b[0m"
 
 const colours = ({ ink, fill }: Style, theme: Theme): string => {
-  if (theme.depth !== "colour")
+  if (!hasColour(theme))
     return fill === tints.selection || typeof fill === "string" ? ";7" : ink === "muted" ? ";2" : ""
   const code = (layer: 38 | 48, colour: Style["ink"]): string => {
     if (colour === undefined) return ""
     const rgb = rgbOf(theme, colour)
-    return `;${layer};2;${rgb[0]};${rgb[1]};${rgb[2]}`
+    return theme.depth === "indexed" ? `;${layer};5;${paletteIndex(rgb)}` : `;${layer};2;${rgb[0]};${rgb[1]};${rgb[2]}`
   }
   // The terminal's own foreground may not show on a fill, if we have guessed its background wrong.
   return code(38, ink ?? (fill && "text")) + code(48, fill)

@@ -21,7 +21,7 @@ export interface Span {
 export type Line = ReadonlyArray<Span>
 
 /** Latin letters, punctuation and our own glyphs: one cell each in every terminal, with no need to measure. */
-export const isNarrow = (text: string): boolean => /^[ -~¡-¬®-ɏ–—‘’“”…‹›←-↓↗⇄─-▟▰▱▲▼○◌●◐★☆⚠✓✗⊘]*$/.test(text)
+export const isNarrow = (text: string): boolean => /^[ -~¡-¬®-ɏ–—‘’“”…‹›←-↓↗↳⇄≥─-▟▰▱▲▸▼◆◇○◌●◐★☆⚠✎✓✗⊘]*$/.test(text)
 
 /** Measuring and wrapping are slow beyond ASCII, and each frame asks about the same texts as the last. */
 const memoised = <A>(compute: (text: string, width: number) => A): ((text: string, width: number) => A) => {

@@ -40,13 +40,22 @@ export const toneInk = (tone: number | undefined): Ink =>
   (tone === undefined ? undefined : tones[tone % tones.length]) ?? "muted"
 
 export interface Theme {
-  /** `mono` keeps bold, inverse and links; `plain` is bare text. */
-  readonly depth: "colour" | "mono" | "plain"
+  /** `colour` is 24-bit and `indexed` 256 colours; `mono` keeps bold, inverse and links; `plain` is bare text. */
+  readonly depth: "colour" | "indexed" | "mono" | "plain"
   readonly background: Rgb
 }
 
 export const darkTheme: Theme = { depth: "colour", background: [0x16, 0x19, 0x22] }
 export const lightTheme: Theme = { depth: "colour", background: [0xfc, 0xfc, 0xfa] }
+
+export const hasColour = ({ depth }: Theme): boolean => depth === "colour" || depth === "indexed"
+
+/** 24-bit colour is sent only to a terminal that says it takes it: others misread the codes. */
+export const depthOf = (env: Readonly<Record<string, string | undefined>>, isTerminal: boolean): Theme["depth"] => {
+  if (!isTerminal || env.TERM === "dumb") return "plain"
+  if (env.NO_COLOR) return "mono"
+  return /^(truecolor|24bit)$/i.test(env.COLORTERM ?? "") || env.TERM?.endsWith("-direct") ? "colour" : "indexed"
+}
 
 const isLight = (rgb: Rgb): boolean => 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] > 128
 
@@ -59,4 +68,15 @@ export const rgbOf = (theme: Theme, colour: Ink | Tint): Rgb => {
   const mixed = (channel: 0 | 1 | 2): number =>
     Math.round(theme.background[channel] * (1 - colour.amount) + ink[channel] * colour.amount)
   return [mixed(0), mixed(1), mixed(2)]
+}
+
+const cubeLevels = [0, 95, 135, 175, 215, 255]
+
+/** The nearest of the 256 colours: in the 6×6×6 cube, or among the 24 greys, where the faint tints land. */
+export const paletteIndex = (rgb: Rgb): number => {
+  const steps = rgb.map((channel) => (channel < 48 ? 0 : Math.max(1, Math.round((channel - 55) / 40))))
+  const grey = Math.max(0, Math.min(23, Math.round(((rgb[0] + rgb[1] + rgb[2]) / 3 - 8) / 10)))
+  const toCube = Math.hypot(...rgb.map((channel, index) => channel - (cubeLevels[steps[index] ?? 0] ?? 0)))
+  const toGrey = Math.hypot(...rgb.map((channel) => channel - (8 + 10 * grey)))
+  return toGrey < toCube ? 232 + grey : 16 + steps.reduce((index, step) => index * 6 + step)
 }

@@ -1,25 +1,13 @@
 import * as Either from "effect/Either"
 import { parsePaneTarget } from "../domain/herdr/pane-link.ts"
-import type { Question } from "../domain/questions/question.ts"
-import { openStories } from "../domain/snapshot.ts"
-import { edited, emptyDraft, inserted, textOf } from "./draft.ts"
+import { commanding, isCommandKey, sentAbout } from "./commands.ts"
+import { emptyDraft, textOf, typed } from "./draft.ts"
 import type { Frame, Placed } from "./frame.ts"
-import type { Input } from "./input.ts"
-import type { Item, Scene, View } from "./model.ts"
+import { type Input, keyOf } from "./input.ts"
+import { folds, type Item, type Scene, type View } from "./model.ts"
+import { isTyping, onPrompt, questionOnPage } from "./prompt.ts"
+import { complain, type Step } from "./step.ts"
 import { widthOf } from "./text.ts"
-
-export type Action =
-  | { readonly _tag: "Quit" }
-  /** Esc with nothing left to close. */
-  | { readonly _tag: "Dismiss" }
-  | { readonly _tag: "Reload" }
-  | { readonly _tag: "Focus"; readonly paneId: string }
-  | { readonly _tag: "Answer"; readonly question: Question; readonly text: string }
-
-export interface Step {
-  readonly view: View
-  readonly action?: Action
-}
 
 const wheelLines = 3
 
@@ -32,28 +20,11 @@ const aliases: Readonly<Record<string, string>> = {
   " ": "pagedown",
 }
 
-const complain = (view: View, text: string): Step => ({ view: { ...view, notice: { kind: "error", text } } })
-
-const focusing = (view: View, { paneId, question, story }: Item): Step =>
-  paneId
-    ? { view, action: { _tag: "Focus", paneId } }
-    : complain(view, `${story ?? question?.id ?? "este item"} não tem pane para focar`)
-
-const answering = (view: View, question: Question | undefined): Step =>
-  question
-    ? { view: { ...view, answer: { question, draft: emptyDraft } } }
-    : complain(view, "nenhuma pendência aberta aqui")
-
-const whileAnswering = (view: View, { question, draft }: NonNullable<View["answer"]>, input: Input): Step => {
-  if (input._tag === "Text" || input._tag === "Paste")
-    return { view: { ...view, answer: { question, draft: inserted(draft, input.text) } } }
-  if (input._tag !== "Key") return { view }
-  if (input.name === "escape") return { view: { ...view, answer: undefined } }
-  if (input.name !== "enter") return { view: { ...view, answer: { question, draft: edited(draft, input.name) } } }
-  const text = textOf(draft).trim()
-  return text === ""
-    ? complain(view, "escreva a resposta, ou cancele com Esc")
-    : { view, action: { _tag: "Answer", question, text } }
+/** Enter or a click: folded stories unfold, and a pane takes the focus. */
+const entering = (view: View, { paneId, story, fold }: Item): Step => {
+  if (fold) return { view: { ...view, folded: view.folded?.filter((each) => each !== fold) } }
+  if (paneId) return { view, action: { _tag: "Focus", paneId } }
+  return complain(view, `${story ?? "este item"} não tem pane para focar`)
 }
 
 const inSight = ({ items, height }: Frame, scroll: number): ReadonlyArray<Placed> =>
@@ -62,6 +33,7 @@ const inSight = ({ items, height }: Frame, scroll: number): ReadonlyArray<Placed
 /** A selection that would be left behind comes along. */
 const scrolled = (view: View, frame: Frame, by: number): Step => {
   const scroll = Math.max(0, Math.min(frame.scroll + by, frame.maxScroll))
+  if (view.prompt && questionOnPage(view)) return { view: { ...view, prompt: { ...view.prompt, scroll } } }
   if (view.overlay) return { view: { ...view, overlay: { ...view.overlay, scroll } } }
   const visible = inSight(frame, scroll)
   const stays = view.selected === undefined || visible.some(({ item }) => item.key === view.selected)
@@ -105,21 +77,28 @@ const onBoard = (view: View, frame: Frame, key: string): Step => {
     case "end":
       return selecting(view, frame, items.length)
     case "enter":
-      return item ? focusing(view, item) : moved(0)
+      return item ? entering(view, item) : moved(0)
     case "right": {
       const { key: selected, story } = item ?? items[firstInSight]?.item ?? {}
       return story ? { view: { ...view, selected, overlay: { _tag: "Detail", story, scroll: 0 } } } : { view }
     }
-    case "a":
-      return answering(view, item ? item.question : items.find((each) => each.item.question)?.item.question)
+    case "z":
+      return { view: { ...view, folded: view.folded?.length === folds.length ? [] : folds } }
+    case "/":
+      return { view: { ...view, filter: { draft: view.filter?.draft ?? emptyDraft, isEditing: true } } }
     case "escape":
-      return { view: { ...view, selected: undefined }, action: { _tag: "Dismiss" } }
+      return view.filter
+        ? { view: { ...view, filter: undefined } }
+        : { view: { ...view, selected: undefined }, action: { _tag: "Dismiss" } }
     default:
       return { view }
   }
 }
 
-const onOverlay = ({ view, facts }: Scene, frame: Frame, key: string): Step => {
+const firstUnanswered = (view: View, { items }: Frame): Item | undefined =>
+  items.find(({ item: { question } }) => question?.state === "aberta" && !sentAbout(view, question.key))?.item
+
+const onOverlay = (view: View, frame: Frame, key: string): Step => {
   const { height, maxScroll } = frame
   const distances = new Map(
     Object.entries({ up: -1, down: 1, pageup: -height, pagedown: height, home: -maxScroll, end: maxScroll }),
@@ -127,25 +106,24 @@ const onOverlay = ({ view, facts }: Scene, frame: Frame, key: string): Step => {
   const distance = distances.get(key)
   if (distance !== undefined) return scrolled(view, frame, distance)
   if (["escape", "left", "backspace"].includes(key)) return { view: { ...view, overlay: undefined } }
-  if (view.overlay?._tag !== "Detail" || facts === undefined) return { view }
-
-  const { story } = view.overlay
-  const paneId = openStories(facts.snapshot).find((each) => each.key === story)?.paneId ?? null
-  const questions = facts.snapshot.openQuestions.filter((question) => question.story === story)
-  // The question from which the details were opened, if there was one.
-  const question = questions.find(({ number }) => view.selected?.endsWith(`#P${number}`)) ?? questions[0]
-  if (key === "a") return answering(view, question)
-  return key === "enter" ? focusing(view, { key: story, story, paneId, question }) : { view }
+  return key === "enter" && frame.current ? entering(view, frame.current) : { view }
 }
 
-const onKey = (scene: Scene, frame: Frame, typed: string): Step => {
-  const { view } = scene
-  if (typed === "q") return { view, action: { _tag: "Quit" } }
-  if (typed === "r") return { view, action: { _tag: "Reload" } }
-  if (typed === "?")
+const onKey = (scene: Scene, frame: Frame, pressed: string): Step => {
+  const { view, facts } = scene
+  if (pressed === "q") return { view, action: { _tag: "Quit" } }
+  if (pressed === "r") return { view, action: { _tag: "Reload" } }
+  if (pressed === "?")
     return { view: { ...view, overlay: view.overlay?._tag === "Help" ? undefined : { _tag: "Help", scroll: 0 } } }
-  const key = aliases[typed] ?? typed
-  return view.overlay ? onOverlay(scene, frame, key) : onBoard(view, frame, key)
+  if (facts && isCommandKey(pressed))
+    return commanding(
+      view,
+      pressed,
+      facts.snapshot,
+      frame.current ?? (pressed === "a" ? firstUnanswered(view, frame) : undefined),
+    )
+  const key = aliases[pressed] ?? pressed
+  return view.overlay ? onOverlay(view, frame, key) : onBoard(view, frame, key)
 }
 
 /** In the popup Herdr runs no link handler, so a pane's link is followed here too. */
@@ -155,31 +133,42 @@ const onClick = (view: View, frame: Frame, column: number, row: number): Step =>
   const link = line.find((_, index) => widthOf(line.slice(0, index + 1)) > column)?.style.link
   const paneId = link ? Either.getOrUndefined(parsePaneTarget(link)) : undefined
   const item = frame.items.find(({ first, last }) => first <= frame.scroll + row && frame.scroll + row <= last)?.item
-  if (item) return focusing({ ...view, selected: item.key }, item)
+  if (item) return entering({ ...view, selected: item.key }, item)
   return paneId ? { view, action: { _tag: "Focus", paneId } } : { view }
 }
 
-/** A command line sent to the pane by mistake must not be obeyed letter by letter: `a` and Enter answer a question. */
-export const keystrokes = (view: View, input: Input): ReadonlyArray<Input> =>
-  input._tag === "Text" && !view.answer && new Set(input.text).size <= 3
-    ? Array.from(input.text, (text) => ({ _tag: "Text", text }))
-    : [input]
+/** The board follows each letter. Enter and the arrows keep the filter, and Esc drops it. */
+const whileFiltering = (view: View, { draft }: NonNullable<View["filter"]>, input: Input): Step => {
+  const key = input._tag === "Key" ? input.name : undefined
+  if (key === "escape") return { view: { ...view, filter: undefined } }
+  if (key === "enter" || key === "down" || key === "up")
+    return { view: { ...view, filter: textOf(draft) === "" ? undefined : { draft, isEditing: false } } }
+  return { view: { ...view, scroll: 0, filter: { draft: typed(draft, input), isEditing: true } } }
+}
+
+/**
+ * A command line sent to the pane by mistake must not be obeyed letter by letter: `a` and Enter answer a question.
+ * What follows a slash only filters.
+ */
+export const keystrokes = (view: View, input: Input): ReadonlyArray<Input> => {
+  if (input._tag !== "Text" || isTyping(view)) return [input]
+  const texts = (pieces: ReadonlyArray<string>): ReadonlyArray<Input> => pieces.map((text) => ({ _tag: "Text", text }))
+  if (input.text.startsWith("/") && !view.prompt && !view.overlay) return texts(["/", input.text.slice(1)])
+  return new Set(input.text).size <= 3 ? texts(Array.from(input.text)) : [input]
+}
 
 /** What one input does, given the frame that the person was looking at. Any key puts a notice away. */
 export const update = (scene: Scene, frame: Frame, input: Input): Step => {
-  const view = { ...scene.view, notice: undefined, scroll: scene.view.overlay ? scene.view.scroll : frame.scroll }
-  if (input._tag === "Key" && input.name === "ctrl+c") return { view, action: { _tag: "Quit" } }
-  if (view.answer) return whileAnswering(view, view.answer, input)
-  switch (input._tag) {
-    case "Key":
-      return onKey({ ...scene, view }, frame, input.name)
-    case "Text":
-      return input.text.length === 1 ? onKey({ ...scene, view }, frame, input.text) : { view }
-    case "Wheel":
-      return scrolled(view, frame, input.direction * Math.min(wheelLines, frame.height))
-    case "Click":
-      return onClick(view, frame, input.column, input.row)
-    default:
-      return { view }
+  const isBoard = !scene.view.overlay && !questionOnPage(scene.view)
+  const view = { ...scene.view, notice: undefined, scroll: isBoard ? frame.scroll : scene.view.scroll }
+  const key = keyOf(input)
+  if (key === "ctrl+c") return { view, action: { _tag: "Quit" } }
+  if (input._tag === "Wheel") return scrolled(view, frame, input.direction * Math.min(wheelLines, frame.height))
+  if (view.prompt) {
+    const page = key === "pageup" ? -1 : Number(key === "pagedown")
+    return page === 0 ? onPrompt(view, view.prompt, input) : scrolled(view, frame, page * frame.height)
   }
+  if (view.filter?.isEditing) return whileFiltering(view, view.filter, input)
+  if (input._tag === "Click") return onClick(view, frame, input.column, input.row)
+  return key === undefined ? { view } : onKey({ ...scene, view }, frame, key)
 }

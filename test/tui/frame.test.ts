@@ -2,6 +2,7 @@ import { expect, test } from "vitest"
 import {
   ago,
   coordinator,
+  factsOf,
   mergeRequest,
   pane,
   question,
@@ -31,7 +32,7 @@ const painted = (scene) => frameOf(scene).lines.map((line) => paint(line, darkTh
 
 test("a wave is a band, its stories with the blocked on top, and its open questions", async () => {
   const { lines } = await screenOf(loja(80))
-  expect(lines.slice(0, 18).join("\n")).toMatchInlineSnapshot(`
+  expect(lines.slice(0, 19).join("\n")).toMatchInlineSnapshot(`
     "▎loja                                          até MR pronta  1/5 ▰▱▱▱▱  1 pend 
     ▎Checkout em uma página                                                  onda 1 
     ╭───┬──────┬──────────────────────────────┬───────────────────┬────────────────╮
@@ -49,6 +50,7 @@ test("a wave is a band, its stories with the blocked on top, and its open questi
     ├───────────┼─────────────┼────────────────────────────────────┼───────────┼───┤
     │ TG-313#P1 │ autorização │ Posso aplicar a migration de       │ há 12 min │ ↗ │
     │           │             │ pagamentos em homologação? Ela tr… │           │   │
+    │           │             │ sem detalhe                        │           │   │
     ╰───────────┴─────────────┴────────────────────────────────────┴───────────┴───╯"
   `)
 })
@@ -158,7 +160,7 @@ test("the title shrinks before the MRs, and in a wide pane no column outgrows it
 })
 
 test("a failing source keeps its last value, marks it, and is named in the footer at any width", async () => {
-  const stale = story("loja/1", "Um título comprido ".repeat(9), "wait")
+  const stale = story("loja/1", "Um título comprido ".repeat(9), "wait", { mergeRequests: [mergeRequest(1, "aberta")] })
   const scene = only([{ ...stale, tracker: { ...stale.tracker, error: sourceError } }], {
     sources: { ...sample.sources, taiga: { ...sample.sources.taiga, error: sourceError } },
   })
@@ -170,9 +172,10 @@ test("a failing source keeps its last value, marks it, and is named in the foote
 
 test("everybody's page opens with what needs the person, oldest first", async () => {
   const { lines, text } = await screenOf(sceneOf(sample, 100, 40))
-  expect(lines[0]).toMatch(/Precisa de você +4 +1 pend/)
-  expect(lines.slice(1, 5).map((line) => line.slice(1, 11))).toEqual([
+  expect(lines[0]).toMatch(/Precisa de você +5 +1 pend/)
+  expect(lines.slice(1, 6).map((line) => line.slice(1, 11))).toEqual([
     "✓ loja/312",
+    "☆ loja/313",
     "? loja/313",
     "⚠ loja/313",
     "✗ busca/88",
@@ -182,7 +185,7 @@ test("everybody's page opens with what needs the person, oldest first", async ()
 })
 
 test("an empty screen gives the next command, and a stopped daemon is announced", async () => {
-  const facts = { snapshot: snapshotOf([]), daemonRunning: false, journal: [] }
+  const facts = factsOf(snapshotOf([]), { daemonRunning: false })
   expect((await screenOf(sceneOf(sample, 80, 9, { facts }))).text).toMatch(
     /orq coord registrar[\s\S]*orq daemon --detach/,
   )

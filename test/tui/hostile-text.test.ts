@@ -4,6 +4,12 @@ import { expect, test } from "vitest"
 import {
   ago,
   coordinator,
+  factsOf,
+  idleMotor,
+  motorRun,
+  motorStory,
+  options,
+  spending,
   mergeRequest,
   pane,
   question,
@@ -121,6 +127,7 @@ const anyStory = fc.record({
   pane: fc.option(fc.constantFrom("blocked", "working", "idle").map(pane)),
   paneId: fc.option(text),
   cancelled: fc.boolean(),
+  waitReason: fc.option(text),
   mergeRequests: fc.array(anyMergeRequest, { maxLength: 3 }),
   asked: fc.array(fc.tuple(text, text), { maxLength: 2 }),
 })
@@ -142,16 +149,45 @@ const anySnapshot = fc
     ),
   )
 
+const anyMotor = fc
+  .tuple(fc.constantFrom("parado", "rodando", "em_pausa", "interrompido"), text, fc.boolean())
+  .map(([state, says, over]) => ({
+    ...idleMotor,
+    state,
+    run: motorRun(1, { command: says }),
+    lastOutage: { reason: says, message: says, at: ago(3), pausedUntil: ago(-3), over },
+    stories: [motorStory("loja/1", { step: "agente", cause: "ci", latestAction: says, branch: says, ...spending(1, 1) })],
+    waves: [{ waveId: 1, ...spending(null) }],
+  }))
+
+const anyDraft = fc.record({ before: text, after: text })
+
+const anyPrompt = fc
+  .record({
+    _tag: fc.constantFrom("Answer", "Redo", "Cancel"),
+    says: text,
+    titles: fc.array(text, { maxLength: 10 }),
+    stage: fc.constantFrom("choose", "finish"),
+    draft: anyDraft,
+    scroll: fc.nat(20),
+  })
+  .map(({ _tag, says, titles, ...rest }) => {
+    const offered = options(...titles).map((option) => ({ ...option, description: says }))
+    const asked = question("loja/1", 1, says, says, { options: offered, author: says })
+    const request = { _tag, question: asked, story: story("loja/1", says, "exec") }
+    return { request, choices: offered.map(({ id, title }) => ({ id, label: [span(title)], request })), cursor: 0, ...rest }
+  })
+
 const anyView = fc.record(
   {
     scroll: fc.nat(60),
     selected: fc.constantFrom("loja/1", "loja/1#P1", "loja/1003"),
     overlay: fc.record({ _tag: fc.constantFrom("Help", "Detail"), story: fc.constant("loja/1"), scroll: fc.nat(20) }),
     notice: fc.record({ kind: fc.constant("error"), text }),
-    answer: fc.record({
-      question: text.map((says) => question("loja/1", 1, says, says)),
-      draft: fc.record({ before: text, after: text }),
-    }),
+    prompt: anyPrompt,
+    sent: fc.array(anyPrompt, { maxLength: 1 }),
+    folded: fc.subarray(["wait", "done"]),
+    filter: fc.option(fc.record({ draft: anyDraft, isEditing: fc.boolean() }), { nil: undefined, freq: 2 }),
   },
   { requiredKeys: ["scroll"] },
 )
@@ -164,12 +200,14 @@ test("any snapshot at any size from 20×5 fills the screen exactly, with nothing
     anyView,
     fc.boolean(),
     text,
-    (snapshot, [columns, rows], view, on, detail) => {
-      const facts = {
-        snapshot,
+    anyMotor,
+    (snapshot, [columns, rows], view, on, detail, motor) => {
+      const facts = factsOf({ ...snapshot, motor }, {
         daemonRunning: on,
         journal: [{ at: ago(1), type: detail, detail: { [detail]: detail } }],
-      }
+        details: new Map([["loja/1#P1", `## ${detail}\n  ${detail}`]]),
+        webUrl: `https://orq.example.com/${detail}`,
+      })
       const { lines } = frameOf(sceneOf(snapshot, columns, rows, { view, facts, colour: on }))
       expect(lines).toHaveLength(rows)
       for (const line of lines) {

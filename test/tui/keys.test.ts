@@ -6,41 +6,7 @@ import { decodeInput } from "../../src/tui/input.ts"
 import { paint } from "../../src/tui/paint.ts"
 import { darkTheme } from "../../src/tui/theme.ts"
 import { keystrokes, update } from "../../src/tui/update.ts"
-
-const [UP, DOWN, RIGHT, LEFT] = [..."ABCD"].map((letter) => `\u001b[${letter}`)
-const [PAGE_UP, PAGE_DOWN, WHEEL_UP, WHEEL_DOWN] = ["5~", "6~", "<64;1;1M", "<65;1;1M"].map((code) => `\u001b[${code}`)
-/** The second one shows that the first starts no sequence. */
-const ESCAPE = "\u001b\u001b"
-
-function sitAt(rows = 24, more = {}) {
-  let scene = sceneOf(sample, 100, rows, { coordinator: "loja", ...more })
-  const lines = () => frameOf(scene).lines.map((line) => paint(line, { ...darkTheme, depth: "plain" }))
-
-  /** Gives the actions that the bytes asked for. */
-  const press = (...chunks: string[]) =>
-    chunks
-      .flatMap((bytes) => decodeInput(bytes).inputs)
-      .flatMap((input) =>
-        keystrokes(scene.view, input).flatMap((each) => {
-          const { view, action } = update(scene, frameOf(scene), each)
-          scene = { ...scene, view }
-          return action ?? []
-        }),
-      )
-
-  function click(text: string) {
-    const row = lines().findIndex((line) => line.includes(text))
-    const at = `0;${lines()[row].indexOf(text) + 1};${row + 1}`
-    return press(`\u001b[<${at}M\u001b[<${at}m`)
-  }
-  return {
-    press,
-    click,
-    text: () => lines().join("\n"),
-    selected: () => lines().find((line) => line.includes("▌")),
-    view: () => scene.view,
-  }
-}
+import { DOWN, ESCAPE, LEFT, PAGE_DOWN, PAGE_UP, RIGHT, requestsIn, sitAt, UP, WHEEL_DOWN, WHEEL_UP } from "./person.ts"
 
 const focus = (paneId: string) => [{ _tag: "Focus", paneId }]
 
@@ -122,8 +88,7 @@ test("an answer is typed, edited and sent; keys are only letters meanwhile", () 
     "Q",
   )
   expect(text()).toContain("› Quero já sim q?")
-  expect(press("\r")).toEqual([{ _tag: "Answer", question: sample.openQuestions[0], text: "Quero já sim\nq?" }])
-  press(ESCAPE)
+  expect(requestsIn(press("\r"))).toEqual([{ _tag: "Answer", question: sample.openQuestions[0], text: "Quero já sim\nq?" }])
   expect(text()).not.toContain("›")
 })
 
@@ -138,18 +103,18 @@ test("`a` answers from the attention list and from the details, and says when th
   press("j", "a")
   expect(text()).toContain("nenhuma pendência")
   for (const keys of [
-    ["j", "a"],
+    ["jj", "a"],
     [ESCAPE, "d", "a"],
   ]) {
     press(...keys)
-    expect(view().answer.question.id).toBe("TG-313#P1")
+    expect(view().prompt.request.question.id).toBe("TG-313#P1")
   }
 })
 
 test("a paste or a command line sent to the board is not taken for keys", () => {
   const { press, view } = sitAt()
   expect(press("orq central abrir\r", "\u001b[200~aq\r\u001b[201~")).toEqual([])
-  expect(view().answer).toBeUndefined()
+  expect(view().prompt).toBeUndefined()
 })
 
 test("input reads the same wherever it is split", () => {

@@ -98,12 +98,19 @@ describe.skipIf(skipWithoutTmux)("in a real terminal (needs tmux)", () => {
   })
 
   test("it starts dark, and follows the terminal's background whenever that is reported", async () => {
-    const { shows, type, screen } = await inTmux(await withWave(), ["tui"])
+    const { shows, type, screen } = await inTmux(await withWave("215", "", { COLORTERM: "truecolor" }), ["tui"])
     const lightBlue = `38;2;${rgbOf(lightTheme, "blue").join(";")}`
     await shows("Noite")
     expect(await screen("-e")).not.toContain(lightBlue)
     await type("\u001b]11;rgb:ffff/ffff/ffff\u001b\\")
     await expect.poll(() => screen("-e")).toContain(lightBlue)
+  })
+
+  test("a terminal that does not offer 24-bit colour gets 256 colours", async () => {
+    const { shows, screen } = await inTmux(await withWave(), ["tui"])
+    await shows("#215")
+    expect(await screen("-e")).toMatch(/38;5;/)
+    expect(await screen("-e")).not.toMatch(/[34]8;2;/)
   })
 
   test("NO_COLOR sends no colour", async () => {

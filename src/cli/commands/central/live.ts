@@ -2,10 +2,9 @@ import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { OrqError } from "../../../domain/errors.ts"
-import { type Question, questionRef } from "../../../domain/questions/question.ts"
-import { resolve } from "../../../operations/answer-question.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
+import type { Projects } from "../../../store/projects/projects.ts"
 import { Caller } from "../../../store/waves/caller.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { Settings } from "../../../system/settings.ts"
@@ -19,32 +18,38 @@ const focus: Host["focus"] = (paneId) =>
     ({ focusPane }) => focusPane(paneId),
   )
 
-/** Signed by the wave's owner: the pane that shows a question need not be the one it belongs to. */
-const answer = (question: Question, typed: string): Effect.Effect<Question, OrqError, Database> =>
-  Effect.provideService(resolve(questionRef(question), typed), Caller, {})
-
 /** Writes come in bursts, and one read after a moment serves them all. */
 const burstMillis = 25
+
+const watching =
+  (database: Database, interval: Duration.Duration): Host["watch"] =>
+  (wake) =>
+    Effect.gen(function* () {
+      const turn = yield* Effect.makeSemaphore(1)
+      const look = turn.withPermits(1)(Effect.map(watchFacts(database), (wakeup) => wakeup && wake(wakeup)))
+      yield* Effect.fork(Effect.forever(Effect.delay(look, interval)))
+      yield* Stream.runForEach((yield* Changes).any, () => Effect.delay(look, burstMillis))
+    }).pipe(Effect.provide(Changes.DefaultWithoutDependencies), Effect.provideService(Database, database))
 
 export const runLive = (
   screen: Pick<Host, "coordinator" | "theme">,
   interval: Duration.Duration,
-): Effect.Effect<void, OrqError, Database | Settings> =>
+): Effect.Effect<void, OrqError, Database | Projects | Settings> =>
   Effect.gen(function* () {
     yield* stayLight
-    const database = yield* Database
-    const changes = Stream.unwrap(Effect.map(Changes, ({ any }) => any)).pipe(
-      Stream.tap(() => Effect.sleep(burstMillis)),
-      Stream.provideLayer(Changes.DefaultWithoutDependencies),
-      Stream.provideService(Database, database),
-    )
-    const haveChanged = watchFacts(database)
+    const services = yield* Effect.context<Database | Projects | Settings>()
     yield* runScreen({
       ...screen,
       isPopup: (yield* Settings).env.HERDR_PLUGIN_ENTRYPOINT_ID === "todos",
-      load: (story) => Effect.provideService(loadFacts(story), Database, database),
-      wakeups: Stream.filterEffect(Stream.merge(changes, Stream.tick(interval)), () => haveChanged),
+      load: (story) => Effect.provide(loadFacts(story), services),
+      watch: watching(yield* Database, interval),
       focus,
-      answer: (question, text) => Effect.provideService(answer(question, text), Database, database),
+      send: (request, text) =>
+        Effect.promise(() => import("./requests.ts")).pipe(
+          Effect.flatMap(({ send }) => send(request, text)),
+          // Signed by the wave's owner: the pane that shows a story need not be the one it belongs to.
+          Effect.provideService(Caller, {}),
+          Effect.provide(services),
+        ),
     })
   }).pipe(Effect.scoped)

@@ -2,17 +2,19 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Layer from "effect/Layer"
 import { invalid, problem } from "../../../domain/errors.ts"
 import { parsePositive } from "../../../domain/text.ts"
 import { parseDuration } from "../../../domain/time.ts"
 import { Database, read } from "../../../store/db/database.ts"
+import { Projects } from "../../../store/projects/projects.ts"
 import { currentCoordinator } from "../../../store/waves/caller.ts"
-import { Settings, type Variables } from "../../../system/settings.ts"
+import { Settings } from "../../../system/settings.ts"
 import { Stdio } from "../../../system/stdio.ts"
 import { frameOf } from "../../../tui/frame.ts"
 import { initialView } from "../../../tui/model.ts"
 import { paint } from "../../../tui/paint.ts"
-import { darkTheme, type Theme } from "../../../tui/theme.ts"
+import { darkTheme, depthOf, hasColour } from "../../../tui/theme.ts"
 import { command } from "../../kit/command.ts"
 import { flag, flagOr, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
@@ -34,11 +36,6 @@ const rereadInterval: Value.Value<Duration.Duration> = {
     ),
 }
 
-const themeFor = (env: Variables, isTerminal: boolean): Theme => ({
-  ...darkTheme,
-  depth: !isTerminal || env.TERM === "dumb" ? "plain" : env.NO_COLOR ? "mono" : "colour",
-})
-
 export const tui = command({
   summary: "Mostra as ondas abertas, ao vivo.",
   details: "Mostra as do coordenador corrente (--coord) ou, sem um, as de todos. Na tela, ? lista as teclas.",
@@ -50,14 +47,14 @@ export const tui = command({
     once: toggle("once", "imprime um quadro e sai"),
     width: flag("largura", screenWidth, "colunas do quadro de --once; sem ela, as do terminal ou 100"),
   },
-  services: Database.Default,
+  services: Layer.merge(Database.Default, Projects.Default),
   run: ({ everyone, interval, once, width }, { coordinatorFlag, printRaw }) =>
     Effect.gen(function* () {
       if (everyone && coordinatorFlag !== undefined) return yield* problem("uso", "use --todos ou --coord, não os dois")
       if (width !== undefined && !once) return yield* problem("uso", "--largura só vale com --once")
       const coordinator = everyone ? undefined : (yield* read(currentCoordinator))?.name
       const streams = yield* Stdio
-      const theme = themeFor((yield* Settings).env, streams.isTerminal("stdout"))
+      const theme = { ...darkTheme, depth: depthOf((yield* Settings).env, streams.isTerminal("stdout")) }
       if (once) {
         const { lines } = frameOf({
           facts: yield* loadFacts(),
@@ -65,7 +62,7 @@ export const tui = command({
           view: initialView,
           size: { columns: width ?? streams.columns() ?? 100, rows: undefined },
           now: yield* Clock.currentTimeMillis,
-          colour: theme.depth === "colour",
+          colour: hasColour(theme),
         })
         return yield* printRaw(lines.map((line) => `${paint(line, theme)}\n`).join(""))
       }
