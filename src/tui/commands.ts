@@ -10,7 +10,7 @@ import { deliveryLine, optionLabel } from "./marks.ts"
 import type { Choice, Item, Prompt, View } from "./model.ts"
 import { type Request, subjectOf, wordingOf } from "./request.ts"
 import { complain, type Step } from "./step.ts"
-import { muted } from "./text.ts"
+import { muted, span } from "./text.ts"
 
 const promptFor = (request: Request, choices: ReadonlyArray<Choice> = [], cursor?: number): Prompt => ({
   request,
@@ -56,9 +56,18 @@ const approving = (story: Story): Opening => {
     : Either.left(`${story.key} não tem MR para aprovar`)
 }
 
+const dispatching = (story: Story): Prompt => {
+  const request: Request = { _tag: "Dispatch", story }
+  const choices: ReadonlyArray<Choice> = [
+    { id: 1, label: [span("um revisor")], request: { ...request, role: "revisao" } },
+    { id: 2, label: [span("de novo o agente da US, se ele morreu")], request },
+  ]
+  return promptFor(request, story.status === "rev" ? choices : [], 0)
+}
+
 const aboutStory = (key: string, story: Story, snapshot: Snapshot): Opening => {
   if (key === "A") return approving(story)
-  if (key === "D") return Either.right(promptFor({ _tag: "Dispatch", story }))
+  if (key === "D") return Either.right(dispatching(story))
   if (key === "R") return Either.right(promptFor({ _tag: "Redo", story }))
   if (key === "x") return Either.right(promptFor({ _tag: story.cancelled ? "Restore" : "Cancel", story }))
   const wave = openWaves(snapshot).find(({ id }) => id === story.waveId)
@@ -104,7 +113,7 @@ export const commandHints = (snapshot: Snapshot, item: Item): ReadonlyArray<stri
   const hasNoAgent = story?.status === "wait" || (story?.status !== "done" && story?.pane?.agent === null)
   return [
     item.question && "a responde",
-    isMotors ? "R refaz" : hasNoAgent && "D despacha",
+    isMotors ? "R refaz" : (hasNoAgent || story?.status === "rev") && "D despacha",
     story && approvable(story).length > 0 && "A aprova",
     story && "x cancela",
   ].filter((hint) => typeof hint === "string")

@@ -8,7 +8,8 @@ export type Request =
   | { readonly _tag: "Answer"; readonly question: Question; readonly optionId?: number }
   | { readonly _tag: "Message"; readonly wave: Wave }
   | { readonly _tag: "Approve"; readonly story: Story; readonly mergeRequest: Delivery }
-  | { readonly _tag: "Dispatch" | "Redo" | "Cancel" | "Restore"; readonly story: Story }
+  | { readonly _tag: "Dispatch"; readonly story: Story; readonly role?: "revisao" }
+  | { readonly _tag: "Redo" | "Cancel" | "Restore"; readonly story: Story }
 
 export const takesText = ({ _tag }: Request): boolean => _tag === "Answer" || _tag === "Message" || _tag === "Redo"
 
@@ -63,7 +64,7 @@ export const wordingOf = (request: Request): Wording => {
     case "Dispatch":
       return {
         verb: "despacha",
-        explanation: "Despachar? Um agente começa a trabalhar nela, numa aba do Herdr.",
+        explanation: `Despachar? Um agente começa a ${request.role ? "revisá-la" : "trabalhar nela"}, numa aba do Herdr.`,
         doing: `despachando ${subject}`,
         failure: `${subject} não foi despachada`,
       }

@@ -92,6 +92,9 @@ export const storyCells = (canvas: Canvas, wave: Wave, waveProject: string | und
 /** The title's column is at least this wide, room allowing, if there is a note to show in it. */
 const noteWidth = 60
 
+/** And this wide in any case, for the count of folded stories. */
+const foldWidth = 14
+
 /** One set of widths for all the waves on a screen, so that their columns line up. */
 export const storyTable = (all: ReadonlyArray<StoryCells>, width: number): Table<Name> => {
   const column = (name: Name, header: string, extra = 0): Table<Name>["columns"][number] => ({
@@ -104,7 +107,7 @@ export const storyTable = (all: ReadonlyArray<StoryCells>, width: number): Table
   const columns = [
     column("agent", ""),
     column("ref", "US"),
-    { ...title, width: Math.max(title.width, all.some(({ notes }) => notes.length > 0) ? noteWidth : 0) },
+    { ...title, width: Math.max(title.width, all.some(({ notes }) => notes.length > 0) ? noteWidth : foldWidth) },
     column("status", "status"),
     { ...column("time", "tempo", 1), trailing: true },
     { ...column("cost", hasCosts ? "US$" : "", hasCosts ? 1 : 0), trailing: true },

@@ -20,7 +20,24 @@ const outage = { reason: "limite", message: "cota esgotada", at: ago(5), pausedU
 
 describe("the motor", () => {
   test("at work shows each story's step, round, time, latest action and cost in 80 columns", () => {
-    expect(shown(withMotor, { columns: 80, coordinator: "busca" })).toMatchInlineSnapshot()
+    expect(shown(withMotor, { columns: 80, coordinator: "busca" })).toMatchInlineSnapshot(`
+      "▎◆ motor rodando há 52 min · onda 3, acompanhando                    2 em curso
+
+      ▎busca                                                  até MR pronta  2/4 ▰▰▱▱
+      ▎Relevância e sinônimos                                        US$ 4,21  onda 3
+      ╭───┬─────┬──────────────────────────────────┬─────────────────────────┬───────╮
+      │   │ US  │ título                           │ status      tempo   US$ │ MRs   │
+      ├───┼─────┼──────────────────────────────────┼─────────────────────────┼───────┤
+      │ ◇ │ #86 │ Dicionário de sinônimos editável │ Done       31 min  1,84 │ !68 ✓ │
+      │ ◆ │ #87 │ Tolerar erros de digitação · so… │ agente r1   6 min       │       │
+      │   │     │ ↳ Edit src/busca/distancia.ts    │                         │       │
+      │ ◆ │ #88 │ Reindexar o catálogo sem parar…  │ agente r2   2 min  2,37 │ !71 ✗ │
+      │   │     │ ↳ Bash npm test -- reindexar     │ pipeline                │       │
+      │ ◇ │ #89 │ Destacar os termos encontrados   │ na fila    52 min       │       │
+      ╰───┴─────┴──────────────────────────────────┴─────────────────────────┴───────╯
+       ◆ motor trabalhando  ◇ do motor  ● trabalhando  ⚠ bloqueado  · ocioso
+       herdr agora · mr há 1 min · taiga há 2 min"
+    `)
   })
 
   test.each([

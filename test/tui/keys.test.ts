@@ -30,7 +30,7 @@ test("a click on any line of a story, on a question or on the coordinator focuse
   expect(click("Calcular")).toEqual(focus("w1:p2"))
   expect(click("autorização")).toEqual(focus("w1:p3"))
   expect(click("loja")).toEqual(focus("w1:p1"))
-  expect([...click("Checkout"), ...click("herdr agora")]).toEqual([])
+  expect([...click("Checkout"), ...click("? ajuda")]).toEqual([])
 })
 
 test("a click lands on what is shown after scrolling", () => {

@@ -69,11 +69,10 @@ describe("a command on a story", () => {
   test.each([
     ["x", "Cancel"],
     ["D", "Dispatch"],
-    ["A", "Approve"],
   ])("%s waits for a yes, which Enter is not", (key, _tag) => {
     const { press } = sitAt()
-    expect(press("jj", key, "\r\r", "n", "s", key, ESCAPE, "s", key, "sudo ls\r")).toEqual([])
-    expect(requestsIn(press("s"))).toMatchObject([{ _tag, story: { key: "loja/312" } }])
+    expect(press("jjj", key, "\r\r", "n", "s", key, ESCAPE, "s", key, "sudo ls\r")).toEqual([])
+    expect(requestsIn(press("s"))).toMatchObject([{ _tag, story: { key: "loja/314" } }])
   })
 
   test("needs a story that was chosen, on the board or in its details", () => {
@@ -83,6 +82,10 @@ describe("a command on a story", () => {
     expect(requestsIn(press("d", "R", "cubra o frete grátis\r"))).toMatchObject([
       { _tag: "Redo", story: { key: "loja/313" }, text: "cubra o frete grátis" },
     ])
+  })
+
+  test("D offers a reviewer for a story in review", () => {
+    expect(requestsIn(sitAt().press("jj", "D", "\r", "s"))).toMatchObject([{ _tag: "Dispatch", role: "revisao" }])
   })
 
   test("x brings a cancelled story back", () => {

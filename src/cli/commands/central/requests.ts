@@ -48,7 +48,7 @@ export const send = (request: Request, text: string): Effect.Effect<string, OrqE
       }
       case "Dispatch": {
         const { dispatchStory } = yield* Effect.promise(() => import("../../../operations/dispatch-story.ts"))
-        const { started, agent, agentStatus, paneId } = yield* dispatchStory({ story: ref })
+        const { started, agent, agentStatus, paneId } = yield* dispatchStory({ story: ref }, { role: request.role })
         const waiting = agentStatus === "blocked" ? "; ele espera uma resposta sua" : ""
         return `${key} ${started ? "despachada para" : "já estava com"} ${agent} em ${paneId}${waiting}`
       }
