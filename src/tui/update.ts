@@ -24,7 +24,10 @@ const aliases: Readonly<Record<string, string>> = {
 const entering = (view: View, { paneId, story, fold }: Item): Step => {
   if (fold) return { view: { ...view, folded: view.folded?.filter((each) => each !== fold) } }
   if (paneId) return { view, action: { _tag: "Focus", paneId } }
-  return complain(view, `${story ?? "este item"} não tem pane para focar`)
+  return complain(
+    view,
+    story ? `${story} não tem pane para focar; d mostra os detalhes` : "este item não tem pane para focar",
+  )
 }
 
 const inSight = ({ items, height }: Frame, scroll: number): ReadonlyArray<Placed> =>

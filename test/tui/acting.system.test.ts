@@ -9,50 +9,58 @@ import { startHerdr } from "../support/herdr/index.ts"
 import { started, withWave } from "../support/orq.ts"
 import { inTmux, skipWithoutTmux } from "./tmux.ts"
 
-test.skipIf(skipWithoutTmux)("in Herdr, a worker's question file is answered in the TUI, and its coordinator is told once", async () => {
-  const herdr = await started(startHerdr())
-  const { paneId: lead, workspaceId } = await herdr.createWorkspace("loja")
-  const worker = await herdr.createPane(workspaceId)
-  const orq = await withWave("1", "", herdr.env)
-  await orq.json("coord registrar loja --pane", lead)
-  await orq.json("us status 1 exec --pane", worker)
-  await herdr.call("tab.create", { workspace_id: workspaceId, focus: true })
-  await herdr.setAgent(lead, "idle")
-  await herdr.setAgent(worker, "working")
-  const daemon = await orq.daemon("--tick 200ms")
-  const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
-  const heard = async (marker: string) => (await herdr.screen(lead)).split(`pendência P1 ${marker}`).length - 1
-  const question = () => orq.json("pend ver 1#P1")
+test.skipIf(skipWithoutTmux)(
+  "in Herdr, a worker's question file is answered in the TUI, and its coordinator is told once",
+  async () => {
+    const herdr = await started(startHerdr())
+    const { paneId: lead, workspaceId } = await herdr.createWorkspace("loja")
+    const worker = await herdr.createPane(workspaceId)
+    const orq = await withWave("1", "", herdr.env)
+    await orq.json("coord registrar loja --pane", lead)
+    await orq.json("us status 1 exec --pane", worker)
+    await herdr.call("tab.create", { workspace_id: workspaceId, focus: true })
+    await herdr.setAgent(lead, "idle")
+    await herdr.setAgent(worker, "working")
+    const daemon = await orq.daemon("--tick 200ms")
+    const { shows, keys, type } = await inTmux(orq, ["tui", "--todos"])
+    const heard = async (marker: string) => (await herdr.screen(lead)).split(`pendência P1 ${marker}`).length - 1
+    const question = () => orq.json("pend ver 1#P1")
 
-  const file = drop(orq, decision)
-  await expect.poll(file.receipt).toMatchObject({ id: "TG-1#P1", chave: "loja/1#P1" })
-  await expect.poll(() => heard("aberta")).toBe(1)
-  await expect.poll(() => orq.sql("SELECT * FROM ext_aviso WHERE tipo = 'pendencia'")).toEqual([])
-  await herdr.setAgent(lead, "idle")
+    const file = drop(orq, decision)
+    await expect.poll(file.receipt).toMatchObject({ id: "TG-1#P1", chave: "loja/1#P1" })
+    await expect.poll(() => heard("aberta")).toBe(1)
+    await expect.poll(() => orq.sql("SELECT * FROM ext_aviso WHERE tipo = 'pendencia'")).toEqual([])
+    await herdr.setAgent(lead, "idle")
 
-  await shows(/Precisa de você[\s\S]*Qual banco usar\?/)
-  await keys("a")
-  await shows(/O frete usa dois bancos[\s\S]*5 SQLite/)
-  await keys("5", "Enter")
-  await shows("comentário")
-  await type("por enquanto\r")
-  await shows(/nada precisa de você[\s\S]*respondida: opção 5 \(SQLite\)/)
+    await shows(/Precisa de você[\s\S]*Qual banco usar\?/)
+    await keys("a")
+    await shows(/O frete usa dois bancos[\s\S]*5 SQLite/)
+    await keys("5", "Enter")
+    await shows("comentário")
+    await type("por enquanto\r")
+    await shows(/nada precisa de você[\s\S]*respondida: opção 5 \(SQLite\)/)
 
-  await expect.poll(question).toMatchObject({ avisada_em: expect.any(String) })
-  expect(await question()).toMatchObject({ resposta_opcao: 5, resposta: "por enquanto", respondida_por: "local", aberta: true })
-  await herdr.setAgent(lead, "idle")
-  await daemon.stop("SIGKILL")
-  await orq.daemon("--tick 200ms")
-  // Notices go out in order, so a repeated one would come before this message's.
-  await orq.json("msg enviar 1 obrigada")
-  await expect.poll(() => herdr.screen(lead)).toContain("mensagem #1")
-  expect([await heard("aberta"), await heard("respondida")]).toEqual([1, 1])
-  expect(await herdr.screen(worker)).not.toContain("[orq]")
+    await expect.poll(question).toMatchObject({ avisada_em: expect.any(String) })
+    expect(await question()).toMatchObject({
+      resposta_opcao: 5,
+      resposta: "por enquanto",
+      respondida_por: "local",
+      aberta: true,
+    })
+    await herdr.setAgent(lead, "idle")
+    await daemon.stop("SIGKILL")
+    await orq.daemon("--tick 200ms")
+    // Notices go out in order, so a repeated one would come before this message's.
+    await orq.json("msg enviar 1 obrigada")
+    await expect.poll(() => herdr.screen(lead)).toContain("mensagem #1")
+    expect([await heard("aberta"), await heard("respondida")]).toEqual([1, 1])
+    expect(await herdr.screen(worker)).not.toContain("[orq]")
 
-  await orq.json("pend resolver 1#P1")
-  await shows(/^(?![\s\S]*Qual banco)[\s\S]*#1/)
-  expect(await question()).toMatchObject({ estado: "resolvida", resposta_opcao: 5 })
-})
+    await orq.json("pend resolver 1#P1")
+    await shows(/^(?![\s\S]*Qual banco)[\s\S]*#1/)
+    expect(await question()).toMatchObject({ estado: "resolvida", resposta_opcao: 5 })
+  },
+)
 
 describe.skipIf(skipWithoutTmux)("acting from a real terminal (needs tmux)", () => {
   test("a dispatch takes its time while the screen goes on, and leaving waits for it", async () => {

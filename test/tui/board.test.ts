@@ -1,5 +1,22 @@
 import { describe, expect, test } from "vitest"
-import { ago, coordinator, factsOf, idleMotor, mergeRequest, motorRun, motorStory, options, question, sample, sceneOf, snapshotOf, sourceError, spending, story, wave, withMotor } from "../../scripts/picture/sample.ts"
+import {
+  ago,
+  coordinator,
+  factsOf,
+  idleMotor,
+  mergeRequest,
+  motorRun,
+  motorStory,
+  options,
+  question,
+  sceneOf,
+  snapshotOf,
+  sourceError,
+  spending,
+  story,
+  wave,
+  withMotor,
+} from "../../scripts/picture/sample.ts"
 import { localTime } from "../../src/domain/time.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint } from "../../src/tui/paint.ts"
@@ -8,7 +25,9 @@ import { darkTheme, depthOf, paletteIndex } from "../../src/tui/theme.ts"
 
 function shown(snapshot, { columns = 120, facts = {}, ...more } = {}) {
   const scene = sceneOf(snapshot, columns, undefined, { coordinator: "loja", facts: factsOf(snapshot, facts), ...more })
-  return frameOf(scene).lines.map((line) => paint(line, { ...darkTheme, depth: "plain" })).join("\n")
+  return frameOf(scene)
+    .lines.map((line) => paint(line, { ...darkTheme, depth: "plain" }))
+    .join("\n")
 }
 
 const holding = (stories: object[], more = {}, ofWave = {}) =>
@@ -42,7 +61,12 @@ describe("the motor", () => {
 
   test.each([
     ["rodando", {}, /motor rodando há 52 min · onda 1, acompanhando/, "na fila"],
-    ["rodando", { lastOutage: { ...outage, over: true } }, /falha superada \(limite, há 5 min\): cota esgotada/, "na fila"],
+    [
+      "rodando",
+      { lastOutage: { ...outage, over: true } },
+      /falha superada \(limite, há 5 min\): cota esgotada/,
+      "na fila",
+    ],
     [
       "em_pausa",
       { lastOutage: { ...outage, pausedUntil: ago(-1) } },
@@ -113,7 +137,9 @@ describe("a question", () => {
   test("has its page linked while it is selected", () => {
     const facts = { webUrl: "https://orq.example.com/" }
     expect(shown(asking({}), { facts })).not.toContain("https:")
-    expect(shown(asking({}), { facts, view: { scroll: 0, selected: "loja/1#P1" } })).toContain("https://orq.example.com/p/loja/1/1")
+    expect(shown(asking({}), { facts, view: { scroll: 0, selected: "loja/1#P1" } })).toContain(
+      "https://orq.example.com/p/loja/1/1",
+    )
   })
 })
 
@@ -131,13 +157,26 @@ test("a story says why it waits, what its draft waits for and how its spec stand
 test("MRs that would look alike are told apart across waves", () => {
   const other = { url: "https://gitlab.example.com/loja/web/-/merge_requests/7", path: "loja/web" }
   const waves = [{}, other].map((more, index) =>
-    wave(index + 1, "loja", "Noite", [story(`loja/${index + 1}`, "Frete", "rev", { mergeRequests: [mergeRequest(7, "aberta", more)] })]),
+    wave(index + 1, "loja", "Noite", [
+      story(`loja/${index + 1}`, "Frete", "rev", { mergeRequests: [mergeRequest(7, "aberta", more)] }),
+    ]),
   )
   expect(shown(snapshotOf([coordinator("loja", waves)]))).toMatch(/api!7[\s\S]*web!7/)
 })
 
 test("a wave shows its messages until they have had a reply for a while", () => {
-  const message = (id: number, more: object) => ({ id, waveId: 1, coordinator: "loja", text: `texto ${id}`, sentAt: ago(400), announcedAt: null, reply: null, repliedAt: null, noCoordinator: false, ...more })
+  const message = (id: number, more: object) => ({
+    id,
+    waveId: 1,
+    coordinator: "loja",
+    text: `texto ${id}`,
+    sentAt: ago(400),
+    announcedAt: null,
+    reply: null,
+    repliedAt: null,
+    noCoordinator: false,
+    ...more,
+  })
   const messages = [
     message(3, { noCoordinator: true }),
     message(2, { reply: "feito", repliedAt: ago(3) }),
@@ -150,7 +189,13 @@ test("a wave shows its messages until they have had a reply for a while", () => 
 
 describe("a missing tool", () => {
   const error = { ...sourceError, code: "binario_ausente", class: "ferramenta_ausente" }
-  const missing = (controller: string, key: string) => ({ controller, key, reason: "ferramenta_ausente", message: "", since: ago(1) })
+  const missing = (controller: string, key: string) => ({
+    controller,
+    key,
+    reason: "ferramenta_ausente",
+    message: "",
+    since: ago(1),
+  })
   const never = { queriedAt: null, updatedAt: null, error: null }
 
   function screenWith({ declared = {}, answeredAt = null, paneId = null }) {

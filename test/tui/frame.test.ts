@@ -232,5 +232,9 @@ test("only the lines that changed are written", () => {
   const selecting = (selected: string) => painted(loja(100, { view: { scroll: 0, selected } }))
   expect(repaint(selecting("loja/314"), selecting("loja/314"))).toBe("")
   // The two rows, and the status bar, which names the keys for the selected story.
-  expect(repaint(selecting("loja/314"), selecting("loja/315")).match(/\[\d+;1H/g)).toEqual(["[9;1H", "[10;1H", "[24;1H"])
+  expect(repaint(selecting("loja/314"), selecting("loja/315")).match(/\[\d+;1H/g)).toEqual([
+    "[9;1H",
+    "[10;1H",
+    "[24;1H",
+  ])
 })

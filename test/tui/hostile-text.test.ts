@@ -6,16 +6,16 @@ import {
   coordinator,
   factsOf,
   idleMotor,
+  mergeRequest,
   motorRun,
   motorStory,
   options,
-  spending,
-  mergeRequest,
   pane,
   question,
   sceneOf,
   snapshotOf,
   sourceError,
+  spending,
   story,
   wave,
 } from "../../scripts/picture/sample.ts"
@@ -156,7 +156,9 @@ const anyMotor = fc
     state,
     run: motorRun(1, { command: says }),
     lastOutage: { reason: says, message: says, at: ago(3), pausedUntil: ago(-3), over },
-    stories: [motorStory("loja/1", { step: "agente", cause: "ci", latestAction: says, branch: says, ...spending(1, 1) })],
+    stories: [
+      motorStory("loja/1", { step: "agente", cause: "ci", latestAction: says, branch: says, ...spending(1, 1) }),
+    ],
     waves: [{ waveId: 1, ...spending(null) }],
   }))
 
@@ -175,7 +177,12 @@ const anyPrompt = fc
     const offered = options(...titles).map((option) => ({ ...option, description: says }))
     const asked = question("loja/1", 1, says, says, { options: offered, author: says })
     const request = { _tag, question: asked, story: story("loja/1", says, "exec") }
-    return { request, choices: offered.map(({ id, title }) => ({ id, label: [span(title)], request })), cursor: 0, ...rest }
+    return {
+      request,
+      choices: offered.map(({ id, title }) => ({ id, label: [span(title)], request })),
+      cursor: 0,
+      ...rest,
+    }
   })
 
 const anyView = fc.record(
@@ -202,12 +209,15 @@ test("any snapshot at any size from 20×5 fills the screen exactly, with nothing
     text,
     anyMotor,
     (snapshot, [columns, rows], view, on, detail, motor) => {
-      const facts = factsOf({ ...snapshot, motor }, {
-        daemonRunning: on,
-        journal: [{ at: ago(1), type: detail, detail: { [detail]: detail } }],
-        details: new Map([["loja/1#P1", `## ${detail}\n  ${detail}`]]),
-        webUrl: `https://orq.example.com/${detail}`,
-      })
+      const facts = factsOf(
+        { ...snapshot, motor },
+        {
+          daemonRunning: on,
+          journal: [{ at: ago(1), type: detail, detail: { [detail]: detail } }],
+          details: new Map([["loja/1#P1", `## ${detail}\n  ${detail}`]]),
+          webUrl: `https://orq.example.com/${detail}`,
+        },
+      )
       const { lines } = frameOf(sceneOf(snapshot, columns, rows, { view, facts, colour: on }))
       expect(lines).toHaveLength(rows)
       for (const line of lines) {

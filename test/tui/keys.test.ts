@@ -1,11 +1,7 @@
 import * as fc from "effect/FastCheck"
 import { expect, test } from "vitest"
-import { sample, sceneOf } from "../../scripts/picture/sample.ts"
-import { frameOf } from "../../src/tui/frame.ts"
+import { sample } from "../../scripts/picture/sample.ts"
 import { decodeInput } from "../../src/tui/input.ts"
-import { paint } from "../../src/tui/paint.ts"
-import { darkTheme } from "../../src/tui/theme.ts"
-import { keystrokes, update } from "../../src/tui/update.ts"
 import { DOWN, ESCAPE, LEFT, PAGE_DOWN, PAGE_UP, RIGHT, requestsIn, sitAt, UP, WHEEL_DOWN, WHEEL_UP } from "./person.ts"
 
 const focus = (paneId: string) => [{ _tag: "Focus", paneId }]
@@ -88,7 +84,9 @@ test("an answer is typed, edited and sent; keys are only letters meanwhile", () 
     "Q",
   )
   expect(text()).toContain("› Quero já sim q?")
-  expect(requestsIn(press("\r"))).toEqual([{ _tag: "Answer", question: sample.openQuestions[0], text: "Quero já sim\nq?" }])
+  expect(requestsIn(press("\r"))).toEqual([
+    { _tag: "Answer", question: sample.openQuestions[0], text: "Quero já sim\nq?" },
+  ])
   expect(text()).not.toContain("›")
 })
 

@@ -19,7 +19,11 @@ it.effect("the screen is loaded again for any write but a pass of the daemon tha
       )
     const observe = (title: string) => {
       const at = `2026-01-01T00:00:${second++}Z`
-      orq.sql("INSERT OR REPLACE INTO cache (fonte, chave, valor, consultado_em) VALUES ('taiga', 'loja/1', ?, ?)", JSON.stringify({ title }), at)
+      orq.sql(
+        "INSERT OR REPLACE INTO cache (fonte, chave, valor, consultado_em) VALUES ('taiga', 'loja/1', ?, ?)",
+        JSON.stringify({ title }),
+        at,
+      )
       orq.sql("INSERT OR REPLACE INTO ext_fonte (fonte, consultado_em, valor_em) VALUES ('taiga', ?, ?)", at, at)
     }
     yield* Effect.gen(function* () {

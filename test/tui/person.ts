@@ -1,14 +1,16 @@
 import { sample, sceneOf } from "../../scripts/picture/sample.ts"
+import { textOf } from "../../src/tui/draft.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { decodeInput } from "../../src/tui/input.ts"
 import { paint } from "../../src/tui/paint.ts"
+import { settled } from "../../src/tui/prompt.ts"
 import { darkTheme } from "../../src/tui/theme.ts"
 import { keystrokes, update } from "../../src/tui/update.ts"
-import { settled } from "../../src/tui/prompt.ts"
-import { textOf } from "../../src/tui/draft.ts"
 
 export const [UP, DOWN, RIGHT, LEFT] = [..."ABCD"].map((letter) => `\u001b[${letter}`)
-export const [PAGE_UP, PAGE_DOWN, WHEEL_UP, WHEEL_DOWN] = ["5~", "6~", "<64;1;1M", "<65;1;1M"].map((code) => `\u001b[${code}`)
+export const [PAGE_UP, PAGE_DOWN, WHEEL_UP, WHEEL_DOWN] = ["5~", "6~", "<64;1;1M", "<65;1;1M"].map(
+  (code) => `\u001b[${code}`,
+)
 /** The second one shows that the first starts no sequence. */
 export const ESCAPE = "\u001b\u001b"
 

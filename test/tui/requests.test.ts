@@ -1,12 +1,24 @@
 import * as Either from "effect/Either"
 import { describe, expect, test } from "vitest"
-import { coordinator, factsOf, mergeRequest, options, question, sample, snapshotOf, story, wave } from "../../scripts/picture/sample.ts"
+import {
+  coordinator,
+  factsOf,
+  mergeRequest,
+  options,
+  question,
+  sample,
+  snapshotOf,
+  story,
+  wave,
+} from "../../scripts/picture/sample.ts"
 import { DOWN, ESCAPE, PAGE_DOWN, requestsIn, sitAt, UP } from "./person.ts"
 
 const holding = (...stories: object[]) => snapshotOf([coordinator("loja", [wave(1, "loja", "Noite", stories)])])
 
 function asked(more: object, detail = "") {
-  const snapshot = holding(story("loja/1", "Frete", "exec", { questions: [question("loja/1", 1, "decisao", "Qual banco?", more)] }))
+  const snapshot = holding(
+    story("loja/1", "Frete", "exec", { questions: [question("loja/1", 1, "decisao", "Qual banco?", more)] }),
+  )
   return sitAt(24, { facts: factsOf(snapshot, { details: new Map([["loja/1#P1", detail]]) }) })
 }
 
@@ -100,7 +112,11 @@ describe("a command on a story", () => {
       mergeRequest(3, "pronta"),
       mergeRequest(4, "mesclada", { head: "c0ffee1234".repeat(4) }),
     ]
-    const { press, text } = sitAt(24, {}, holding(story("loja/1", "Frete", "rev", { mergeRequests }), story("loja/2", "Pix", "rev")))
+    const { press, text } = sitAt(
+      24,
+      {},
+      holding(story("loja/1", "Frete", "rev", { mergeRequests }), story("loja/2", "Pix", "rev")),
+    )
     press("jj", "A")
     expect(text()).toContain("loja/2 não tem MR para aprovar")
     press("k", "A", "2", "\r")
@@ -152,13 +168,17 @@ describe("narrowing the board", () => {
   })
 
   test("z folds waiting and done stories, but none that needs somebody; Enter opens one kind", () => {
-    const { press, click, text } = sitAt(24, {}, holding(
-      story("loja/1", "Frete", "exec"),
-      story("loja/2", "Pix", "wait"),
-      story("loja/3", "Cupom", "wait"),
-      story("loja/4", "Busca", "wait", { questions: [question("loja/4", 1, "duvida", "Qual?")] }),
-      story("loja/5", "Resumo", "done"),
-    ))
+    const { press, click, text } = sitAt(
+      24,
+      {},
+      holding(
+        story("loja/1", "Frete", "exec"),
+        story("loja/2", "Pix", "wait"),
+        story("loja/3", "Cupom", "wait"),
+        story("loja/4", "Busca", "wait", { questions: [question("loja/4", 1, "duvida", "Qual?")] }),
+        story("loja/5", "Resumo", "done"),
+      ),
+    )
     press("z")
     expect(refsIn(text())).toEqual(["#1", "#4"])
     expect(text()).toMatch(/2 em espera[\s\S]*1 terminada/)

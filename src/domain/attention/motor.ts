@@ -1,5 +1,6 @@
 import { isRunning, type MotorStory, type MotorView, motorCoordinator } from "../motor/state.ts"
 import { excerpt } from "../text.ts"
+import { localTime } from "../time.ts"
 import type { Story } from "../waves/story.ts"
 import type { Wave } from "../waves/wave.ts"
 import type { Finding } from "./finding.ts"
@@ -9,7 +10,9 @@ export const motorFindings = (motor: MotorView): ReadonlyArray<Finding> => {
   const { state, run, lastOutage: outage } = motor
   const findings: Array<Finding> = []
   if (outage && !outage.over) {
-    const says = isRunning(motor) ? `está em pausa${outage.pausedUntil ? ` até ${outage.pausedUntil}` : ""}` : "parou"
+    const says = isRunning(motor)
+      ? `está em pausa${outage.pausedUntil ? ` até ${localTime(outage.pausedUntil)}` : ""}`
+      : "parou"
     findings.push({
       reason: "falha_sistemica",
       subject: "motor",

@@ -8,7 +8,7 @@ import type { Projects } from "../../../store/projects/projects.ts"
 import { Caller } from "../../../store/waves/caller.ts"
 import { stayLight } from "../../../system/footprint.ts"
 import { Settings } from "../../../system/settings.ts"
-import { type Host, runScreen } from "../../../tui/loop.ts"
+import { type Host, runScreen, type Wakeup } from "../../../tui/loop.ts"
 import { loadFacts, watchFacts } from "./facts.ts"
 
 /** Loaded on first use, so that the first frame does not wait for it. */
@@ -22,11 +22,11 @@ const focus: Host["focus"] = (paneId) =>
 const burstMillis = 25
 
 const watching =
-  (database: Database, interval: Duration.Duration): Host["watch"] =>
+  (check: Effect.Effect<Wakeup | undefined>, database: Database, interval: Duration.Duration): Host["watch"] =>
   (wake) =>
     Effect.gen(function* () {
       const turn = yield* Effect.makeSemaphore(1)
-      const look = turn.withPermits(1)(Effect.map(watchFacts(database), (wakeup) => wakeup && wake(wakeup)))
+      const look = turn.withPermits(1)(Effect.map(check, (wakeup) => wakeup && wake(wakeup)))
       yield* Effect.fork(Effect.forever(Effect.delay(look, interval)))
       yield* Stream.runForEach((yield* Changes).any, () => Effect.delay(look, burstMillis))
     }).pipe(Effect.provide(Changes.DefaultWithoutDependencies), Effect.provideService(Database, database))
@@ -38,11 +38,15 @@ export const runLive = (
   Effect.gen(function* () {
     yield* stayLight
     const services = yield* Effect.context<Database | Projects | Settings>()
+    const database = yield* Database
+    const check = watchFacts(database)
+    // Its first answer is always to load, which the screen is about to do.
+    yield* check
     yield* runScreen({
       ...screen,
       isPopup: (yield* Settings).env.HERDR_PLUGIN_ENTRYPOINT_ID === "todos",
       load: (story) => Effect.provide(loadFacts(story), services),
-      watch: watching(yield* Database, interval),
+      watch: watching(check, database, interval),
       focus,
       send: (request, text) =>
         Effect.promise(() => import("./requests.ts")).pipe(
