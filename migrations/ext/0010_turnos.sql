@@ -8,6 +8,8 @@ ALTER TABLE ext_reivindicacao ADD COLUMN acao TEXT;
 ALTER TABLE ext_reivindicacao ADD COLUMN passo_desde TEXT;
 
 ALTER TABLE ext_tentativa ADD COLUMN exige_resposta INTEGER NOT NULL DEFAULT 0;
+UPDATE ext_tentativa SET exige_resposta = 1 WHERE (projeto, ref, pendencia) IN (
+  SELECT projeto, ref, numero FROM pendencia WHERE texto LIKE 'O motor falhou (tentativa %): o agente declarou bloqueio:%');
 
 -- What is known of a story's branch, as JSON. It outlives the claim, so that nothing is done or paid for twice.
 CREATE TABLE ext_progresso (

@@ -30,7 +30,9 @@ const delivered = (more: object = {}, work: object = {}, state = "pronta") => ({
 })
 
 const asked = (attempts: object, more: object = {}) => ({
-  story: storyWith({ questions: [{ id: "TG-1#P1", story: "loja/1", number: 1, open: true }] }),
+  story: storyWith({
+    questions: [{ id: "TG-1#P1", story: "loja/1", key: "loja/1#P1", number: 1, open: true, options: [] }],
+  }),
   work: workWith(ready),
   attempts: { failures: 1, question: 1, needsAnswer: false, answered: false, ...attempts },
   ...more,
@@ -162,7 +164,7 @@ test.each([
   ["inicial verificar ci", "verificar", 1],
   ["inicial", "ci", 0],
   ["inicial ci verificar ci", "ci", 2],
-  ["inicial ci revisao ci", "ci", 1],
+  ["inicial ci revisao ci", "ci", 2],
   ["inicial verificar verificar!", "verificar", 1],
   ["inicial ci ci ci!", "ci", 1],
 ])("after the turns %s, %s has had %i rounds (! marks one that a person asked for)", (history, kind, rounds) => {

@@ -28,6 +28,29 @@ test("what preparar and verificar changed is not delivered, even if the agent co
   expect(setAside).toMatch(/report\.xml/)
 })
 
+test("a report is not delivered when the agent ran verificar first, and a new file that it formats is", async () => {
+  const check = "echo passed > report.xml; [ ! -e new.txt ] || sed -i s/a/a/ new.txt"
+  const world = makeWorld({
+    agent: `echo a > new.txt; ${check}; git add -A; git commit -qm all`,
+    project: { verificar: sh(check) },
+  })
+  expect(await world.motor("--issues 1")).toMatchObject({ exit: 0 })
+  expect(pushedPaths(world)).toEqual(["new.txt"])
+})
+
+test("a question that the agent left just before the motor died is asked, and no turn runs unanswered", async () => {
+  const verdict = `echo '{"estado":"bloqueado","motivo":"qual banco?"}' > "$ORQ_VEREDITO"`
+  const world = makeWorld({ agent: `${verdict}; kill -9 "$(cat "$HOME/state/motor.lock")"` })
+  await world.run("motor run --issues 1")
+  await expect.poll(async () => (await world.json("motor status")).reivindicacoes[0].viva).toBe(false)
+  expect(await world.motor("--issues 1")).toMatchObject({ exit: 1 })
+  expect([world.agentRuns().length, world.questions(), world.statuses()]).toMatchObject([
+    1,
+    [{ texto: "qual banco?" }],
+    ["wait"],
+  ])
+})
+
 test("what a verificar that was killed had written is not taken for the agent's", async () => {
   const crash = '[ -e "$HOME/once" ] || { touch "$HOME/once" half-written; kill -9 "$(cat "$HOME/state/motor.lock")"; }'
   const world = makeWorld({ project: { verificar: sh(crash) } })

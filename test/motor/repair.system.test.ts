@@ -115,12 +115,13 @@ describe("the repair loop", () => {
 })
 
 describe("a story's branch", () => {
-  test("that the remote already has is refused before any turn", async () => {
+  test("that the remote or the clone already has is refused before any turn", async () => {
     const world = makeWorld()
     world.repo.git("push", "--quiet", "origin", "main:orq/loja-1")
-    expect(await world.motor("--issues 1 10")).toMatchObject({
+    world.repo.git("branch", "orq/loja-2", world.repo.commit({ "private.txt": "mine" }))
+    expect(await world.motor("--issues 1 2 10")).toMatchObject({
       entregues: ["loja/10"],
-      falhas: [{ motivo: expect.stringContaining("já tem uma branch orq/loja-1") }],
+      falhas: ["origin", "o clone"].map((where) => ({ motivo: expect.stringContaining(`${where} já tem uma branch`) })),
     })
     expect(world.agentRuns()).toEqual(["loja/10"])
   })

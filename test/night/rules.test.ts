@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest"
 import { Outage } from "../../src/domain/motor/failures.ts"
 import { isOver, unreadMergeRequest } from "../../src/domain/motor/following.ts"
 import { decideAll } from "../../src/domain/motor/line.ts"
-import { goesOnDuring, pauseAfter } from "../../src/domain/motor/pause.ts"
+import { goesOnDuring, isSuspect, pauseAfter } from "../../src/domain/motor/pause.ts"
 import { mergeOrder } from "../../src/domain/motor/report.ts"
 import { budgetLeft, formatCost, spendingOf } from "../../src/domain/motor/spending.ts"
 import { followedParents, isBehind, parentsOf, placeInStack, upstreamMark } from "../../src/domain/motor/stack.ts"
@@ -158,6 +158,23 @@ describe("pauses", () => {
     ["push", "a delivery", delivered, false],
   ])("after an outage in %s, %s", (action, _, facts, goesOn) => {
     expect(goesOnDuring({ action }, factsWith(facts))).toBe(goesOn)
+  })
+
+  test("a delivery that meets an outage of its own during the agent's pause waits too", () => {
+    const agents = { outage: { reason: "limite_de_taxa" }, action: "runAgent", until: 1000, earlier: 0 }
+    const both = pauseAfter(agents, { outage: { reason: "indisponivel" }, action: "push" }, { now: 0 })
+    expect([both.until, goesOnDuring(both, factsWith(delivered))]).toEqual([1000, false])
+  })
+
+  test.each([
+    ["indisponivel", 2, []],
+    ["indisponivel", 3, ["loja/1"]],
+    ["base_vermelha", 3, ["loja/1", "loja/2"]],
+    ["limite_de_taxa", 9, []],
+  ])("when %s outlasts %i probes, these go to the back: %j", (reason, earlier, keys) => {
+    const stories = [story(1), story(2), storyWith({ key: "api/1", project: "api" })]
+    const suspects = stories.filter((each) => isSuspect({ outage: { reason }, earlier, story: "loja/1" }, each))
+    expect(suspects.map(({ key }) => key)).toEqual(keys)
   })
 })
 

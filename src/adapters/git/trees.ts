@@ -81,6 +81,16 @@ export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = f
     }),
   )
 
+export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray<string>): Call<string> =>
+  withIndexCopy(worktree, (env) =>
+    local(worktree, ["read-tree", tree], { env }).pipe(
+      Effect.zipRight(
+        local(worktree, ["update-index", "--force-remove", "-z", "--stdin"], { stdin: paths.join("\0"), env }),
+      ),
+      Effect.zipRight(local(worktree, ["write-tree"], { env })),
+    ),
+  )
+
 /** By copy, since the two may be on different file systems. */
 const move = (from: string, to: string): void => {
   cpSync(from, to, { verbatimSymlinks: true })

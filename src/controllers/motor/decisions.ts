@@ -5,6 +5,7 @@ import type { OrqError } from "../../domain/errors.ts"
 import { decide } from "../../domain/motor/decide.ts"
 import type { Facts, StoredFacts } from "../../domain/motor/facts.ts"
 import { type Decided, decideAll, queueCondition } from "../../domain/motor/line.ts"
+import { isSuspect } from "../../domain/motor/pause.ts"
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
 import { read } from "../../store/db/database.ts"
@@ -62,9 +63,14 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
         const facts = inScope.stories.map((stored) =>
           complete(stored, projects.get(stored.story.project), notYet(stored)),
         )
+        const { pause } = run
         const decided = decideAll(facts, {
           stories: run.until === "one" ? 1 : run.parallel,
-          probe: run.pause && { story: run.pause.story, underWay: run.claimed.has(run.pause.probe ?? "") },
+          probe: pause && {
+            story: pause.story,
+            underWay: run.claimed.has(pause.probe ?? ""),
+            isSuspect: (story) => isSuspect(pause, story),
+          },
           countsPeople: run.scope._tag !== "List",
         })
         return { ...inScope, stories: new Map(decided.map((each) => [each.facts.story.key, each])) }

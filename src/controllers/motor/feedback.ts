@@ -14,7 +14,7 @@ import { type Controller, type ReconcileError, settled } from "../../reconcile/c
 import { Changes } from "../../store/db/changes.ts"
 import { write } from "../../store/db/database.ts"
 import { findClaim } from "../../store/motor/claims.ts"
-import { addCause, dropOpenCauses, readCauses } from "../../store/motor/turns.ts"
+import { addCause, dropUntouchedCauses, readCauses } from "../../store/motor/turns.ts"
 import { amendWork } from "../../store/motor/work.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
 import type { Variables } from "../../system/settings.ts"
@@ -74,7 +74,7 @@ const readFeedback = (
       Effect.gen(function* () {
         // A round that began meanwhile makes this reading stale. It is read again afterwards.
         if (yield* findClaim(story)) return
-        yield* dropOpenCauses(story, kinds)
+        yield* dropUntouchedCauses(story, kinds)
         const known = new Set((yield* readCauses([story])).map(({ evidence }) => evidence))
         for (const item of feedback)
           if (!known.has(item.evidence)) yield* addCause(story, causeOf(delivery, item, redact))

@@ -57,10 +57,10 @@ const requireSubject = (run: Run, context: Context, { kind }: NextTurn): Task<vo
     run.checkedSubjects.add(project.slug)
   })
 
-const finish = (run: Run, context: Context): Task<void> =>
+const finish = (run: Run, context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
     const { story, work, turns } = context
-    const where = yield* announce(context)
+    const where = yield* announce(context, head)
     run.claimed.delete(story.key)
     run.failed.delete(story.key)
     run.skipped.delete(story.key)
@@ -70,13 +70,13 @@ const finish = (run: Run, context: Context): Task<void> =>
     yield* Effect.log(`entregue: ${where}`)
   })
 
-const inWorkspace = { openWorkspace, collect, takeIn, prepare, askAboutBudget, verify, commit, review, push, propose }
+const inWorkspace = { openWorkspace, collect, takeIn, prepare, askAboutBudget, review }
 
 const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
   const { story, work } = facts
   const claimed = run.claimed.get(story.key)
   const act = (action: (context: Context) => Task<void>): Task<void> =>
-    claimed && work ? action({ ...facts, ...claimed, work }) : Effect.void
+    claimed && work ? action({ ...facts, ...claimed, work }) : Effect.dieMessage(`${decision.action} without a claim`)
   switch (decision.action) {
     case "wait":
     case "release": {
@@ -99,8 +99,16 @@ const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
       return act((context) =>
         Effect.zipRight(requireSubject(run, context, decision.turn), runAgent(context, decision.turn)),
       )
+    case "verify":
+      return act((context) => verify(context, decision.argv, decision.tree))
+    case "commit":
+      return act((context) => commit(context, decision.tree))
+    case "push":
+      return act((context) => push(context, decision.head))
+    case "propose":
+      return act((context) => propose(context, decision.head))
     case "announce":
-      return act((context) => finish(run, context))
+      return act((context) => finish(run, context, decision.head))
     default:
       return act(inWorkspace[decision.action])
   }

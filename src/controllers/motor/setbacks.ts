@@ -12,6 +12,7 @@ import {
   type Setback,
 } from "../../domain/motor/failures.ts"
 import { fenced } from "../../domain/motor/markdown.ts"
+import { lacksOnlyAnnouncement } from "../../domain/motor/work.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
@@ -45,11 +46,7 @@ export const release = (
     )
     // A story whose delivery only lacks its announcement is still the motor's in the tracker.
     const work = yield* read(findWork(story))
-    if (
-      claimed === undefined ||
-      (work?.proposed && work.proposed.head === work.head && work.announcedHead === null && work.tree !== null)
-    )
-      return
+    if (claimed === undefined || (work?.tree && lacksOnlyAnnouncement(work))) return
     yield* releaseTicket(story, claimed.tickets, `O orq devolveu esta US:\n\n${fenced(reason)}`).pipe(
       Effect.catchAll((cause) =>
         Effect.flatMap(setbackOf(cause), ({ message }) =>
@@ -87,7 +84,7 @@ export const recover = (
       if (outage) yield* pause(run, outage)
     }
     const charge =
-      setback._tag === "StoryFailure"
+      setback._tag === "StoryFailure" && !setback.charged
         ? Effect.flatMap(getStory(storyOfKey(key)), (story) => chargeAttempt(story, setback))
         : Effect.void
     if (setback._tag !== "StoryFailure" && !run.claimed.has(key)) return

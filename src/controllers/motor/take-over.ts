@@ -72,6 +72,8 @@ export const takeOverStory = (query: StoryQuery): Effect.Effect<TakenOver, OrqEr
       }),
     )
     yield* untilReleased(story)
+    // From here on the files are the person's, and nothing may put earlier ones back over them.
+    yield* write(amendWork(story, { restoreTo: null }))
 
     const { worktree, branch } = benchOf(project, story, yield* storyPaths(story), work)
     const turns = yield* read(readTurns([story]))

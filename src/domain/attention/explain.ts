@@ -110,9 +110,14 @@ const motorStoryFindings = ({ wave, motor, conditions }: Circumstances, story: S
   const work = motorStoryOf(motor, story)
   if (work === undefined || story.status === "wait" || work.step !== null || story.paneId) return []
   if (work.takenOver) return [about(story, "assumida", "uma pessoa a assumiu", `orq us refazer ${story.key} '…'`)]
-  const hasTurnComing =
-    work.nextCause !== null && !areMerged(deliveriesOf(story)) && !isHeldByMotor(story, conditions, motor)
-  if (hasTurnComing && work.delivered) return inMotorsLine(motor, wave, story) ?? []
+  const hasMergedParent = wave.stories.some(
+    (other) => work.stackedOn.includes(other.key) && areMerged(deliveriesOf(other)),
+  )
+  const needsMotor =
+    (work.nextCause !== null || hasMergedParent) &&
+    !areMerged(deliveriesOf(story)) &&
+    !isHeldByMotor(story, conditions, motor)
+  if (needsMotor && work.delivered) return inMotorsLine(motor, wave, story) ?? []
   return work.delivered ? [] : motorFindings(motor)
 }
 

@@ -1,5 +1,5 @@
 import type { Condition } from "../attention/condition.ts"
-import type { DeclaredProject } from "../projects/projects.ts"
+import type { Argv, DeclaredProject } from "../projects/projects.ts"
 import { answerCommand } from "../questions/answer.ts"
 import { isHandedOver } from "../waves/story.ts"
 import type { Facts, StoredFacts } from "./facts.ts"
@@ -11,50 +11,72 @@ import { hasEnded, isDelivered, isProposed, isStillMotors, type Work } from "./w
 
 export type Decision =
   | { readonly action: "wait" | "release"; readonly condition: Condition }
+  | { readonly action: "hearAnswer" | "claim" | "askAboutBudget" }
+  | { readonly action: "openWorkspace" | "collect" | "takeIn" | "prepare" | "review" }
   | { readonly action: "askAboutParent"; readonly parent: Parent }
   | { readonly action: "runAgent" | "askAboutRounds"; readonly turn: NextTurn }
-  | { readonly action: "hearAnswer" | "claim" | "askAboutBudget" | "openWorkspace" | "collect" | "takeIn" | "prepare" }
-  | { readonly action: "verify" | "commit" | "review" | "push" | "propose" | "announce" }
+  | { readonly action: "verify"; readonly argv: Argv; readonly tree: string }
+  | { readonly action: "commit"; readonly tree: string }
+  | { readonly action: "push" | "propose" | "announce"; readonly head: string }
 
 /** What the motor does next for one story. */
 export const decide = (facts: Facts): Decision => {
-  const { story, project, work, claimed, attempts, turns } = facts
+  const { story, project, work, claimed, attempts } = facts
   const standBy = (condition: Condition): Decision => ({ action: claimed ? "release" : "wait", condition })
-
   const withdrawal = whyWithdrawn(facts)
+  const parent = droppedParent(facts)
+  const turn = nextTurn(facts.causes)
+  const delay = project && (claimed ? whyNoTurn(facts, project) : whyNotClaim(facts, project))
+
   if (withdrawal) return standBy(withdrawal)
   if (project === undefined) return standBy(unknownProject(story.project))
   if (attempts?.answered) return { action: "hearAnswer" }
-  const parent = droppedParent(facts)
   if (parent) return { action: "askAboutParent", parent }
   if (!claimed && !hasWorkToDo(facts, project)) return standBy(inReview)
-  const delay = claimed ? undefined : whyNotClaim(facts, project)
-  if (delay) return standBy(delay)
+  if (!claimed && delay) return standBy(delay)
   if (!claimed || work === undefined) return { action: "claim" }
-
-  const turn = nextTurn(facts.causes)
-  const unverified = project.verify !== undefined && work.verifiedTree !== work.tree
-  const unreviewed = project.reviewer !== undefined && !isReviewed(turns)
-  const usesAgent = turn !== undefined || (unreviewed && !unverified && work.head !== null)
-  const noTurn = usesAgent ? (facts.paused ?? dayBudgetSpent(facts, project)) : undefined
-  // An unresolved conflict comes first: nothing can be merged over it, and `preparar` may well choke on its markers.
-  const conflicted = turn?.kind === "conflito"
-
   if (!work.opened) return { action: "openWorkspace" }
   if (work.tree === null) return { action: "collect" }
-  if (!conflicted && work.head !== null && isBehindUpstream(facts, project, work)) return { action: "takeIn" }
+  if (needsTakeIn(facts, project, work)) return { action: "takeIn" }
   if (turn && mustAsk(facts, project, turn)) return { action: "askAboutRounds", turn }
-  if (usesAgent && isStoryBudgetSpent(facts, project)) return { action: "askAboutBudget" }
-  if (noTurn) return standBy(noTurn)
-  if (!conflicted && !work.prepared && (turn || unverified || !isPushed(work))) return { action: "prepare" }
+  if (needsAgent(facts, project, work) && isStoryBudgetSpent(facts, project)) return { action: "askAboutBudget" }
+  if (needsAgent(facts, project, work) && delay) return standBy(delay)
+  if (needsPrepare(facts, project, work)) return { action: "prepare" }
   if (turn) return { action: "runAgent", turn }
-  if (unverified) return { action: "verify" }
-  if (work.head === null) return { action: "commit" }
-  if (unreviewed) return { action: "review" }
-  if (!isPushed(work)) return { action: "push" }
-  if (!isProposed(work)) return { action: "propose" }
-  return { action: "announce" }
+  if (project.verify && isUnverified(project, work)) return { action: "verify", argv: project.verify, tree: work.tree }
+  if (work.head === null) return { action: "commit", tree: work.tree }
+  if (needsReview(facts, project, work)) return { action: "review" }
+  if (work.head !== work.pushedHead) return { action: "push", head: work.head }
+  if (!isProposed(work)) return { action: "propose", head: work.head }
+  return { action: "announce", head: work.head }
 }
+
+type Test = (facts: Facts, project: DeclaredProject, work: Work) => boolean
+
+const isUnverified = ({ verify }: DeclaredProject, { tree, verifiedTree }: Work): boolean =>
+  verify !== undefined && verifiedTree !== tree
+
+/** Nothing can be merged over an unresolved conflict, and `preparar` may well choke on its markers. */
+const isConflicted = ({ causes }: Facts): boolean => nextTurn(causes)?.kind === "conflito"
+
+const needsTakeIn: Test = (facts, project, work) =>
+  work.head !== null && !isConflicted(facts) && isBehindUpstream(facts, project, work)
+
+const needsReview: Test = ({ turns }, project, work) =>
+  project.reviewer !== undefined && work.head !== null && !isUnverified(project, work) && !isReviewed(turns)
+
+const needsAgent: Test = (facts, project, work) =>
+  nextTurn(facts.causes) !== undefined || needsReview(facts, project, work)
+
+/** The agent, `verificar` and git's hooks may all need what `preparar` installs. */
+const needsPrepare: Test = (facts, project, work) => {
+  const isPushed = work.head !== null && work.head === work.pushedHead
+  const runsTools = needsAgent(facts, project, work) || isUnverified(project, work) || !isPushed
+  return runsTools && !work.prepared && !isConflicted(facts)
+}
+
+const whyNoTurn = (facts: Facts, project: DeclaredProject): Condition | undefined =>
+  facts.paused ?? dayBudgetSpent(facts, project)
 
 const inReview: Condition = { reason: "em_revisao", message: "já foi entregue" }
 
@@ -63,8 +85,6 @@ const unknownProject = (slug: string): Condition => ({
   message: `o projeto ${slug} não está em projetos.yaml`,
   recovery: `rode \`orq iniciar --projeto ${slug}\` no clone dele`,
 })
-
-const isPushed = ({ head, pushedHead }: Work): boolean => head !== null && head === pushedHead
 
 /** Why the story is not, or is no longer, the motor's to work on. */
 export const whyWithdrawn = ({ story, wave, work, claimed, hasClaim }: Facts): Condition | undefined => {

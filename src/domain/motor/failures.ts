@@ -32,6 +32,8 @@ export class StoryFailure extends Data.TaggedError("StoryFailure")<{
   readonly signature?: string | undefined
   /** Only a person can fix it, so no turn is run until the question is answered. */
   readonly needsAnswer?: boolean | undefined
+  /** Its question was stored together with what caused it. */
+  readonly charged?: boolean | undefined
   /** The agent's own question, if that is why it stopped. */
   readonly asked?: { readonly question: string; readonly options: ReadonlyArray<VerdictOption> } | undefined
 }> {}
@@ -58,6 +60,10 @@ export const storyFailure = (kind: StoryFailureKind, message: string): StoryFail
 
 export const forPerson = (kind: StoryFailureKind, message: string): StoryFailure =>
   new StoryFailure({ kind, message, needsAnswer: true })
+
+/** An error's message is not among the fields that a spread copies. */
+export const amended = (failure: StoryFailure, change: Partial<StoryFailure>): StoryFailure =>
+  new StoryFailure({ ...failure, message: failure.message, ...change })
 
 export const unclassified = (message: string, signature: string, kind: StoryFailureKind = "sem_classe"): StoryFailure =>
   new StoryFailure({ kind, message, signature })

@@ -1,8 +1,9 @@
 import type { Condition } from "../attention/condition.ts"
 import { isAboutDependency, type QueueCondition } from "../waves/next-story.ts"
-import { isInProgress } from "../waves/story.ts"
+import { isInProgress, type Story } from "../waves/story.ts"
 import { type Decision, decide } from "./decide.ts"
 import type { Facts } from "./facts.ts"
+import { maxAttempts } from "./failures.ts"
 import { undelivered } from "./turn.ts"
 import { isDelivered } from "./work.ts"
 
@@ -10,6 +11,8 @@ export interface Probe {
   /** It met the outage, and so goes first. */
   readonly story: string | undefined
   readonly underWay: boolean
+  /** These go last, since the outage may well be theirs alone. */
+  readonly isSuspect?: (story: Story) => boolean
 }
 
 export interface Capacity {
@@ -40,6 +43,7 @@ export const queueCondition = (conditions: ReadonlyArray<QueueCondition>, ownOrd
 
 /** Interrupted work and open deliveries come before new stories, and those that have failed go to the back. */
 const rank = ({ story, work, turns, hasClaim, attempts, listed }: Facts, { probe }: Capacity): number => {
+  if (probe?.isSuspect?.(story)) return maxAttempts + (story.key === probe.story ? 1 : 2)
   if (story.key === probe?.story) return -3
   if (hasClaim || (!attempts && undelivered(turns).length > 0)) return -2
   if (attempts && !listed) return attempts.failures

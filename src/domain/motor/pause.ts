@@ -1,6 +1,8 @@
 import * as Duration from "effect/Duration"
 import type { Condition } from "../attention/condition.ts"
 import { timestamp } from "../time.ts"
+import { storyOfKey } from "../waves/refs.ts"
+import type { Story } from "../waves/story.ts"
 import type { StoredFacts } from "./facts.ts"
 import type { Outage } from "./failures.ts"
 import { nextTurn, undelivered } from "./turn.ts"
@@ -27,6 +29,8 @@ const longestPause = Duration.toMillis("30 minutes")
 /** A weekly quota is the longest that any source states. */
 const furthestReset = Duration.toMillis("7 days")
 
+const isAgents = ({ action }: Pick<Pause, "action">): boolean => action === "runAgent" || action === "review"
+
 /** Stories that meet one outage side by side make one pause, not a longer one each. */
 export const pauseAfter = (
   before: Pause | undefined,
@@ -35,18 +39,30 @@ export const pauseAfter = (
 ): Pause => {
   const { retryAt = 0, reason } = met.outage
   const reset = retryAt > now ? Math.min(retryAt, now + furthestReset) : undefined
-  if (before && before.until > now && (reset ?? 0) <= before.until) return before
+  if (before && before.until > now && (reset ?? 0) <= before.until) {
+    // The agent is no longer all that is out of reach, so nothing goes on.
+    return isAgents(before) && !isAgents(met) ? { ...before, action: met.action } : before
+  }
   const earlier = before ? before.earlier + 1 : 0
   const first = following && reason === "indisponivel" ? firstShortPause : firstPause
   return { ...met, earlier, until: reset ?? now + Math.min(first * 2 ** earlier, longestPause) }
 }
 
 /** While only the agent is out of reach, a delivery can still follow its parents: a limit may last past the morning. */
-export const goesOnDuring = ({ action }: Pause, { story, work, turns, causes }: StoredFacts): boolean =>
-  (action === "runAgent" || action === "review") &&
-  isDelivered(story, work) &&
-  nextTurn(causes) === undefined &&
-  undelivered(turns).length === 0
+export const goesOnDuring = (pause: Pause, { story, work, turns, causes }: StoredFacts): boolean =>
+  isAgents(pause) && isDelivered(story, work) && nextTurn(causes) === undefined && undelivered(turns).length === 0
+
+const probesBeforeDoubt = 3
+
+/** What seems an outage may be one story's, or one project's. After a few failed probes, the others go first. */
+export const isSuspect = (
+  { outage: { reason }, earlier, story }: Pause,
+  { key, project }: Pick<Story, "key" | "project">,
+): boolean => {
+  if (story === undefined || earlier < probesBeforeDoubt) return false
+  if (reason === "base_vermelha" || reason === "projeto_inapto") return storyOfKey(story).project === project
+  return (reason === "indisponivel" || reason === "inesperado") && key === story
+}
 
 export const pauseCondition = ({ outage, until }: Pause): Condition => ({
   reason: outage.reason,

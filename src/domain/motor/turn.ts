@@ -114,16 +114,16 @@ export const nextTurn = (causes: ReadonlyArray<Cause>): NextTurn | undefined => 
   }
 }
 
-/** Turns in a row for this cause. For a repair, the turn that made the change counts as the first. */
+/**
+ * Turns for this cause since a person last spoke. A repair's count starts again at each turn that makes a change, and
+ * includes it. Feedback's runs on through other feedback, or a red pipeline and a review bot would take turns for ever.
+ */
 export const roundsSpent = (turns: ReadonlyArray<Turn>, kind: CauseKind): number => {
-  let rounds = 0
-  for (const { cause, requested } of turns.filter(isConcluded).toReversed()) {
-    if (isRepair(kind) && (requested || !isRepair(cause))) return rounds + 1
-    if (cause !== kind && (requested || !isRepair(cause))) return rounds
-    if (cause === kind) rounds += 1
-    if (requested) return rounds
-  }
-  return rounds
+  const concluded = turns.filter(isConcluded)
+  const startsCount = ({ cause, requested }: Turn): boolean =>
+    requested || cause === "inicial" || (isRepair(kind) && !isRepair(cause))
+  const stretch = concluded.slice(Math.max(concluded.findLastIndex(startsCount), 0))
+  return stretch.filter(({ cause }, index) => cause === kind || (isRepair(kind) && index === 0)).length
 }
 
 /** Whether a person must be asked first: the rounds are spent, or a turn has already had this very evidence. */

@@ -104,8 +104,7 @@ const newWork = (story: Story, project: Project, round: number): Work => {
 /** The stored work, unless the story needs a new branch: it has none yet, or was sent back after its delivery ended. */
 export const workToResume = (story: Story, project: Project, stored: Work | undefined): Work => {
   if (stored === undefined) return newWork(story, project, 1)
-  if (hasEnded(story, stored) && !(stored.announcedHead === null && isProposed(stored)))
-    return newWork(story, project, stored.round + 1)
+  if (hasEnded(story, stored) && !lacksOnlyAnnouncement(stored)) return newWork(story, project, stored.round + 1)
   if (specRequestsFrom(story, stored).some(isFinished) && deliveryOf(story, stored) === undefined)
     return newWork(story, project, stored.round + 1)
   // Until the branch exists, a corrected template still applies.
@@ -135,3 +134,13 @@ export const isStillMotors = (story: Story, work: Work | undefined): boolean =>
 
 export const isProposed = ({ proposed, head, target, draft }: Work): boolean =>
   proposed?.head === head && proposed.target === target && proposed.draft === draft
+
+export const lacksOnlyAnnouncement = (work: Work): boolean => work.announcedHead === null && isProposed(work)
+
+/** Null if the tools changed nothing. */
+export const toolChangesOf = (
+  without: string,
+  withThem: string,
+  outsideTrees: ReadonlyArray<string> = [],
+): ToolChanges | null =>
+  without === withThem && outsideTrees.length === 0 ? null : { without, with: withThem, outsideTrees }

@@ -48,6 +48,10 @@ export const addCause = (
 export const dropOpenCauses = ({ project, ref }: StoryRef, kinds: ReadonlyArray<Cause["kind"]>): Query<void> =>
   execute`DELETE FROM ext_causa WHERE projeto = ${project} AND ref = ${ref} AND NOT tratada AND causa IN ${listOf(kinds)}`
 
+/** One that a turn has begun on stays, so that no half-done edit is delivered with no turn behind it. */
+export const dropUntouchedCauses = ({ project, ref }: StoryRef, kinds: ReadonlyArray<Cause["kind"]>): Query<void> =>
+  execute`DELETE FROM ext_causa WHERE projeto = ${project} AND ref = ${ref} AND turno IS NULL AND causa IN ${listOf(kinds)}`
+
 /** Gives the turn's id. */
 export const startTurn = (story: Story, role: Turn["role"], { kind, causes, requested }: NextTurn): Query<number> =>
   Effect.gen(function* () {
@@ -91,8 +95,8 @@ export const endTurn = (
 const markCauses = ({ project, ref }: StoryRef, turnId: number, handled: boolean): Query<void> =>
   execute`UPDATE ext_causa SET tratada = ${Number(handled)} WHERE projeto = ${project} AND ref = ${ref} AND turno = ${turnId}`
 
-export const markCollected = (turnId: number): Query<void> =>
-  execute`UPDATE ext_turno SET coletado = 1 WHERE id = ${turnId}`
+export const markCollected = (turnId: number, collected: boolean): Query<void> =>
+  execute`UPDATE ext_turno SET coletado = ${Number(collected)} WHERE id = ${turnId}`
 
 /** The turn said that it concluded, but left nothing that can be used, so its causes are open again. */
 export const rejectTurn = (story: StoryRef, turnId: number): Query<void> =>

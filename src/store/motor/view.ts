@@ -49,7 +49,9 @@ export const readMotorView = (waves: ReadonlyArray<Wave>): Query<MotorView> =>
           stepSince: working?.stepSince ?? null,
           latestAction: working?.latestAction ?? null,
           cause: latest?.cause ?? null,
-          round: latest ? (latest.requested ? 0 : roundsSpent(earlier, latest.cause)) + 1 : 0,
+          round: latest
+            ? (latest.requested || latest.cause === "inicial" ? 0 : roundsSpent(earlier, latest.cause)) + 1
+            : 0,
           nextCause: working ? null : (next?.kind ?? null),
           branch: work.branch,
           target: work.target,

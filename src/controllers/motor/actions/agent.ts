@@ -7,9 +7,10 @@ import { Secrets } from "../../../adapters/secrets.ts"
 import { formatLabels } from "../../../domain/cleanup/labels.ts"
 import { type OrqError, problem } from "../../../domain/errors.ts"
 import { briefOf, followUpOf, motorRules, reviewerBrief, turnSections } from "../../../domain/motor/brief.ts"
-import { StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
+import { amended, type StoryFailure } from "../../../domain/motor/failures.ts"
 import { budgetLeft } from "../../../domain/motor/spending.ts"
-import { describeChange, isFeedback, type NextTurn, type Turn } from "../../../domain/motor/turn.ts"
+import { describeChange, type NextTurn, type Turn, type TurnResult } from "../../../domain/motor/turn.ts"
+import { failureOf, ofTurnFor } from "../../../domain/motor/turn-failure.ts"
 import { unknownUsage } from "../../../domain/motor/usage.ts"
 import type { TurnOutcome } from "../../../domain/motor/verdict.ts"
 import type { Project } from "../../../domain/projects/projects.ts"
@@ -20,11 +21,13 @@ import { dockerLabels } from "../../../store/cleanup/central-id.ts"
 import type { StoryPaths } from "../../../store/cleanup/resources.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
+import { chargeAttempt } from "../../../store/motor/attempts.ts"
 import { addCause, endTurn, readSpentInDay, saveConversation, startTurn } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
 import { withWholeText } from "../../../store/questions/questions.ts"
 import { readTextIfExists } from "../../../system/files.ts"
 import { runTurn, type TurnRequest, type TurnRun } from "../programs.ts"
+import { releaseClaim } from "../release.ts"
 import type { Task } from "../services.ts"
 import { readVerdict, removeVerdict, verdictFile } from "../verdict-file.ts"
 import { blamingWorktree, leavingNoTrace } from "./checks.ts"
@@ -90,23 +93,6 @@ const recordedTurn = (
     return yield* blamingWorktree(context, agent.kind === "comando" ? (agent.argv[0] ?? "") : "", outcome.failure)
   })
 
-const failureOf = (outcome: TurnOutcome): StoryFailure | undefined => {
-  switch (outcome._tag) {
-    case "Blocked": {
-      const message = `o agente declarou bloqueio: ${excerpt(outcome.question, 2000)}`
-      return new StoryFailure({ kind: "bloqueada", message, needsAnswer: true, asked: outcome })
-    }
-    case "Failed":
-      return outcome.timedOut
-        ? storyFailure("tempo_esgotado", outcome.cause)
-        : unclassified(outcome.cause, outcome.signature)
-    case "Capped":
-      return storyFailure("orcamento", outcome.cause)
-    default:
-      return undefined
-  }
-}
-
 /** Gives the agent its next cause, in the conversation that it already has. */
 export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
   Effect.gen(function* () {
@@ -135,15 +121,17 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
     const resume = conversation ? { conversation, totals, prompt: hasBrief ? followUpOf(turn) : brief } : undefined
     const allowedCommands = [project.prepare, project.verify].filter((argv) => argv !== undefined)
 
-    const outcome = yield* recordedTurn(context, "agente", turn, { brief, resume, allowedCommands }, () =>
-      amendWork(story, { tree: null }),
-    )
-    const failure = failureOf(outcome)
-    // Feedback is paid for once, so trying it again is for a person to decide.
-    if (failure)
-      return yield* isFeedback(turn.kind)
-        ? new StoryFailure({ ...failure, message: failure.message, needsAnswer: true })
-        : failure
+    const failureIn = (outcome: TurnOutcome): StoryFailure | undefined => {
+      const failure = failureOf(outcome)
+      return failure && ofTurnFor(turn.kind, failure)
+    }
+    // The question shares the turn's last write, or a crash between the two would run a blocked story again.
+    const outcome = yield* recordedTurn(context, "agente", turn, { brief, resume, allowedCommands }, ({ outcome }) => {
+      const failure = failureIn(outcome)
+      return Effect.zipRight(amendWork(story, { tree: null }), failure ? chargeAttempt(story, failure) : Effect.void)
+    })
+    const failure = failureIn(outcome)
+    if (failure) return yield* amended(failure, { charged: true })
   })
 
 /** Has the project's `revisor` read the change. What it asks for is a cause for the agent. */
@@ -176,7 +164,7 @@ export const review = (context: Context): Task<void> =>
     const uncommit = Effect.ignore(local(bench.worktree, ["reset", "--quiet", work.head ?? "HEAD"]))
     const outcome = yield* leavingNoTrace(context, Effect.ensuring(reviewing, uncommit))
     const failure = outcome._tag === "Blocked" ? undefined : failureOf(outcome)
-    if (failure) return yield* new StoryFailure({ ...failure, message: `revisor: ${failure.message}` })
+    if (failure) return yield* amended(failure, { message: `revisor: ${failure.message}` })
   })
 
 /** Closes the row of a turn that outlived its motor. If it got as far as its verdict, it is not paid for again. */
@@ -186,6 +174,11 @@ export const closeAbandonedTurn = (story: Story, { tmpFolder }: StoryPaths, turn
     const verdict = yield* readVerdict(file, (yield* Secrets).redact)
     const usage = { ...unknownUsage, costUsd: verdict?.costUsd ?? null }
     const at = verdict ? timestamp(statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0) : turn.startedAt
-    const result = verdict?.state === "concluded" ? "concluido" : "interrompido"
-    yield* store(endTurn(story, turn.id, { result, title: verdict?.title, summary: verdict?.summary, usage, at }))
+    const end = (result: TurnResult): Query<void> =>
+      endTurn(story, turn.id, { result, title: verdict?.title, summary: verdict?.summary, usage, at })
+    const question = turn.role === "agente" && verdict?.state === "blocked" ? verdict.reason : undefined
+    const failure = question && failureOf({ _tag: "Blocked", question, options: verdict?.options ?? [] })
+    if (!failure) return yield* store(end(verdict?.state === "concluded" ? "concluido" : "interrompido"))
+    yield* store(Effect.all([end("bloqueado"), chargeAttempt(story, failure), releaseClaim(story, failure.message)]))
+    return yield* amended(failure, { charged: true })
   })

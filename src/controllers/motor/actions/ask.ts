@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import { droppedEvidence, storyBudgetSpent } from "../../../domain/motor/decide.ts"
 import type { StoredFacts } from "../../../domain/motor/facts.ts"
-import { forPerson, Outage, storyFailure } from "../../../domain/motor/failures.ts"
+import { amended, forPerson, Outage, storyFailure } from "../../../domain/motor/failures.ts"
 import { answerInFull } from "../../../domain/motor/questions.ts"
 import type { Parent } from "../../../domain/motor/stack.ts"
 import { type NextTurn, nextTurn, roundsSpent } from "../../../domain/motor/turn.ts"
 import { plural } from "../../../domain/text.ts"
 import { write } from "../../../store/db/database.ts"
-import { clearAttempts } from "../../../store/motor/attempts.ts"
+import { chargeAttempt, clearAttempts } from "../../../store/motor/attempts.ts"
 import { addCause, dropOpenCauses } from "../../../store/motor/turns.ts"
 import { findQuestion, withWholeText } from "../../../store/questions/questions.ts"
 import type { Task } from "../services.ts"
@@ -40,12 +40,14 @@ export const askAboutParent = ({ story }: StoredFacts, parent: Parent): Task<nev
   const { key, delivery } = parent
   const summary = `${key}, da qual ela depende, foi descartada sem merge (${delivery.id})`
   const text = `${summary}. O código dessa dependência não vai para a base por ela.`
+  const failure = forPerson(
+    "dependencia_descartada",
+    `${summary}. Diga como seguir, ou cancele-a com \`orq us cancelar ${story.key}\``,
+  )
+  const cause = addCause(story, { kind: "pedido", evidence: droppedEvidence(parent), summary, text })
   return Effect.zipRight(
-    store(addCause(story, { kind: "pedido", evidence: droppedEvidence(parent), summary, text })),
-    forPerson(
-      "dependencia_descartada",
-      `${summary}. Diga como seguir, ou cancele-a com \`orq us cancelar ${story.key}\``,
-    ),
+    store(Effect.zipRight(cause, chargeAttempt(story, failure))),
+    amended(failure, { charged: true }),
   )
 }
 

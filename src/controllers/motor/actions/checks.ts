@@ -1,17 +1,22 @@
-import { isAbsolute } from "node:path"
+import { lstatSync, rmSync } from "node:fs"
+import { isAbsolute, join } from "node:path"
 import * as Effect from "effect/Effect"
+import { changesBetween } from "../../../adapters/git/changes.ts"
 import { droppedEdits } from "../../../adapters/git/dropped-edits.ts"
-import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
+import { readFiles, restoreFiles, treeWithout } from "../../../adapters/git/trees.ts"
 import { trialWorktree } from "../../../adapters/git/trial-worktree.ts"
-import { baseHasProgram } from "../../../adapters/git/workbench.ts"
+import { baseHasProgram, baseRef } from "../../../adapters/git/workbench.ts"
 import type { Step } from "../../../domain/motor/claim.ts"
 import { storyFailure, unclassified } from "../../../domain/motor/failures.ts"
+import { undelivered } from "../../../domain/motor/turn.ts"
+import { toolChangesOf } from "../../../domain/motor/work.ts"
 import type { Argv } from "../../../domain/projects/projects.ts"
 import { failure } from "../../../domain/sources/source-failure.ts"
-import { addCause } from "../../../store/motor/turns.ts"
+import { addCause, markCollected } from "../../../store/motor/turns.ts"
+import { onFile, readBytesIfExists } from "../../../system/files.ts"
 import { type CommandRun, runCommand } from "../programs.ts"
 import type { Task } from "../services.ts"
-import { begin, byTools, type Context, learn, programOptions, store } from "./context.ts"
+import { begin, byTools, type Context, digest, knownCommits, learn, programOptions, store } from "./context.ts"
 
 /** A script of the repository that only this worktree lacks is no outage: as one, it would hold every other story. */
 export const blamingWorktree = <A>({ story, bench }: Context, program: string, running: Task<A>): Task<A> =>
@@ -35,26 +40,24 @@ const runHere = (context: Context, step: Step, argv: Argv): Task<CommandRun> =>
     blamingWorktree(context, argv[0], runCommand(options, step, argv)),
   )
 
-/** Records the files as they are. If what runs next does not end well, the next claim goes back to them. */
-export const rememberFiles = (context: Context): Task<string> =>
+const putBack = (context: Context, files: string): Task<void> =>
+  Effect.zipRight(
+    restoreFiles(context.bench.worktree, files, context.paths.tmpFolder),
+    learn(context, { restoreTo: null }),
+  )
+
+/** Records the files as they are, and goes back to them if `use` is cut short. After a crash, the next claim does. */
+const undoingIfCutShort = <A>(context: Context, use: (files: string) => Task<A>): Task<A> =>
   Effect.gen(function* () {
     const { bench, work } = context
     const files = (work.toolChanges ? null : work.tree) ?? (yield* readFiles(bench.worktree)).all
-    return yield* Effect.as(learn(context, { restoreTo: files }), files)
+    yield* learn(context, { restoreTo: files })
+    return yield* Effect.onError(use(files), () => Effect.ignore(putBack(context, files)))
   })
 
 /** Runs something that must leave the worktree as it found it. */
 export const leavingNoTrace = <A>(context: Context, running: Task<A>): Task<A> =>
-  Effect.flatMap(rememberFiles(context), (files) => {
-    const { bench, paths } = context
-    const putBack = Effect.zipRight(
-      restoreFiles(bench.worktree, files, paths.tmpFolder),
-      learn(context, { restoreTo: null }),
-    )
-    return Effect.onExit(running, (exit) => (exit._tag === "Success" ? Effect.void : Effect.ignore(putBack))).pipe(
-      Effect.zipLeft(putBack),
-    )
-  })
+  undoingIfCutShort(context, (files) => Effect.zipLeft(running, putBack(context, files)))
 
 /** What `preparar` changes stays for the agent to use, and is remembered so that it is not delivered. */
 export const prepare = (context: Context): Task<void> =>
@@ -65,29 +68,90 @@ export const prepare = (context: Context): Task<void> =>
     yield* begin(context, "preparar")
     const paths = Effect.map(droppedEdits(bench.worktree), (edits) => edits.map(({ path }) => path))
     const earlier = yield* paths
-    yield* rememberFiles(context)
-    const ran = yield* runHere(context, "preparar", project.prepare)
+    const running = runHere(context, "preparar", project.prepare)
+    const ran = yield* undoingIfCutShort(context, () => running)
 
     const { all } = yield* readFiles(bench.worktree)
     const outsideTrees = [
       ...(work.toolChanges?.outsideTrees ?? []),
       ...(yield* paths).filter((path) => !earlier.includes(path)),
     ]
-    const toolChanges = all === tree && outsideTrees.length === 0 ? null : { without: tree, with: all, outsideTrees }
+    const toolChanges = toolChangesOf(tree, all, outsideTrees)
     yield* learn(context, { prepared: ran.ok, toolChanges, restoreTo: null })
     if (ran.timedOut) return yield* storyFailure("tempo_esgotado", ran.cause)
     // It usually runs before the story has changed anything, so its failure may well be the environment's.
     if (!ran.ok) return yield* unclassified(ran.cause, ran.signature, "preparar_falhou")
   })
 
-export const verify = (context: Context): Task<void> =>
+/** When each of these files was last written, to tell which of them a program rewrites with the same content. */
+const writeTimes = (worktree: string, paths: ReadonlyArray<string>): Effect.Effect<ReadonlyArray<number | undefined>> =>
+  Effect.forEach(paths, (path) =>
+    Effect.orElseSucceed(
+      Effect.try(() => lstatSync(join(worktree, path)).mtimeMs),
+      () => undefined,
+    ),
+  )
+
+const withoutNumbers = (file: string): Effect.Effect<string | undefined> =>
+  Effect.orElseSucceed(
+    Effect.map(readBytesIfExists(file), (bytes) => bytes && digest(bytes.toString("latin1").replace(/\d+/g, "0"))),
+    () => undefined,
+  )
+
+const pathsAddedSince = ({ bench }: Context, commit: string, tree: string): Task<ReadonlyArray<string>> =>
+  Effect.map(changesBetween(bench.worktree, commit, tree), (changes) =>
+    changes.filter(({ before }) => before.length === 0).map(({ path }) => path),
+  )
+
+/**
+ * The agent runs `verificar` too, so a new file that `verificar` rewrote may be its report, or a source file that it
+ * formatted. A run without those files tells which: only a report comes back as it was, times and counts aside.
+ */
+const leaveOutReports = (context: Context, argv: Argv, tree: string, rewritten: ReadonlyArray<string>): Task<string> =>
   Effect.gen(function* () {
-    const { story, project, work } = context
+    const { bench, work, turns } = context
+    const added = yield* Effect.forEach(knownCommits(context), (commit) => pathsAddedSince(context, commit, tree))
+    const suspects = rewritten.filter((path) => added.every((paths) => paths.includes(path)))
+    if (suspects.length === 0) return tree
+    const fileAt = (path: string): string => join(bench.worktree, path)
+    const trial = Effect.gen(function* () {
+      const before = yield* Effect.forEach(suspects.map(fileAt), withoutNumbers)
+      for (const file of suspects.map(fileAt)) yield* onFile(file, () => rmSync(file))
+      yield* runCommand(yield* programOptions(context), "verificar, sem os arquivos que ele reescreve", argv)
+      const after = yield* Effect.forEach(suspects.map(fileAt), withoutNumbers)
+      return suspects.filter((_, index) => after[index] !== undefined && after[index] === before[index])
+    })
+    const reports = yield* leavingNoTrace(context, trial)
+    if (reports.length === 0) return tree
+
+    yield* Effect.log(`fora da entrega, pois verificar é que os grava: ${reports.join(", ")}`)
+    const without = yield* treeWithout(bench.worktree, tree, reports)
+    const toolChanges = toolChangesOf(without, (yield* readFiles(bench.worktree)).all, work.toolChanges?.outsideTrees)
+    const turn = undelivered(turns).at(-1)
+    yield* learn(context, { toolChanges, tree: null }, turn && markCollected(turn.id, false))
+    return without
+  })
+
+export const verify = (context: Context, argv: Argv, tree: string): Task<void> =>
+  Effect.gen(function* () {
+    const { story, bench, work } = context
     yield* begin(context, "verificar")
-    const ran = project.verify && (yield* leavingNoTrace(context, runHere(context, "verificar", project.verify)))
-    if (!ran || ran.ok) return yield* learn(context, { verifiedTree: work.tree })
-    const text = `${ran.cause.split(":")[0]}:\n${ran.evidence}`
-    yield* store(addCause(story, { kind: "verificar", evidence: `verificar ${work.tree}`, summary: ran.cause, text }))
+    const added = yield* pathsAddedSince(context, work.pushedHead ?? work.start ?? baseRef(bench), tree)
+    const before = yield* writeTimes(bench.worktree, added)
+    const [ran, after] = yield* leavingNoTrace(
+      context,
+      Effect.zip(runHere(context, "verificar", argv), writeTimes(bench.worktree, added)),
+    )
+    if (!ran.ok) {
+      const text = `${ran.cause.split(":")[0]}:\n${ran.evidence}`
+      return yield* store(
+        addCause(story, { kind: "verificar", evidence: `verificar ${tree}`, summary: ran.cause, text }),
+      )
+    }
+    const rewritten = added.filter((_, index) => after[index] !== undefined && after[index] !== before[index])
+    yield* learn(context, {
+      verifiedTree: rewritten.length > 0 ? yield* leaveOutReports(context, argv, tree, rewritten) : tree,
+    })
   })
 
 /** Why `verificar` fails on the untouched base; undefined if it passes there, or could not be tried. */

@@ -7,7 +7,7 @@ import { lacksFirstCause } from "../../../domain/motor/decide.ts"
 import type { Facts } from "../../../domain/motor/facts.ts"
 import { Outage, storyFailure } from "../../../domain/motor/failures.ts"
 import { CauseKind, nextTurn, offeredEvidence } from "../../../domain/motor/turn.ts"
-import { isDelivered, type Work } from "../../../domain/motor/work.ts"
+import { isDelivered, lacksOnlyAnnouncement, type Work } from "../../../domain/motor/work.ts"
 import { describeRefused } from "../../../domain/projects/check-item.ts"
 import { forgeToolOf } from "../../../domain/projects/projects.ts"
 import type { Ticket } from "../../../domain/sources/tracker.ts"
@@ -147,7 +147,7 @@ export const claim = (run: Run, facts: Facts): Task<void> =>
     const { project, tickets } = workspace
 
     const ticket = tickets && (yield* tickets.read(story.ref))
-    const isOnlyToAnnounce = work.proposed !== null && work.announcedHead === null && nextTurn(causes) === undefined
+    const isOnlyToAnnounce = lacksOnlyAnnouncement(work) && nextTurn(causes) === undefined
     const takesTicket = ticket !== undefined && !isDelivered(story, work) && !isOnlyToAnnounce
     const obstacle = takesTicket && tickets?.obstacle(ticket)
     if (obstacle) return yield* obstacle

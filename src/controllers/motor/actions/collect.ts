@@ -13,8 +13,9 @@ import {
 } from "../../../adapters/git/history.ts"
 import { leftoverMarker } from "../../../adapters/git/merges.ts"
 import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
-import { forPerson, type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
+import { type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
 import { isFeedback, nextTurn, type Turn, undelivered } from "../../../domain/motor/turn.ts"
+import { ofTurnFor } from "../../../domain/motor/turn-failure.ts"
 import { describeRefusals } from "../../../domain/secrets/refusal.ts"
 import { addCause, markCollected, rejectTurn } from "../../../store/motor/turns.ts"
 import type { Task } from "../services.ts"
@@ -22,11 +23,12 @@ import { anchors, byTools, type Context, knownCommits, learn, refuse, store } fr
 import { requireOwnBranch } from "./open-workspace.ts"
 import { concludeMerge, conflictCause } from "./take-in.ts"
 
-const reject = ({ story }: Context, turn: Turn | undefined, failure: StoryFailure): Task<never> =>
-  Effect.zipRight(turn ? store(rejectTurn(story, turn.id)) : Effect.void, failure)
+/** The turn said that it concluded, and left nothing that can be used. */
+const reject = ({ story }: Context, turn: Turn, failure: StoryFailure): Task<never> =>
+  Effect.zipRight(store(rejectTurn(story, turn.id)), ofTurnFor(turn.cause, failure))
 
 /** The next turn starts from the branch as it was before, and the files of the half-done rebase are set aside. */
-const abortRebase = (context: Context, turn: Turn | undefined): Task<never> =>
+const abortRebase = (context: Context, turn: Turn): Task<never> =>
   Effect.gen(function* () {
     const { bench, paths } = context
     yield* restoreFiles(bench.worktree, (yield* resolveCommit(bench.worktree)).tree, paths.tmpFolder)
@@ -63,59 +65,65 @@ const changesNothing = (context: Context, tree: string, history: OwnHistory, hea
       : history.forks.some((fork) => fork.id === before && fork.tree === tree)
   })
 
-/** Reads what the worktree would deliver, and checks what a turn has left there. */
-export const collect = (context: Context): Task<void> =>
+/** Whether a commit of the worktree would be whole and sound. If not, a turn or a person has been asked to mend it. */
+const isFitToCommit = (context: Context, turn: Turn | undefined): Task<boolean> =>
   Effect.gen(function* () {
-    const { story, bench, work, turns, causes } = context
-    const { worktree } = bench
-    const turn = undelivered(turns).findLast(({ collected }) => !collected)
-    if (isRebasing(worktree) && turn) return yield* abortRebase(context, turn)
-    yield* requireOwnBranch(context)
-
-    // While a turn is still to come, what is wrong is for that turn to fix.
-    const isFinal = turn !== undefined || nextTurn(causes) === undefined
-    const marker = isFinal ? yield* leftoverMarker(worktree) : undefined
-    if (marker && turn) {
-      // A conflict is paid for once, so trying it again is for a person to decide.
-      const failure = turn.cause === "conflito" ? forPerson : storyFailure
-      return yield* reject(context, turn, failure("recusada", `ficou um conflito por resolver em ${marker}`))
+    const { story, bench, work } = context
+    const marker = yield* leftoverMarker(bench.worktree)
+    if (marker && turn)
+      return yield* reject(context, turn, storyFailure("recusada", `ficou um conflito por resolver em ${marker}`))
+    if (marker) {
+      yield* store(addCause(story, conflictCause(pendingMerge(bench.worktree).join(), "outra branch", [marker])))
+      return false
     }
-    if (marker)
-      return yield* store(addCause(story, conflictCause(pendingMerge(worktree).join(), "outra branch", [marker])))
-    const dropped = (isFinal ? yield* droppedEdits(worktree) : []).filter(
+    const dropped = (yield* droppedEdits(bench.worktree)).filter(
       ({ path }) => !work.toolChanges?.outsideTrees.includes(path),
     )
-    if (dropped.length > 0) {
-      if (turn) yield* store(markCollected(turn.id))
-      return yield* refuse(
-        context,
-        "recusada",
-        `a entrega deixaria mudanças de fora: ${describeRefusals(dropped, " ")}`,
-      )
-    }
+    if (dropped.length === 0) return true
+    if (turn) yield* store(markCollected(turn.id, true))
+    yield* refuse(context, "recusada", `a entrega deixaria mudanças de fora: ${describeRefusals(dropped, " ")}`)
+    return false
+  })
 
+/** Feedback may need no change, and an agent that resolved a conflict may have done the story in that same turn. */
+const mustChange = ({ turns }: Context, turn: Turn): boolean =>
+  !isFeedback(turn.cause) && undelivered(turns).every(({ cause }) => cause !== "conflito")
+
+const readDelivery = (context: Context, turn: Turn | undefined): Task<void> =>
+  Effect.gen(function* () {
+    const { bench, work } = context
+    const { worktree } = bench
     const { kept: tree } = yield* readFiles(worktree, byTools(work))
     if (turn?.cause === "conflito" && pendingMerge(worktree).length > 0) yield* concludeMerge(context, tree)
     let head = yield* resolveCommit(worktree)
     const history = yield* ownHistory(worktree, knownCommits(context))
-    // An agent that was resolving its dependencies' conflict may have gone on to do the story in that turn.
-    const mustChange = turn && undelivered(turns).every(({ cause }) => cause !== "conflito") && !isFeedback(turn.cause)
-    const unchanged = mustChange && (yield* changesNothing(context, tree, history, head.tree))
+    const isEmpty = turn && mustChange(context, turn) && (yield* changesNothing(context, tree, history, head.tree))
     if (yield* needsNewCommits(context, history, head.id)) {
       yield* uncommit(worktree, knownCommits(context), anchors(work))
       head = yield* resolveCommit(worktree)
     }
-    if (unchanged) {
+    if (isEmpty)
       return yield* reject(
         context,
         turn,
         unclassified("o agente terminou sem mudar nada", "sem_mudanca", "sem_mudanca"),
       )
-    }
+
     const isCommitted = tree === head.tree && pendingMerge(worktree).length === 0
-    yield* learn(context, { tree, head: isCommitted ? head.id : null }, turn && markCollected(turn.id))
+    yield* learn(context, { tree, head: isCommitted ? head.id : null }, turn && markCollected(turn.id, true))
     if (history.hasRoot) {
       const message = `a branch não tinha história em comum com ${bench.base}; a próxima tentativa refaz os commits dela`
       return yield* storyFailure("recusada", message)
     }
+  })
+
+/** Checks what a turn has left in the worktree, and reads what it would deliver. */
+export const collect = (context: Context): Task<void> =>
+  Effect.gen(function* () {
+    const turn = undelivered(context.turns).findLast(({ collected }) => !collected)
+    if (turn && isRebasing(context.bench.worktree)) return yield* abortRebase(context, turn)
+    yield* requireOwnBranch(context)
+    // While a turn is still to come, whatever is wrong is for that turn to mend.
+    const isUnfinished = turn === undefined && nextTurn(context.causes) !== undefined
+    if (isUnfinished || (yield* isFitToCommit(context, turn))) yield* readDelivery(context, turn)
   })

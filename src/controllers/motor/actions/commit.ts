@@ -10,7 +10,7 @@ import { storyFailure } from "../../../domain/motor/failures.ts"
 import { lastLines, usefulLines } from "../../../domain/motor/output-tail.ts"
 import { commitMessage, subjectOf } from "../../../domain/motor/subject.ts"
 import { describeChange } from "../../../domain/motor/turn.ts"
-import type { Work } from "../../../domain/motor/work.ts"
+import { toolChangesOf, type Work } from "../../../domain/motor/work.ts"
 import { describeRefusals, type Refusal } from "../../../domain/secrets/refusal.ts"
 import { addCause } from "../../../store/motor/turns.ts"
 import { appendToLog } from "../programs.ts"
@@ -45,13 +45,13 @@ const blameHook = (
   })
 
 /** Commits the story's tree. What a hook rewrites in it is committed too, and any file that a hook adds is not. */
-export const commit = (context: Context): Task<void> =>
+export const commit = (context: Context, verified: string): Task<void> =>
   Effect.gen(function* () {
     const { story, bench, work, env } = context
     const { worktree } = bench
     const message = commitMessage(story, subjectFor(context))
     yield* begin(context, "commit")
-    let tree = work.tree ?? ""
+    let tree = verified
     let committed = false
     for (let pass = 1; ; pass++) {
       const refusal: HookRefusal | undefined = yield* commitTree(worktree, {
@@ -68,10 +68,8 @@ export const commit = (context: Context): Task<void> =>
       tree = after
       if (after !== before && pass < maxPasses) continue
 
-      const outsideTrees = work.toolChanges?.outsideTrees ?? []
       const kept = refusal ? after : head.tree
-      const toolChanges =
-        files.all === kept && outsideTrees.length === 0 ? null : { without: kept, with: files.all, outsideTrees }
+      const toolChanges = toolChangesOf(kept, files.all, work.toolChanges?.outsideTrees)
       return yield* refusal
         ? blameHook(context, "commit", refusal, { tree: kept, toolChanges })
         : learn(context, { tree: kept, head: head.id, toolChanges })
@@ -104,10 +102,9 @@ const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void
   })
 
 /** Nothing leaves the machine but through here, and the guard reads all of it first. */
-export const push = (context: Context): Task<void> =>
+export const push = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
     const { project, bench, work, pushEnv } = context
-    const head = work.head ?? ""
     yield* begin(context, "push")
     const refusals = yield* inspectOutgoing({
       worktree: bench.worktree,

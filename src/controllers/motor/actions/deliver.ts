@@ -108,10 +108,10 @@ const hasParentEnded = (context: Context, destination: ResolvedProject): Task<bo
   })
 
 /** Makes the story's MR, or its branch delivery, stand for the pushed head. */
-export const propose = (context: Context): Task<void> =>
+export const propose = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
     const { story, bench, work, forge: destination } = context
-    const proposed = { head: work.head ?? "", target: work.target, draft: work.draft }
+    const proposed = { head, target: work.target, draft: work.draft }
     const remember = amendWork(story, { proposed })
     yield* begin(context, "entregar")
     if (destination === undefined || (isCarried(story, work) && work.target !== null)) {
@@ -123,11 +123,13 @@ export const propose = (context: Context): Task<void> =>
 
     if (work.proposed === null && (yield* hasParentEnded(context, destination))) return
     const found = yield* askForge(context, destination, (forge) => forge.findByBranch(destination, bench.branch))
+    const wasSentBack = work.announcedHead === null && undelivered(context.turns).some(({ requested }) => requested)
     // An MR that has ended stays the story's, unless it is from before this work or never reached the base.
     const isOurs =
       found &&
       (!isFinished(found.observed) ||
-        (!isCarried(story, work) && (work.proposed !== null || found.observed.head === proposed.head)))
+        (!isCarried(story, work) &&
+          ((work.proposed !== null && !wasSentBack) || found.observed.head === proposed.head)))
     const { ref, observed } = !isOurs
       ? yield* create(context, destination, proposed)
       : isFinished(found.observed)
@@ -175,12 +177,11 @@ const reply = (context: Context, destination: ResolvedProject, url: string): Tas
   })
 
 /** Tells the reviewers and the tracker, and takes the story to its wave's limit. Gives where the delivery is. */
-export const announce = (context: Context): Task<string> =>
+export const announce = (context: Context, head: string): Task<string> =>
   Effect.gen(function* () {
     const { story, wave, bench, work, paths, tickets, forge } = context
     const url = deliveryOf(story, work)?.url
     const where = url ?? `branch ${bench.branch}`
-    const head = work.head ?? ""
     const isFirst = work.announcedHead === null
     yield* begin(context, "avisar")
     // What `preparar` left would look like unsaved work to the cleanup.

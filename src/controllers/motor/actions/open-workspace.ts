@@ -15,6 +15,7 @@ import {
 import { markOf } from "../../../domain/motor/decide.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
 import { followedParents } from "../../../domain/motor/stack.ts"
+import { toolChangesOf } from "../../../domain/motor/work.ts"
 import { shellWord } from "../../../domain/text.ts"
 import { recordResources } from "../../../store/cleanup/resources.ts"
 import type { Task } from "../services.ts"
@@ -38,20 +39,39 @@ const recordCheckout = (context: Context): Task<unknown> => {
   return Effect.zipRight(begin(context, "recursos"), recordResources(context.story, { checkout }))
 }
 
+/** A branch of this name that the story did not make holds someone else's commits, which must not enter its MR. */
+const refuseLeftover = ({ bench }: Context, tips: ReadonlyMap<string, string>, start: string): Task<void> =>
+  Effect.gen(function* () {
+    const { repo, remote, branch } = bench
+    const leftover = (where: string, remedy: string): Task<void> =>
+      storyFailure(
+        "recusada",
+        `${where} já tem uma branch ${branch}, que não é desta US; se for uma sobra, \`git -C ${shellWord(repo)} ${remedy}\` a tira do caminho`,
+      )
+    if (tips.has(branch)) return yield* leftover(remote, `push ${remote} --delete ${shellWord(branch)}`)
+    const own = yield* local(repo, [
+      "rev-list",
+      "--max-count=1",
+      "--ignore-missing",
+      `refs/heads/${branch}`,
+      `^${start}`,
+      `^${baseRef(bench)}`,
+      "--",
+    ])
+    if (own !== "")
+      return yield* leftover("o clone", `branch --move ${shellWord(branch)} ${shellWord(`${branch}-antiga`)}`)
+  })
+
 const create = (context: Context): Task<void> =>
   Effect.gen(function* () {
     const { project, bench, work, parents, turns } = context
-    const { worktree, branch, remote } = bench
+    const { worktree, branch } = bench
     yield* begin(context, "buscar")
     const tips = yield* fetchBranches(bench, [branch, ...parentBranches(context)])
-    if (tips.has(branch) && work.start === null && work.base !== null && turns.length === 0) {
-      const remove = `git -C ${shellWord(bench.repo)} push ${remote} --delete ${shellWord(branch)}`
-      const message = `${remote} já tem uma branch ${branch}, que não é desta US; se for uma sobra, apague-a com \`${remove}\``
-      return yield* storyFailure("recusada", message)
-    }
     const [firstParent] = yield* openParentTips(context, tips)
     const from = work.start === null ? firstParent?.tip : tips.get(branch)
     const start = from ?? tips.get(bench.base) ?? baseRef(bench)
+    if (work.start === null && work.base !== null && turns.length === 0) yield* refuseLeftover(context, tips, start)
 
     yield* recordCheckout(context)
     yield* begin(context, "worktree")
@@ -63,7 +83,7 @@ const create = (context: Context): Task<void> =>
     yield* learn(context, {
       opened: true,
       start: work.start ?? (head.id === start ? start : yield* forkPoint(context)),
-      toolChanges: all === head.tree ? null : { without: head.tree, with: all, outsideTrees: [] },
+      toolChanges: toolChangesOf(head.tree, all),
       restoreTo: null,
       tree: head.tree,
       head: head.id,
@@ -77,7 +97,7 @@ const forkPoint = ({ bench }: Context): Task<string> => local(bench.worktree, ["
  * Brings work that was neither verified nor pushed up to the base, if that takes no effort: the base may have been
  * what was wrong. Gives the base's tip if it did.
  */
-const catchUp = (context: Context): Task<string | undefined> =>
+const followBase = (context: Context): Task<string | undefined> =>
   Effect.gen(function* () {
     const { project, bench, work, parents, env } = context
     const isStacked = followedParents(parents, work).length > 0
@@ -105,7 +125,7 @@ const reopen = (context: Context): Task<void> =>
       ...work.toolChanges,
       without: work.toolChanges.without ?? (yield* resolveCommit(bench.worktree, start)).tree,
     }
-    const caughtUp = onBranch ? yield* catchUp(context) : undefined
+    const caughtUp = onBranch ? yield* followBase(context) : undefined
     yield* learn(context, { opened: true, start: caughtUp ?? start, toolChanges, restoreTo: null, tree: null })
   })
 

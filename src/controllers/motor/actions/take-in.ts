@@ -201,7 +201,8 @@ export const takeIn = (context: Context): Task<void> =>
     yield* learn(context, {
       ...placeInStack(targets, work),
       parents: Object.fromEntries(open.map(({ key, tip }) => [key, tip])),
-      pushedHead: remoteTip ?? work.pushedHead,
+      // A branch that was deleted before it had a delivery has to be pushed again.
+      pushedHead: remoteTip ?? (work.proposed && work.pushedHead),
       head: head.id,
       tree: head.tree,
       syncedWith: markOf(context, project, work),
