@@ -63,6 +63,7 @@ const Inspected = Schema.Struct({
   RootFS: maybe(Schema.Struct({ Layers: maybe(Schema.Array(Schema.String)) })),
   Mounts: maybe(Schema.Array(Schema.Struct({ Type: maybe(Schema.String), Source: maybe(Schema.String) }))),
   RepoTags: maybe(Schema.Array(Schema.String)),
+  Metadata: maybe(Schema.Struct({ LastTagTime: maybe(Schema.String) })),
 })
 
 const inspect = (kind: DockerKind, id: string): Asking<typeof Inspected.Type | undefined> =>
@@ -113,6 +114,8 @@ export const readDockerObject = (kind: DockerKind, id: string): Asking<DockerObj
       inherited: image?.Config?.Labels ?? {},
       users: usedBy.length === 0 ? [] : yield* idsOf("docker_container", usedBy),
       tags: found.RepoTags ?? [],
+      // The engine writes "never" as the year 1.
+      wasTagged: Boolean(found.RepoTags?.length) || Date.parse(found.Metadata?.LastTagTime ?? "") > 0,
       createdAt: Date.parse(found.Created ?? found.CreatedAt ?? ""),
       layers: found.RootFS?.Layers ?? [],
       history: kind === "docker_imagem" ? yield* historyOf(id) : [],

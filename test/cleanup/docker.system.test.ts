@@ -104,6 +104,15 @@ describe.skipIf(withoutDocker)(`a real Docker engine${withoutDocker ? ` (needs $
     expect([(await clean(orq)).report.completa, await engine.inventory()]).toEqual([true, before])
   })
 
+  test("an image built from one of the story's that has lost its tag stays, and a build's own steps go", async () => {
+    const { orq } = await merged()
+    await engine.build("app", "FROM plain\nENV a=1", ours)
+    await engine.build("theirs", "FROM app\nENV b=1")
+    await engine.build("app", "FROM plain\nLABEL orq.us=loja/1\nENV a=2")
+    expect((await clean(orq)).report.completa).toBe(true)
+    expect((await engine.inventory()).images.filter((name) => name !== "<none>")).toEqual(["theirs"])
+  })
+
   test.skipIf(withoutCompose)("of a real Compose project, the shared volume with a fixed name stays", async () => {
     const { orq } = await merged()
     const service = { image: "plain", init: false, volumes: ["db:/db", "cache:/cache"] }

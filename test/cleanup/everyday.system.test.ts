@@ -4,7 +4,7 @@ import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { writeFiles } from "../support/git.ts"
 import { type Orq, orqScript } from "../support/orq.ts"
-import { allButTmp, clean, contentsOf, type Item, story, url } from "./world.ts"
+import { allButTmp, clean, contentsOf, type Item, story, url, withScript } from "./world.ts"
 
 const large = new Uint8Array(10 * 2 ** 20 + 1)
 const isRoot = process.getuid?.() === 0
@@ -144,4 +144,42 @@ describe("restaurar", () => {
     await orq.json("restaurar 1")
     expect(contentsOf(worktree.path)[".env"]).toBe("mine")
   })
+})
+
+test("what builds and installs leave does not keep a worktree, and a note beside a build is held", async () => {
+  const { orq, repo, worktree, left } = await story({ base: { ".gitignore": "target/\nvendor/\n.venv/\n" } })
+  worktree.write({
+    "target/CACHEDIR.TAG": "Signature: 8a477f597d28d172789f06886806bc55\n",
+    "target/debug/app": "built",
+    "target/notes.md": "mine",
+    "vendor/library.phar": large,
+  })
+  worktree.git("clone", "--quiet", repo.origin.path, ".venv/src/package")
+  await clean(orq)
+  expect(left()).toEqual([])
+  await orq.json("restaurar 1")
+  const paths = ["target/debug", "target/notes.md", "vendor/library.phar"]
+  expect(paths.map((path) => existsSync(join(worktree.path, path)))).toEqual([false, true, true])
+})
+
+test("submodules that were deinitialised or removed, with nothing to push, do not keep a worktree", async () => {
+  const { orq, repo, worktree, forge, declare, left } = await story()
+  for (const name of ["idle", "gone"])
+    worktree.git("-c", "protocol.file.allow=always", "submodule", "--quiet", "add", repo.origin.path, name)
+  worktree.commit({})
+  worktree.git("rm", "--quiet", "gone")
+  const { head } = forge.put(url, { head: worktree.commit({}) })
+  worktree.git("submodule", "--quiet", "deinit", "idle")
+  declare({ aprovados: { [url]: head } })
+  const { items } = await clean(orq)
+  expect(left(), JSON.stringify(items)).toEqual([])
+})
+
+test.each([
+  ["the repository already had", { base: { Dockerfile: "FROM a", "compose.yaml": "" } }, []],
+  ["the story committed", { change: { "compose.yaml": "" } }, ["pasta_trabalho"]],
+])("with Docker stopped, a Docker file that %s", async (_, files, stays) => {
+  const { orq, left } = await story(files)
+  await clean(withScript(orq, "docker", "echo 'Cannot connect to the Docker daemon' >&2; exit 1"))
+  expect(left()).toEqual(stays)
 })

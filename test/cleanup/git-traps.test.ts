@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest"
 import { Git } from "../../src/adapters/git/git.ts"
 import { proveContent } from "../../src/adapters/git/proof.ts"
 import { Environment } from "../../src/system/settings.ts"
-import { type Checkout, type Files, initRepo, makeRepo, type Repo } from "../support/git.ts"
+import { type Checkout, type Files, gitIn, initRepo, makeRepo, type Repo } from "../support/git.ts"
 import { isolatedEnv, scratchDir } from "../support/orq.ts"
 import { allButTmp, clean, contentsOf, story, url, type World, withScript } from "./world.ts"
 
@@ -17,6 +17,13 @@ describe("a worktree that git would remove with work in it", () => {
     "a repository in an ignored directory": [({ worktree }) => nested(join(worktree.path, "notes/lib")), "notes/lib"],
     "a repository in a regenerable directory": [
       ({ worktree }) => nested(join(worktree.path, "node_modules/a")),
+      "node_modules/a",
+    ],
+    "an edit in a package that was installed from git": [
+      ({ repo, worktree }) => [
+        worktree.git("clone", "--quiet", repo.origin.path, "node_modules/a"),
+        worktree.write({ "node_modules/a/app.txt": "patched" }),
+      ],
       "node_modules/a",
     ],
     "a repository in a tracked directory": [({ worktree }) => initRepo(join(worktree.path, "src")), "submódulo: src"],
@@ -63,12 +70,13 @@ describe("a worktree that git would remove with work in it", () => {
     ],
     "a lock": [({ repo, worktree }) => repo.git("worktree", "lock", worktree.path), "travado"],
     "no .git file": [({ worktree }) => rmSync(join(worktree.path, ".git")), ".git"],
-    "a submodule that was deinitialised": [
+    "a deinitialised submodule with a commit of its own": [
       ({ worktree, repo, forge, declare }) => {
         worktree.git("-c", "protocol.file.allow=always", "submodule", "add", repo.origin.path, "lib")
         const { head } = forge.put(url, { head: worktree.commit({}) })
         declare({ aprovados: { [url]: head } })
-        worktree.git("submodule", "deinit", "lib")
+        gitIn(join(worktree.path, "lib")).commit({ "unpushed.txt": "mine" })
+        worktree.git("submodule", "deinit", "--force", "lib")
       },
       "submódulo",
     ],

@@ -20,6 +20,7 @@ import { defaultTmpRoot } from "../../src/system/roots.ts"
 const url = "https://github.com/loja/app/pull/1"
 const stacked = "https://github.com/loja/app/pull/2"
 const MiB = 2 ** 20
+const cacheTag = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
 const delivery = (changes: Partial<StoryDelivery> = {}): StoryDelivery => ({
   ...({ kind: "MR", id: url, state: "mesclada", origin: "loja/app", past: false } as const),
@@ -29,7 +30,7 @@ const delivery = (changes: Partial<StoryDelivery> = {}): StoryDelivery => ({
 
 const object = (kind: DockerObject["kind"], id: string, changes: Partial<DockerObject> = {}): DockerObject => ({
   ...{ kind, id, name: undefined, labels: { "orq.us": "loja/1" }, inherited: {}, createdAt: 2000 },
-  ...{ users: [], tags: [], layers: [], history: [] },
+  ...{ users: [], tags: [], wasTagged: Boolean(changes.tags?.length), layers: [], history: [] },
   ...changes,
 })
 
@@ -239,8 +240,12 @@ test.each([
   ["node_modules", {}, "-node_modules", false],
   ["deploy/build", {}, "", false],
   ["deploy/build", {}, "build", true],
-  ["target", { "CACHEDIR.TAG": "Signature: 8a477f597d28d172789f06886806bc55\n" }, "", true],
-  ["target", { "CACHEDIR.TAG": "my notes" }, "", false],
+  ["cache", { "CACHEDIR.TAG": cacheTag }, "", true],
+  ["cache", { "CACHEDIR.TAG": "my notes" }, "", false],
+  ["target", { "CACHEDIR.TAG": cacheTag }, "", false],
+  ["target/debug", { "../CACHEDIR.TAG": cacheTag }, "", true],
+  ["target/debug", { "../CACHEDIR.TAG": cacheTag }, "-target", false],
+  ["target/debug", {}, "", false],
   ["venv", { "pyvenv.cfg": "" }, "", true],
   ["venv", {}, "", false],
   ["clone/.git/refs/heads/node_modules", {}, "", false],

@@ -11,8 +11,6 @@ export interface TreeEntry {
   readonly object: string
 }
 
-export const submoduleMode = "160000"
-
 /** HEAD's files, directories and submodules, by path. */
 export const headEntries = (worktree: string): Asking<ReadonlyMap<string, TreeEntry>> =>
   Effect.map(

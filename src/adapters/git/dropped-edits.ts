@@ -6,6 +6,7 @@ import type { RefusedPath } from "../../domain/secrets/refusal.ts"
 import { type Call, local, run } from "./bench-calls.ts"
 import { type Entry, modes } from "./changes.ts"
 import { gitDirOf } from "./workbench.ts"
+import { asQuotedLine } from "./worktree-state.ts"
 
 /** `tag` is that of `git ls-files -v`: `S` for skip-worktree, and lower case for assume-unchanged. */
 interface Indexed extends Entry {
@@ -45,7 +46,7 @@ const inSubmodule = (worktree: string, submodule: Entry): Call<ReadonlyArray<Ref
 const hiddenEdits = (worktree: string, hidden: ReadonlyArray<Indexed>): Call<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
     const files = hidden.filter((entry) => statsOf(worktree, entry)?.isFile())
-    const stdin = files.map(({ path }) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
+    const stdin = files.map(({ path }) => asQuotedLine(path)).join("")
     const ids =
       files.length === 0 ? [] : (yield* local(worktree, ["hash-object", "--stdin-paths"], { stdin })).split("\n")
     const deleted = hidden.filter((entry) => entry.tag === "h" && statsOf(worktree, entry) === undefined)

@@ -62,6 +62,9 @@ export const pendingMerge = (worktree: string): ReadonlyArray<string> => {
   return existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : []
 }
 
+/** What the reflog says of `uncommit`. */
+export const uncommitReason = "orq: commits desfeitos"
+
 /**
  * Takes back the commits beyond `known`, and leaves the files and the index as they are. The next commit then grows
  * from `anchors`, and from whatever else of `known` the branch had taken in.
@@ -74,7 +77,7 @@ export const uncommit = (worktree: string, known: ReadonlyArray<string>, anchors
     const [first = "HEAD", ...others] = candidates.filter((id) => independent.includes(id))
     const mergeHead = gitFile(worktree, "MERGE_HEAD")
     // `git reset` refuses to run during a merge.
-    yield* local(worktree, ["update-ref", "-m", "orq: commits desfeitos", "HEAD", first])
+    yield* local(worktree, ["update-ref", "-m", uncommitReason, "HEAD", first])
     if (others.length === 0) rmSync(mergeHead, { force: true })
     else writeFileSync(mergeHead, `${others.join("\n")}\n`)
   })

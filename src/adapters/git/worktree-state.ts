@@ -40,6 +40,9 @@ export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree
 /** A name that is not UTF-8 no longer finds its file, which would pass for deleted. */
 const isGarbled = (path: string): boolean => path.includes("\ufffd")
 
+/** For `--stdin-paths`, which has no `-z`. */
+export const asQuotedLine = (path: string): string => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`
+
 /** The blob that each file would be: as `git add` would store it or, if `raw`, byte for byte. */
 export const blobsOf = (
   worktree: string,
@@ -48,7 +51,7 @@ export const blobsOf = (
 ): Asking<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
-    const stdin = paths.map((path) => `"${path.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n")}"\n`).join("")
+    const stdin = paths.map(asQuotedLine).join("")
     const args = ["hash-object", ...(raw ? ["--no-filters"] : []), "--stdin-paths"]
     return (yield* (yield* Git).output(worktree, args, { stdin, timeout: "30 minutes" })).split("\n")
   })

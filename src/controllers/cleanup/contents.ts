@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs"
-import { basename, join, resolve } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
-import { committedAmong, headEntries, submoduleMode } from "../../adapters/git/committed-files.ts"
-import { hasUnpushedCommits } from "../../adapters/git/reachability.ts"
+import { modes } from "../../adapters/git/changes.ts"
+import { committedAmong, headEntries } from "../../adapters/git/committed-files.ts"
+import { changedSinceAdded, hasOwnWork, hasUnpushedCommits } from "../../adapters/git/reachability.ts"
 import { gitDirOf, worktreeStatus } from "../../adapters/git/worktree-state.ts"
-import { hasToolName, isToolOutput } from "../../domain/cleanup/disposable.ts"
+import { hasToolName, isInstalled, isToolOutput } from "../../domain/cleanup/disposable.ts"
 import { isDockerFile } from "../../domain/cleanup/docker.ts"
 import {
   type FolderContents,
@@ -28,9 +29,9 @@ const isDisposable = (root: string, node: TreeNode, folders: ToolFolders): boole
     folders,
   )
 
-const dockerFileAmong = (root: string, nodes: ReadonlyArray<TreeNode>): string | undefined => {
-  const found = nodes.find(({ path }) => isDockerFile(path))
-  return found && join(root, found.path)
+const dockerFileAmong = (root: string, paths: ReadonlyArray<string>): string | undefined => {
+  const found = paths.find(isDockerFile)
+  return found && join(root, found)
 }
 
 /** Where a checkout's `.git` file leads; undefined if `.git` is the repository itself. */
@@ -53,27 +54,43 @@ export const readFolder = (folder: string, toolFolders: ToolFolders): Cleaning<F
       folder,
       (node) => worktrees.includes(join(folder, node.path)) || isDisposable(folder, node, toolFolders),
     )
-    return { worktrees, obstacle, held: nodes.map(asHeld), dockerFile: dockerFileAmong(folder, nodes) }
+    const own = nodes.map(({ path }) => path).filter((path) => !checkouts.some((each) => isInside(path, each)))
+    return { worktrees, obstacle, held: nodes.map(asHeld), dockerFile: dockerFileAmong(folder, own) }
   })
 
-/** The first repository in the worktree that is anything but a checked-out submodule with nothing to push. */
-const nestedIn = (worktree: string, modules: string, checkouts: ReadonlyArray<string>): Cleaning<string | undefined> =>
+/** The git directories of a worktree's submodules, those that `deinit` or `git rm` left behind included. */
+const submoduleStores = (modules: string): Cleaning<ReadonlyArray<string>> =>
   Effect.gen(function* () {
-    for (const path of checkouts) {
-      const isSubmodule = isInside(linkedGitDir(join(worktree, path)) ?? "", modules)
-      if (!isSubmodule || (yield* hasUnpushedCommits(join(worktree, path)))) return path
-    }
-    if (!existsSync(modules)) return undefined
-    const inUse = checkouts.map((path) => linkedGitDir(join(worktree, path)))
-    // `deinit` empties a submodule's folder and leaves its repository.
-    const stores = yield* listTree(modules, ({ path }) => basename(resolve(modules, path, "..")) === "objects")
-    return stores
+    if (!existsSync(modules)) return []
+    const nodes = yield* listTree(modules, ({ path }) => basename(dirname(path)) === "objects")
+    return nodes
       .map(({ path }) => path)
-      .find(
-        (path) =>
-          ["HEAD", "objects"].every((name) => existsSync(join(modules, path, name))) &&
-          !inUse.includes(join(modules, path)),
-      )
+      .filter((path) => ["HEAD", "objects"].every((name) => existsSync(join(modules, path, name))))
+  })
+
+/** The first repository in the worktree that is neither a submodule with nothing to push, nor an untouched download. */
+const nestedIn = (
+  worktree: string,
+  modules: string,
+  checkouts: ReadonlyArray<string>,
+  toolFolders: ToolFolders,
+): Cleaning<string | undefined> =>
+  Effect.gen(function* () {
+    const needsPerson = (path: string): Cleaning<boolean> => {
+      const checkout = join(worktree, path)
+      const gitDir = linkedGitDir(checkout)
+      if (gitDir !== undefined) return isInside(gitDir, modules) ? hasUnpushedCommits(checkout) : Effect.succeed(true)
+      return isInstalled(dirname(path), toolFolders)
+        ? Effect.orElseSucceed(hasOwnWork(checkout), () => true)
+        : Effect.succeed(true)
+    }
+    for (const path of checkouts) if (yield* needsPerson(path)) return path
+    const inUse = checkouts.map((path) => linkedGitDir(join(worktree, path)))
+    for (const name of yield* submoduleStores(modules)) {
+      const store = join(modules, name)
+      if (!inUse.includes(store) && (yield* hasUnpushedCommits(store))) return name
+    }
+    return undefined
   })
 
 export const readWorktree = (worktree: string, toolFolders: ToolFolders): Cleaning<WorktreeContents> =>
@@ -108,13 +125,13 @@ export const readWorktree = (worktree: string, toolFolders: ToolFolders): Cleani
       ),
     )
     const isEmptySubmodule = (path: string): boolean =>
-      head.get(path)?.mode === submoduleMode && !checkouts.includes(path)
+      head.get(path)?.mode === modes.submodule && !checkouts.includes(path)
     return {
       obstacle,
       held: held.map(asHeld),
-      dockerFile: dockerFileAmong(worktree, nodes),
+      dockerFile: dockerFileAmong(worktree, [...changed, ...ignored, ...(yield* changedSinceAdded(worktree))]),
       unfinished,
-      nested: yield* nestedIn(worktree, modules, checkouts),
+      nested: yield* nestedIn(worktree, modules, checkouts, toolFolders),
       changed: changed.filter((path) => !installed.has(path)),
       unseen: held
         .filter(({ path, stats }) => !stats.isDirectory() && pathPrefixes(path).some(isEmptySubmodule))

@@ -127,7 +127,7 @@ const dockerSignAmong = (story: StoryRef, trees: ReadonlyArray<Seen<TreeContents
     const remembered = yield* read(dockerSignOf(storyKey(story)))
     if (remembered) return remembered
     const file = Arr.getRights(trees).find(({ dockerFile }) => dockerFile)?.dockerFile
-    if (file) return `a US tem ${file}`
+    if (file) return `a US escreveu ${file}`
     const log = yield* readTextIfExists(storyLogFile((yield* Database).stateDir, story))
     return runsDocker(log ?? "") ? "o log da US mostra comandos do Docker" : undefined
   })

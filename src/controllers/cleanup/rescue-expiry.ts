@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { hasUnpushedCommits, leadToUnmergedWork } from "../../adapters/git/reachability.ts"
+import { hasOwnWork, leadToUnmergedWork } from "../../adapters/git/reachability.ts"
 import {
   announcementOf,
   expiryOf,
@@ -38,14 +38,14 @@ const holdsUnmergedWork = (rescue: Rescue, story: Story | undefined): Cleaning<b
     if ("path" in content) {
       const folder = rescueFolder((yield* Database).stateDir, rescue)
       const checkouts = existsSync(folder) ? (yield* surveyTree(folder)).checkouts : []
-      return yield* Effect.exists(checkouts, (path) => hasUnpushedCommits(join(folder, path)))
+      return yield* Effect.exists(checkouts, (path) => hasOwnWork(join(folder, path)))
     }
     if (content.kind === "worktree" && content.changed.length > 0) return true
-    const { checkout, tip, merged, objects = [] } = content
+    const { checkout, tip, merged, objects = [], takenBack = [] } = content
     const isMergedHead = story && deliveriesOf(story).some(({ state, head }) => state === "mesclada" && head === tip)
-    return yield* merged || isMergedHead
-      ? leadToUnmergedWork(checkout.repo, checkout.branch, objects, tip)
-      : leadToUnmergedWork(checkout.repo, checkout.branch, [tip, ...objects], undefined)
+    const candidates =
+      merged || isMergedHead ? { commits: objects, merged: tip } : { commits: [tip, ...objects], merged: undefined }
+    return yield* leadToUnmergedWork(checkout.repo, checkout.branch, { ...candidates, takenBack })
   }).pipe(Effect.orElseSucceed(() => true))
 
 const expire = (key: string): Cleaning<Outcome> =>

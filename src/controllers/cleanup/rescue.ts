@@ -45,19 +45,24 @@ const unlessEmpty = (objects: ReadonlyArray<string>): ReadonlyArray<string> | un
 const ofWorktree = ({ checkout, path, tip, merged, changed, unseen, held }: WorktreeRemoval): Cleaning<Original> =>
   Effect.gen(function* () {
     const index = changed.length === 0 ? null : yield* (yield* Git).output(path, ["write-tree"])
-    const objects = unlessEmpty([...(yield* onlyInReflog(path, "HEAD")), ...(yield* privateRefTargets(path))])
+    const { commits, takenBack } = yield* onlyInReflog(path, "HEAD")
+    const objects = unlessEmpty([...commits, ...(yield* privateRefTargets(path))])
+    const history = { tip, merged, objects, takenBack: unlessEmpty(takenBack) }
     const gitDir = yield* gitDirOf(path)
     return {
-      content: { kind: "worktree", checkout, tip, merged, objects, index, changed: [...changed, ...unseen] },
+      content: { kind: "worktree", checkout, ...history, index, changed: [...changed, ...unseen] },
       files: { root: path, nodes: yield* nodesAt(path, held) },
       gitFiles: { root: gitDir, nodes: yield* listTree(gitDir, isTransient) },
     }
   })
 
 const ofLocalBranch = (removal: BranchRemoval): Cleaning<Original> =>
-  Effect.map(onlyInReflog(removal.checkout.repo, `refs/heads/${removal.checkout.branch}`), (objects) => ({
-    content: { ...removal, objects: unlessEmpty(objects) },
-  }))
+  Effect.map(
+    onlyInReflog(removal.checkout.repo, `refs/heads/${removal.checkout.branch}`),
+    ({ commits, takenBack }) => ({
+      content: { ...removal, objects: unlessEmpty(commits), takenBack: unlessEmpty(takenBack) },
+    }),
+  )
 
 /** Undefined for what cannot be brought back, or has nothing to bring. */
 const originalOf = (removal: Removal): Cleaning<Original | undefined> =>

@@ -5,11 +5,18 @@ export const maxRescueBytes = 1024 * 1024 * 1024
 
 const toolFolderNames = [
   ...["node_modules", "node-compile-cache", ".next", ".nuxt", ".svelte-kit", ".angular", ".turbo"],
-  ...[".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".gradle"],
+  ...[".pnpm-store", ".parcel-cache", ".vite", ".astro", ".docusaurus", ".nyc_output"],
+  ...[".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox"],
+  ...[".gradle", ".dart_tool", ".zig-cache", ".stack-work", "dist-newstyle", ".elixir_ls"],
 ]
 
 /** People also put files of their own in these, so they are held, and may be large. */
-const buildFolderNames = ["dist", "build", "coverage", "target", "venv"]
+const buildFolderNames = [
+  ...["dist", "build", "_build", ".build", ".output", "target", "bin", "obj", "coverage"],
+  ...["venv", "vendor", "deps", "Pods", ".yarn", ".nx", ".terraform"],
+]
+
+const isBuildName = (name = ""): boolean => buildFolderNames.includes(name)
 
 export const toolFoldersFrom = (setting = ""): ToolFolders => {
   const words = setting.split(",").map((word) => word.trim().replace(/\/$/, ""))
@@ -22,9 +29,13 @@ export const toolFoldersFrom = (setting = ""): ToolFolders => {
 export const hasToolName = (name: string, { added, excluded }: ToolFolders): boolean =>
   [...toolFolderNames, ...added].includes(name) && !excluded.includes(name)
 
+/** Whether a build or a package manager may have put this path there. */
+export const isInstalled = (path: string, folders: ToolFolders): boolean =>
+  path.split("/").some((name) => isBuildName(name) || hasToolName(name, folders))
+
 export interface Entry extends HeldFile {
   readonly isDirectory: boolean
-  /** The start of a file directly inside it; undefined if there is none. */
+  /** The start of a file, by its path from the entry; undefined if there is none. */
   readonly peek: (name: string) => string | undefined
 }
 
@@ -36,10 +47,15 @@ export const isToolOutput = ({ path, bytes, isDirectory, peek }: Entry, folders:
   const name = names.at(-1) ?? ""
   // In a repository's own files, `node_modules` would be part of a branch's name.
   if (path === "." || names.some((each) => each.endsWith(".git")) || folders.excluded.includes(name)) return false
-  if (!isDirectory) return folders.added.includes(name) && bytes > maxEntryBytes
+  const isTagged = (folder: string): boolean => peek(`${folder}CACHEDIR.TAG`)?.startsWith(cacheSignature) === true
+  // Cargo tags `target` and builds in its subfolders, so a small file at the top may be a person's.
+  const parent = names.at(-2) ?? ""
+  const isInTaggedBuild = isBuildName(parent) && !folders.excluded.includes(parent) && isTagged("../")
+  if (!isDirectory) return (isInTaggedBuild || folders.added.includes(name)) && bytes > maxEntryBytes
   return (
+    isInTaggedBuild ||
     hasToolName(name, folders) ||
-    peek("CACHEDIR.TAG")?.startsWith(cacheSignature) === true ||
+    (!isBuildName(name) && isTagged("")) ||
     (name === "venv" && peek("pyvenv.cfg") !== undefined)
   )
 }
@@ -63,8 +79,7 @@ export const largeIgnored = (held: ReadonlyArray<HeldFile>, ignored: ReadonlyArr
   const entries = new Set(ignored)
   return entriesOver(maxEntryBytes, held, (path) => {
     const entry = pathPrefixes(path).find((prefix) => entries.has(prefix))
-    const isBuilt = entry?.split("/").some((name) => buildFolderNames.includes(name))
-    return isBuilt ? undefined : entry
+    return entry?.split("/").some(isBuildName) ? undefined : entry
   })
 }
 

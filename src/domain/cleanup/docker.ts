@@ -86,18 +86,18 @@ const isBuiltOn = (image: DockerObject, base: DockerObject): boolean =>
   startsWith(image.history, base.history) &&
   startsWith(image.layers, base.layers)
 
-/** Anyone's image carries the labels of the one that it was built from. Untagged ones are a build's own steps. */
+/** Anyone's image carries the labels of the one that it was built from. */
 const inheritedFrom = (
   image: DockerObject,
   { label }: Ownership,
   all: ReadonlyArray<DockerObject>,
-): string | undefined =>
+): DockerObject | undefined =>
   all.find(
     (base) =>
-      base.tags.length > 0 &&
+      base.wasTagged &&
       isBuiltOn(image, base) &&
       !image.history.slice(base.history.length).some((step) => step.includes("LABEL") && step.includes(`${label[0]}=`)),
-  )?.tags[0]
+  )
 
 /** Compose puts its project in a name unless the file fixes one, which then every project that reads the file uses. */
 const hasFixedName = ({ id, name = id, labels }: DockerObject): boolean => {
@@ -125,7 +125,7 @@ const sharing = (
   const base = inheritedFrom(object, ownership, all)
   return base === undefined
     ? undefined
-    : leave(`herdou o rótulo de ${base}, e pode ser de qualquer um`, "image", [tags[0] ?? id])
+    : leave(`herdou o rótulo de ${base.tags[0] ?? base.id}, e pode ser de qualquer um`, "image", [tags[0] ?? id])
 }
 
 /** `all` are the owner's objects, whose containers go before the rest. */

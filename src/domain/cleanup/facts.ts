@@ -87,7 +87,7 @@ export interface HeldFile {
 export interface TreeContents {
   readonly obstacle: TreeObstacle | undefined
   readonly held: ReadonlyArray<HeldFile>
-  /** One that Docker or Compose would read, if there is any. */
+  /** One that Docker or Compose would read, and that the story wrote. */
   readonly dockerFile: string | undefined
 }
 
@@ -183,6 +183,8 @@ export interface DockerObject {
   /** The containers that use a network, a volume or an image, running or not. */
   readonly users: ReadonlyArray<string>
   readonly tags: ReadonlyArray<string>
+  /** An image that has, or once had, a tag. The steps of a build never do. */
+  readonly wasTagged: boolean
   /** An image's layers and its build steps, both oldest first. */
   readonly layers: ReadonlyArray<string>
   readonly history: ReadonlyArray<string>

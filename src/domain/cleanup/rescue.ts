@@ -22,6 +22,8 @@ const commits = {
   merged: optionalKey("mesclado", Schema.Boolean),
   /** What only a reflog, or a ref private to the worktree, still named. */
   objects: optionalKey("objetos", Strings),
+  /** Those of them that the motor took back and committed again. */
+  takenBack: optionalKey("desfeitos", Strings),
 }
 
 /** One thing that was set aside before its removal. */
