@@ -1,9 +1,9 @@
+import { execFileSync } from "node:child_process"
 import {
   chmodSync,
   copyFileSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   statSync,
   truncateSync,
@@ -159,10 +159,10 @@ test("a daemon whose database is deleted exits, and that database's last copy is
   expect(readdirSync(join(orq.stateDir, "copias"))).toEqual([expect.stringMatching(/-anterior\.db$/)])
 })
 
-test("a daemon whose database is replaced exits, and leaves none of the old one's log", async () => {
+test.each(["mv", "cp"])("a daemon exits after a %s over its database, and leaves none of the old log", async (tool) => {
   const { orq, daemon, backup } = await withDaemon()
   copyFileSync(backup.arquivo, join(orq.home, "other.db"))
-  renameSync(join(orq.home, "other.db"), fileOf(orq))
+  execFileSync(tool, [join(orq.home, "other.db"), fileOf(orq)])
   expect(await daemon.ended).toMatchObject(lostIt)
   expect(contentsOf(fileOf(orq))).toEqual(contentsOf(backup.arquivo))
 })

@@ -37,13 +37,6 @@ export const inspect = (path: string): Effect.Effect<Stats, OrqError> =>
     () => emptied(path),
   )
 
-/** Whether `path` still names the file that was opened, and that file still has content. */
-export const isStillAt = (path: string, opened: Stats): Effect.Effect<boolean, OrqError> =>
-  Effect.map(
-    onFile(path, () => statSync(path, { throwIfNoEntry: false }), "estado_indisponivel"),
-    (now) => now?.ino === opened.ino && now.dev === opened.dev && now.size > 0,
-  )
-
 /** For a file that another program made. SQLite gives later logs the database's own mode. */
 export const makePrivate = (path: string, stats: Stats): Effect.Effect<void> =>
   stats.isFile() && (stats.mode & 0o077) !== 0

@@ -13,13 +13,13 @@ import {
   holdInitLock,
   inspect,
   isPresent,
-  isStillAt,
   makePrivate,
   moveIntoPlace,
   stagingFileFor,
 } from "./file.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
 import { executeScript, type Query, selectOne } from "./query.ts"
+import { trackFile } from "./replacement.ts"
 import { readVersions } from "./tracks.ts"
 
 export interface OpenDatabase {
@@ -92,7 +92,8 @@ export const openDatabase = (stateDir: string): Effect.Effect<OpenDatabase, OrqE
       return { session, opened, ready: yield* session(isReady(path)) }
     }).pipe(Effect.scoped)
 
-    const ensureCurrent = Effect.flatMap(isStillAt(path, opened), (isCurrent) =>
+    const file = trackFile(path, opened)
+    const ensureCurrent = Effect.flatMap(file.isCurrent, (isCurrent) =>
       isCurrent ? Effect.void : problem("banco_substituido", `${path} foi apagado, esvaziado ou substituído`),
     )
     if (!ready) {
@@ -101,6 +102,8 @@ export const openDatabase = (stateDir: string): Effect.Effect<OpenDatabase, OrqE
     yield* session(tune)
     // SQLite leaves the log of a file that was moved away, and would replay it over the next file of that name.
     const emptyLog = Effect.ignore(session(executeScript("PRAGMA wal_checkpoint(TRUNCATE)")))
-    yield* Effect.addFinalizer(() => Effect.catchAll(ensureCurrent, () => emptyLog))
+    yield* Effect.addFinalizer(() =>
+      Effect.catchAll(ensureCurrent, () => Effect.zipRight(Effect.ignore(file.detach), emptyLog)),
+    )
     return { session, ensureCurrent }
   })
