@@ -24,6 +24,14 @@ describe("projetos.yaml", () => {
     expect(Either.getOrThrow(read(example.replaceAll("\n", "\r\n")))).toEqual(projects)
   })
 
+  test("a comment needs no space after its # where the value is no free text", () => {
+    const lines = ["repo: /app", "agente:", "  tipo: codex", "  limite: 45m", "segredos:", "  KEY: op://dev/linear/key"]
+    const file = (end: string, more: string[] = []) =>
+      `versao: 1\nprojetos:\n  loja:\n${[...lines, ...more].map((line) => `    ${line}${end}\n`).join("")}`
+    expect(Either.getOrThrow(read(file(" #x")))).toEqual(Either.getOrThrow(read(file(""))))
+    expect(Either.isLeft(read(file("", ["titulo: Cor #fff {titulo}"])))).toBe(true)
+  })
+
   test("a program gets its words as they were typed", () => {
     const projects = Either.getOrThrow(read(example.replace("[npm, ci]", "[run, True, false, 007, 1.10, 5]")))
     expect(projects.get("loja")?.prepare).toEqual(["run", "True", "false", "007", "1.10", "5"])

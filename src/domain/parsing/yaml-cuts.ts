@@ -54,7 +54,8 @@ export const findCuts = (document: Document, text: string): ReadonlyArray<Cut> =
       if (role === "key" || node.type !== "PLAIN") return
       const pairs = ancestors.filter(isPair)
       const cut = cutIn(node, role === "value" ? pairs.at(-1) : undefined)
-      if (cut) cuts.push({ ...cut, node, field: `${pairs.map(({ key }) => String(key)).join(".")}:${typeof role}` })
+      const field = pairs.map(({ key }) => String(key)).join(".") + (role === "value" ? "" : "[]")
+      if (cut) cuts.push({ ...cut, node, field })
     },
   })
   return cuts

@@ -19,6 +19,8 @@ export interface YamlSource {
   readonly code?: ErrorCode
   /** How messages name a line; `<file>:<line>` by default. */
   readonly placeOf?: (line: number) => string
+  /** Matches the dotted keys of the strings that are no free text, so that any `#` after one starts a comment. */
+  readonly notProse?: RegExp
 }
 
 export interface YamlDocument<A> {
@@ -175,8 +177,8 @@ export const readYaml = <A, I>(
     if (plain === null) return yield* refuse(0, "o arquivo está vazio")
 
     const decode = Schema.decodeUnknownEither(schema, { onExcessProperty: "error" })
-    const cut = Arr.dedupeWith(findCuts(document, source.text), (a, b) => a.field === b.field).find(({ node }) =>
-      Either.isRight(decode(plainValue(source, contents, node))),
+    const cut = Arr.dedupeWith(findCuts(document, source.text), (a, b) => a.field === b.field).find(
+      ({ field, node }) => !source.notProse?.test(field) && Either.isRight(decode(plainValue(source, contents, node))),
     )
     if (cut) {
       const recovery = "ponha o texto entre aspas; se é mesmo um comentário, deixe um espaço depois do #"

@@ -77,6 +77,8 @@ export const forgeToolOf = ({ forge, tracker }: Pick<DeclaredProject, "forge" | 
 /** Fails with a reason for the key at `path`, within one project's entry. */
 type Refuse = (path: ReadonlyArray<string>, reason: string, recovery?: string) => Parsed<never>
 
+const notProse = /\.(repo|limite|branch|instrucoes|segredos\.\w+)$/
+
 const longestLimit = Duration.days(7)
 
 const parseAgent = (
@@ -165,7 +167,7 @@ export const parseProjects = (
   locate: (path: string) => string,
 ): Parsed<ReadonlyMap<string, DeclaredProject>> =>
   Either.gen(function* () {
-    const { value, problemAt } = yield* readYaml(ProjectsFile, { file, text, code: "projetos_invalido" })
+    const { value, problemAt } = yield* readYaml(ProjectsFile, { file, text, code: "projetos_invalido", notProse })
     const projects = new Map<string, DeclaredProject>()
     for (const [name, entry] of Object.entries(value.projects)) {
       const refuse: Refuse = (path, reason, recovery) =>
