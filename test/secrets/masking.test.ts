@@ -12,6 +12,7 @@ describe("which variables are secrets", () => {
     ..."DB_PASSWORD PGPASSWORD SECRET_KEY MYSQL_PWD SMTP_PASS GH_TOKEN STRIPE_KEY SECRET_KEY_BASE db_senha OP_SESSION_x"
       .split(" ")
       .map((name) => [name, "tr0ub4dor", "tr0ub4dor"]),
+    ...["SSHPASS", "DBPASS", "SECRETKEY", "API_KEYS", "DB_PASSWORD2"].map((name) => [name, "tr0ub4dor", "tr0ub4dor"]),
     ["AWS_SECRET_ACCESS_KEY", "/Jalr3XUtn/K7MDENG", "/Jalr3XUtn/K7MDENG"],
     ["DATABASE_URL", "postgres://app:tr0ub%40dor@db/app", "tr0ub@dor"],
     ["CACHE", "redis://:tr0@ub4dor@cache:6379", "tr0@ub4dor"],

@@ -3,8 +3,13 @@ type Variables = Readonly<Record<string, string | undefined>>
 /** Anything shorter would be found in ordinary text. */
 export const shortestSecret = 6
 
-const secretWord =
-  /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|APIKEY|CREDENTIALS?)(_|$)|(^|_)(PASS|PW|KEY|PAT|AUTH|SALT|COOKIE|SENHA|SEGREDO|CHAVE)(_|$)|_PWD$|^OP_SESSION/
+const secretWords = [
+  // These may end a longer word, as in `PGPASSWORD`.
+  /(PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?)\d*(_|$)/,
+  /((API|SECRET|ACCESS|PRIVATE|MASTER)_?KEYS?|(DB|PG|SSH|SMTP)PASS)\d*(_|$)/,
+  /(^|_)(PASS|PW|KEY|PAT|AUTH|SALT|COOKIE|SENHA|SEGREDO|CHAVE)\d*(_|$)/,
+  /_PWD$|^OP_SESSION/,
+]
 
 /** Such a name holds something about a secret, as `TOKEN_URL` and `SSH_AUTH_SOCK` do, or a key that is public. */
 const settingWord =
@@ -12,7 +17,7 @@ const settingWord =
 
 const namesSecret = (name: string): boolean => {
   const words = name.toUpperCase().replace(/\W/g, "_")
-  return secretWord.test(words) && !settingWord.test(words)
+  return secretWords.some((word) => word.test(words)) && !settingWord.test(words)
 }
 
 const wellKnownWord =
