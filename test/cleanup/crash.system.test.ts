@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { readdirSync, rmSync, writeFileSync } from "node:fs"
+import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { startSimulator } from "../support/herdr/index.ts"
@@ -52,25 +52,28 @@ test("killed before and after each outside call, a second run ends the same and 
       .sort(),
   })
 
+  // Two kills leave the same behind unless a file changed between them, or Herdr was called.
+  const trace = join(scratchDir(), "trace")
+  const files = `find "$HOME" -path "$HOME/scripts" -prune -o ! -type d ! -name '*-shm' -printf '%p %s %T@\\n' | cksum`
+  const eachMoment = `echo "$(${files}) $(case "$0" in *herdr) echo $n ;; esac)" >> '${trace}'`
   await reset()
-  let current = JSON.stringify(await state())
-  const start = current
-  await living.json("limpar 1")
+  await dying.with({ EACH_MOMENT: eachMoment }).json("limpar 1")
   const expected = await state()
   expect(expected).toMatchObject({ left: [], agents: ["bystander"], rescues: Array(5).fill({ whole: 1 }) })
+  const marks = readFileSync(trace, "utf8").trimEnd().split("\n")
+  const moments = marks.flatMap((mark, index) => (mark === marks[index - 1] ? [] : [index + 1]))
 
   // A second run depends only on what the first left behind, so each distinct wreck is resumed once.
-  const resumed = new Set([start])
-  let moment = 1
-  for (current = ""; ; moment++) {
-    if (current !== start) await reset()
-    if ((await dying.with({ KILL_AT: String(moment) }).run("limpar 1")).signal === null) break
-    current = JSON.stringify(await state())
-    if (resumed.has(current)) continue
-    resumed.add(current)
+  const resumed = new Set<string>()
+  for (const moment of moments) {
+    await reset()
+    expect((await dying.with({ KILL_AT: String(moment) }).run("limpar 1")).signal).toBe("SIGKILL")
+    const wreck = JSON.stringify(await state())
+    if (resumed.has(wreck)) continue
+    resumed.add(wreck)
     expect((await living.json("limpar 1")).completa, `after moment ${moment}`).toBe(true)
     expect(await state(), `after moment ${moment}`).toEqual(expected)
   }
-  expect(moment).toBeGreaterThan(50)
+  expect(marks.length).toBeGreaterThan(50)
   expect(resumed.size).toBeGreaterThan(10)
 })

@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest"
 import { Git } from "../../src/adapters/git/git.ts"
 import { proveContent } from "../../src/adapters/git/proof.ts"
 import { Environment } from "../../src/system/settings.ts"
-import { type Checkout, type Files, gitIn, initRepo, makeRepo, type Repo } from "../support/git.ts"
+import { type Checkout, type Files, initRepo, makeRepo, type Repo } from "../support/git.ts"
 import { isolatedEnv, scratchDir } from "../support/orq.ts"
 import { allButTmp, clean, contentsOf, story, url, type World, withScript } from "./world.ts"
 
@@ -75,7 +75,7 @@ describe("a worktree that git would remove with work in it", () => {
         worktree.git("-c", "protocol.file.allow=always", "submodule", "add", repo.origin.path, "lib")
         const { head } = forge.put(url, { head: worktree.commit({}) })
         declare({ aprovados: { [url]: head } })
-        gitIn(join(worktree.path, "lib")).commit({ "unpushed.txt": "mine" })
+        worktree.git("-C", "lib", "-c", "user.name=a", "-c", "user.email=a@a", "commit", "--allow-empty", "-m", "Mine")
         worktree.git("submodule", "deinit", "--force", "lib")
       },
       "submódulo",

@@ -152,7 +152,10 @@ export const interfering = (orq: Orq, tool: string, words: string, action: strin
     `case "$*" in *'${words}'*) [ -e "$0.done" ] || { : > "$0.done"; (${action}) >/dev/null 2>&1; } ;; esac\nexec "$real" "$@"`,
   )
 
-/** The installation with tools that SIGKILL orq at the moment numbered `KILL_AT`: before or after a matching call. */
+/**
+ * The installation with tools that SIGKILL orq at the moment numbered `KILL_AT`: before or after a matching call. The
+ * shell command `EACH_MOMENT` runs at all of them.
+ */
 export const lethal = (orq: Orq, tools: string[], pattern = "*") =>
   tools.reduce(
     (wrapped, tool) =>
@@ -163,6 +166,7 @@ export const lethal = (orq: Orq, tools: string[], pattern = "*") =>
 moment() {
   n=0; [ -e "$HOME/scripts/$PPID" ] && read -r n < "$HOME/scripts/$PPID"
   echo $((n + 1)) > "$HOME/scripts/$PPID"
+  eval "$EACH_MOMENT"
   [ $((n + 1)) = "$KILL_AT" ] && kill -KILL $PPID && exit 1
 }
 moment; "$real" "$@"; status=$?; moment; exit $status`,
