@@ -58,8 +58,8 @@ const chooseNext = (wave: Wave): Query<Story> =>
 
 const checkChosen = ({ story, wave, role }: Chosen): Query<void> =>
   Effect.gen(function* () {
-    if (story.cancelled) return yield* problem("us_cancelada", `${story.key} foi cancelada`)
     if (!isOpen(wave)) return yield* problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`)
+    if (story.cancelled) return yield* problem("us_cancelada", `${story.key} foi cancelada`)
     if (role === "revisao") {
       if (!isInProgress(story)) yield* notReleased(`${story.key} está em ${story.status}, sem trabalho para revisar`)
     } else if (story.status === "wait") {
