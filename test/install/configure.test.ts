@@ -45,8 +45,24 @@ test("configures, starts the daemon, and gives back the same bytes", async () =>
 
   const undone = await orq.json("plugin desconfigurar")
   expect(undone.mudancas).toContain("keys.command: - prefix+u → orq.popup-todos")
+  expect(undone.avisos.join()).toContain("orq daemon parar")
   expect(undone.backup).not.toBe(result.backup)
   expect(read(orq.config)).toBe(mine)
+})
+
+test("says that toasts are off, offers the skill and the automatic Central, and sets them up when asked", async () => {
+  const orq = machine()
+  const skill = writeFile(join(orq.home, ".claude/skills/orq/SKILL.md"), "edited")
+  writeFile(orq.envFile, "ORQ_CENTRAL_AUTOMATICA=0 # mine")
+  const { avisos, sugestoes } = await orq.json("plugin configurar")
+  expect([avisos.join(), sugestoes.length, read(skill)]).toEqual([expect.stringContaining("[ui.toast]"), 2, "edited"])
+
+  for (const changes of [2, 0]) {
+    const { mudancas, sugestoes } = await orq.json("plugin configurar --skill --central-automatica")
+    expect([mudancas.length, sugestoes]).toEqual([changes, []])
+  }
+  expect([read(skill), read(`${skill}.bak`)]).toEqual([expect.stringContaining("# Coordenar com o orq"), "edited"])
+  expect(read(orq.envFile)).toBe("ORQ_CENTRAL_AUTOMATICA=0 # mine\nORQ_CENTRAL_AUTOMATICA=1\n")
 })
 
 test("a missing file is created with the installed Herdr's own rows", async () => {

@@ -11,6 +11,12 @@ async function doctor(orq: Orq) {
   return { ok, items: Object.fromEntries(itens.map((item) => [item.nome, item])) }
 }
 
+async function useGitLab(orq: Orq) {
+  await orq.json("coord registrar loja --projeto loja")
+  await orq.json("onda criar Noite --us 1 --coord loja")
+  await orq.json("mr add loja/1 https://gitlab.test/loja/api/-/merge_requests/1")
+}
+
 test("a complete installation has every item, in order, and no error", async () => {
   const orq = machine()
   orq.herdr("plugin", "link", join(root, "plugin"))
@@ -22,21 +28,31 @@ test("a complete installation has every item, in order, and no error", async () 
     ...["versao herdr", "versao git", "versao node", "daemon", "daemon e shell"],
     ...["STATE_DIR", "TRABALHO_DIR", "TMP_DIR", "LIMPEZA_AUTOMATICA"].map((name) => `raiz ORQ_${name}`),
     ...["plugin", "sidebar agentes", "sidebar espaços", "tecla popup-todos", "tecla abrir-central"],
+    ...["toasts", "skill", "central automática"],
     ...["banco", "fonte herdr", "fonte mr", "fonte taiga"],
   ])
   expect(ok).toBe(true)
   expect(items).toMatchObject({
     "binario herdr": { estado: "ok", detalhe: orq.env.ORQ_HERDR_BIN, origem: "variavel" },
-    "binario gh": { estado: "aviso" },
+    "binario gh": { estado: "ok", detalhe: expect.stringContaining("ausente") },
     "versao node": { estado: "ok", detalhe: process.versions.node },
     daemon: { estado: "ok" },
-    "daemon e shell": { estado: "aviso", detalhe: "nenhum dos dois acha glab, gh, taiga, docker" },
+    "daemon e shell": { estado: "ok" },
     plugin: { estado: "ok" },
+    toasts: { estado: "aviso" },
+    skill: { estado: "ok", detalhe: expect.stringContaining("--skill") },
+    "fonte taiga": { estado: "ok" },
   })
 
   appendFileSync(orq.config, '[ui.sidebar.agents.rows_by_agent]\nclaude = [["agent"]]\ncodex = [["$orq"]]\n')
+  appendFileSync(orq.config, '[ui.toast]\ndelivery = "herdr"\n')
+  await useGitLab(orq)
   orq.herdr("plugin", "link", join(root, "plugin"), "--disabled")
   expect((await doctor(orq)).items).toMatchObject({
+    toasts: { estado: "ok" },
+    "binario gh": { estado: "ok" },
+    "binario glab": { estado: "aviso" },
+    "daemon e shell": { estado: "aviso", detalhe: "nenhum dos dois acha glab" },
     sidebar: { estado: "aviso", detalhe: expect.stringContaining("claude") },
     plugin: { estado: "erro", correcao: expect.stringContaining("enable") },
   })
@@ -65,6 +81,7 @@ test("compares the running daemon's settings with the shell's", async () => {
   const orq = machine({ ORQ_GH_BIN: undefined })
   const gh = writeScript(join(orq.home, "tools #1/gh"), "")
   writeFile(orq.envFile, `\uFEFFexport ORQ_GH_BIN = "${gh}"\r\n`)
+  await useGitLab(orq)
   await orq.with({ ORQ_LIMPEZA_AUTOMATICA: "não", ORQ_GLAB_BIN: gh }).json("daemon --detach")
   utimesSync(orq.envFile, new Date(), new Date(Date.now() + 60_000))
   expect((await doctor(orq)).items).toMatchObject({
@@ -83,12 +100,12 @@ test("a tool reached through a link is the same tool", async () => {
   symlinkSync(join(orq.bin, "herdr"), link)
   await orq.json("daemon --detach")
   const { items } = await doctor(orq.with({ ORQ_HERDR_BIN: link }))
-  expect(items["daemon e shell"].detalhe).toBe("nenhum dos dois acha glab, gh, taiga, docker")
+  expect(items["daemon e shell"].estado).toBe("ok")
 })
 
 test("warns of a database that it can only read", async () => {
   const orq = machine()
-  await orq.json("coord list")
+  await useGitLab(orq)
   orq.sql("PRAGMA user_version = 14")
   orq.sql("UPDATE banco_meta SET valor = 14 WHERE chave = 'escritor_minimo'")
   expect((await doctor(orq)).items).toMatchObject({

@@ -73,12 +73,11 @@ function* unfinished(world: World, checker: Checker) {
   ]
   const blocked = led.some(([, { pane }]) => pane && herdr.pane(pane)?.agent_status === "blocked")
   const ready = led.flatMap(([key]) => model.linksOf(key)).filter(({ state }) => state === "pronta")
+  const summaryOf = (parts: typeof counts) =>
+    (blocked ? "⚠ " : "") + parts.flatMap((part) => (part[0] ? part.join(" ") : [])).join("·")
+  const questionsFirst = [...counts.slice(-1), ...counts.slice(0, -1)]
   const wanted = [
-    [
-      coordinatorPane,
-      "orq",
-      (blocked ? "⚠ " : "") + counts.flatMap((part) => (part[0] ? part.join(" ") : [])).join("·"),
-    ],
+    [coordinatorPane, "orq", summaryOf(summaryOf(counts).length > 22 ? questionsFirst : counts)],
     [workspace, "orq_mrs", ready.map(({ url }) => `app#${url.split("/").at(-1)}`).join(" ")],
   ] as const
   const inAnyOrder = (text = "") => text.split(" ").sort().join()

@@ -5,7 +5,7 @@ import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { type MotorView, motorConditions } from "../motor/state.ts"
 import { key, NullableString } from "../schema.ts"
 import type { Snapshot } from "../snapshot.ts"
-import type { SuspendedSource } from "../sources/observation.ts"
+import { paneName, type SuspendedSource } from "../sources/observation.ts"
 import { excerpt } from "../text.ts"
 import { closingOf } from "../waves/closing.ts"
 import { isAboutDependency, queueOf, queueRule } from "../waves/next-story.ts"
@@ -207,7 +207,7 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
     ]
     if (!moving || findings.length > 0) return findings
     const message = story.paneId
-      ? `o agente em ${story.paneId} está com ela`
+      ? `o agente em ${paneName(story)} está com ela`
       : `está em ${story.status}, sem pane ligado`
     return [about(story, "em_andamento", message, `orq esperar ${story.key} --por status=done`)]
   }

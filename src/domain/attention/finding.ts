@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { QuestionOption } from "../questions/question.ts"
 import { key, NullableString, optionalKey } from "../schema.ts"
-import type { PaneView, SuspendedSource } from "../sources/observation.ts"
+import { type PaneView, paneName, type SuspendedSource } from "../sources/observation.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
 import { isInProgress, type Story } from "../waves/story.ts"
@@ -35,7 +35,7 @@ interface PaneHolder {
 
 export const blockedPane = ({ paneId, pane }: PaneHolder, fallbackSince: string): ReadonlyArray<Finding> => {
   if (!paneId || pane?.status !== "blocked") return []
-  const message = `o agente em ${paneId} está bloqueado, à espera de alguém`
+  const message = `o agente em ${paneName({ paneId, pane })} está bloqueado, à espera de alguém`
   const since = pane.since ?? fallbackSince
   return [{ reason: "pane_bloqueado", subject: paneId, message, since, command: focusCommand(paneId) }]
 }
@@ -50,7 +50,7 @@ const sinceBoth = (pane: PaneView | null, statusSince: string): string =>
 export const idleAgent = ({ paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
   if (!paneId || !isIdle(pane?.status)) return []
   const since = sinceBoth(pane, statusSince)
-  const message = `o agente em ${paneId} está parado, com a US em ${status}`
+  const message = `o agente em ${paneName({ paneId, pane })} está parado, com a US em ${status}`
   return [{ reason: "agente_parado", subject: paneId, message, since, command: focusCommand(paneId) }]
 }
 
@@ -77,7 +77,9 @@ export const missingAgent = ({
   if (pane.status === "ausente") {
     return finding("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
   }
-  return pane.agent === null ? finding("pane_sem_agente", `não há agente em ${paneId}`, focusCommand(paneId)) : []
+  return pane.agent === null
+    ? finding("pane_sem_agente", `não há agente em ${paneName({ paneId, pane })}`, focusCommand(paneId))
+    : []
 }
 
 /** An agent that nobody can count on: it is gone, or has long been idle with work in its hands. */

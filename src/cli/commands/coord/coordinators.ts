@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { paneName } from "../../../domain/sources/observation.ts"
 import { parseSafe } from "../../../domain/text.ts"
 import { localTime } from "../../../domain/time.ts"
 import { Coordinator } from "../../../domain/waves/coordinator.ts"
 import { Database, read, write } from "../../../store/db/database.ts"
+import { type CachedHerdr, paneView, readHerdrCache } from "../../../store/herdr/session-cache.ts"
 import { Caller } from "../../../store/waves/caller.ts"
 import { listCoordinators, registerCoordinator, removeCoordinator } from "../../../store/waves/coordinators.ts"
 import { command } from "../../kit/command.ts"
@@ -11,12 +13,12 @@ import { type Doc, listing } from "../../kit/doc.ts"
 import { argument, flag } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
-const view = (coordinators: ReadonlyArray<Coordinator>): Doc =>
+const view = (coordinators: ReadonlyArray<Coordinator>, herdr?: CachedHerdr): Doc =>
   listing(
     ["coordenador", "pane", "workspace", "projeto", "registrado em"],
     coordinators.map((each) => [
       each.name,
-      each.paneId,
+      paneName({ ...each, pane: paneView(herdr, each.paneId) }),
       each.workspaceId,
       each.defaultProject,
       localTime(each.registeredAt),
@@ -49,7 +51,10 @@ export const list = command({
   example: "orq coord list",
   input: {},
   services: Database.Default,
-  run: (_, { print }) => Effect.flatMap(read(listCoordinators), (all) => print(Schema.Array(Coordinator), all, view)),
+  run: (_, { print }) =>
+    Effect.flatMap(read(Effect.all([listCoordinators, readHerdrCache])), ([all, herdr]) =>
+      print(Schema.Array(Coordinator), all, () => view(all, herdr)),
+    ),
 })
 
 export const remove = command({
