@@ -70,7 +70,7 @@ test("with `aprovacao: forja`, the forge's approval of the merged head, and of n
   }
   const approveAt = (reviewed: string) => {
     forge.put(url, { head: reviewed })
-    forge.review(url, { by: "member", verdict: "approved", body: "" })
+    forge.review(url, { by: "member", verdict: "approve" })
     forge.put(url, { head })
   }
   declare({ aprovados: undefined })

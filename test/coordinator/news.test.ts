@@ -66,7 +66,7 @@ test("blocked and dead agents, and MRs that need work, are told once each time",
   const store = storeOf(orq)
   const news = reader(orq)
   await store.seePanes({})
-  orq.sql("UPDATE cache SET atualizado_em = '2020-01-01T00:00:00Z'")
+  orq.sql("UPDATE cache SET valor_em = '2020-01-01T00:00:00Z'")
   await store.onStory("1", (story) => changeStatus(story, { status: "exec", paneId: "w1:p1" }))
   await store.onStory("2", (story) => changeStatus(story, { status: "rev", paneId: "w1:p2" }))
   // Herdr was last read before these panes were opened.

@@ -84,7 +84,7 @@ describe("explicar", () => {
   })
 })
 
-test("atencao lists what needs a person, oldest first, and an idle or missing agent only after 15 minutes", async () => {
+test("atencao lists what needs a person, oldest first, and an idle agent only after 15 minutes", async () => {
   const { orq, store } = await troubledWave()
   for (const reason of ["merge_nao_provado", "aguardando_merge"]) {
     await store.write(putCondition(reason, "loja/5", { reason, message: "", recovery: null, nextAttempt: null }))
@@ -104,7 +104,9 @@ test("atencao lists what needs a person, oldest first, and an idle or missing ag
     "item_preservado loja/7",
     "merge_nao_provado loja/5",
     `mr_pronta ${pull(2)}`,
+    "pane_ausente w1:p3",
     "pane_bloqueado w1:p1",
+    "pane_sem_agente w1:p4",
     `pipeline_falhou ${pull(1)}`,
   ])
   expect(await orq.json("atencao --coord outro")).toMatchObject([{ motivo: "fonte_suspensa" }])
@@ -115,9 +117,6 @@ test("atencao lists what needs a person, oldest first, and an idle or missing ag
     attentionList(snapshot, since + seconds * 1000).filter(({ reason }) => reason === "agente_parado")
   expect(idleAfter(15 * 60)).toEqual([])
   expect(idleAfter(15 * 60 + 1)).toMatchObject([{ story: "loja/2" }])
-  expect(attentionList(snapshot, since + 16 * 60_000).map(({ id }) => id)).toEqual(
-    expect.arrayContaining(["pane_ausente w1:p3", "pane_sem_agente w1:p4"]),
-  )
 })
 
 test("every suspended host needs the person, and holds up only the stories whose MRs are there", async () => {
