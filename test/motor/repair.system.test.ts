@@ -31,6 +31,19 @@ describe("the repair loop", () => {
     expect(world.repo.origin.git("log", "-1", "--format=%s", "orq/loja-1")).toBe("feat: somar")
   })
 
+  test("a subject that the hook takes in another case and length costs no turn", async () => {
+    const verdict = { estado: "concluido", titulo: `fix: somar o CEP${" ao frete".repeat(8)}` }
+    const world = makeWorld({
+      agent: noting(`echo ok > work.txt; echo '${JSON.stringify(verdict)}' > "$ORQ_VEREDITO"`),
+      project: { titulo: "feat: {titulo}" },
+    })
+    // It refuses the story's own title too, which must not stop the queue.
+    setHook(world, "commit-msg", `head -1 "$1" | grep -Eq '^[a-z]+: (Somar|Calcular).{1,62}$'`)
+    expect(await world.motor("--issues 1")).toMatchObject({ exit: 0, entregues: ["loja/1"] })
+    expect(causes(world)).toEqual(["inicial"])
+    expect(world.repo.origin.git("log", "-1", "--format=%s", "orq/loja-1")).toMatch(/^fix: Somar o CEP .*…$/)
+  })
+
   test("at rodadas it asks a person, pays no turn until the answer, and then goes on", async () => {
     const world = makeWorld({
       agent: noting('if grep -q "tire o bug" "$HOME/brief"; then echo ok > work.txt; else echo bug >> work.txt; fi'),

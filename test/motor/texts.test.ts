@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest"
+import { followUpOf } from "../../src/domain/motor/brief.ts"
 import { disarm } from "../../src/domain/motor/disarm.ts"
 import { languageOf } from "../../src/domain/motor/language.ts"
 import { mergeRequestBody } from "../../src/domain/motor/merge-request-body.ts"
 import { reviewReplyBody } from "../../src/domain/motor/review-reply.ts"
-import { subjectOf } from "../../src/domain/motor/subject.ts"
+import { subjectsOf } from "../../src/domain/motor/subject.ts"
 
 const story = { key: "loja/7", ref: 7 }
 
@@ -47,12 +48,18 @@ describe("the subject", () => {
     ["fix: {titulo}", "#8 quebra", "fix: ref. #8 quebra"],
     ["[{us}] {titulo} [skip ci]", "$& {us}", "[loja/7] $& {us} [skip ci]"],
   ])("from %j and %j", (template, agentTitle, expected) =>
-    expect(subjectOf({ template, story, storyTitle: "Somar o frete.", agentTitle })).toBe(expected),
+    expect(subjectsOf({ template, story, storyTitle: "Somar o frete.", agentTitle })[0]).toBe(expected),
   )
+
+  test("has other cases, and then a shorter form, for a hook that refuses the first", () => {
+    const subjects = (agentTitle: string) => subjectsOf({ template: undefined, story, storyTitle: "", agentTitle })
+    expect(subjects("fix: JWT has a TTL")).toEqual(["fix: jwt has a TTL", "fix: JWT has a TTL", "fix: jwt has a ttl"])
+    expect(subjects(`fix: ${"word ".repeat(16)}`).map(({ length }) => length)).toEqual([84, 84, 70, 70])
+  })
 
   test.each(["palavra ", "🚚", "closes #7 "])("fits 100 columns, with the whole template, for many %j", (word) => {
     const template = "feat: {titulo} ({us})"
-    const subject = subjectOf({ template, story, storyTitle: word.repeat(80), agentTitle: undefined })
+    const [subject] = subjectsOf({ template, story, storyTitle: word.repeat(80), agentTitle: undefined })
     expect(subject.length).toBeLessThanOrEqual(100)
     expect(subject).toMatch(/^feat: \P{Surrogate}{40,}… \(loja\/7\)$/u)
   })
@@ -64,6 +71,14 @@ test.each([
   ["Corrigir `for item in the list`", "pt"],
   ["CSV", "pt"],
 ])("%j is in %s", (text, language) => expect(languageOf(text)).toBe(language))
+
+test("a turn that a person asks for before the delivery is told to describe the whole change", () => {
+  const turn = { kind: "pedido", causes: [], requested: true } as const
+  expect([false, true].map((isDelivered) => followUpOf(turn, isDelivered).includes("mudança inteira"))).toEqual([
+    true,
+    false,
+  ])
+})
 
 describe("the MR's body", () => {
   const text = { title: "Add shipping to the total", description: "Closes #7", url: "https://tracker.test/7" }
@@ -81,6 +96,16 @@ describe("the MR's body", () => {
       "Delivery of `loja/7` by orq.",
       text.url,
     ])
+  })
+
+  test.each([
+    ["## What is the current behavior?", "## What is the new behavior?"],
+    ["### What type of PR is this?", "### What this PR does"],
+    ["**Describe how you tested it**", "**Summary**"],
+    ["## O que acontecia antes", "## O que muda"],
+  ])("passes over %j for %j", (other, wanted) => {
+    const body = mergeRequestBody({ story, text, template: `${other}\n\n${wanted}`, summary: "Sums it." })
+    expect(body).toContain(`${wanted}\n\nSums it.`)
   })
 
   test("does not repeat a template that the agent filled in", () => {

@@ -9,7 +9,7 @@ import { noStreak, Outage } from "../../domain/motor/failures.ts"
 import type { Decided } from "../../domain/motor/line.ts"
 import { pauseCondition } from "../../domain/motor/pause.ts"
 import { motorConditions } from "../../domain/motor/state.ts"
-import { commitMessage } from "../../domain/motor/subject.ts"
+import { sampleSubjects } from "../../domain/motor/subject.ts"
 import { type NextTurn, undelivered } from "../../domain/motor/turn.ts"
 import { storyOfKey, waveKey } from "../../domain/waves/refs.ts"
 import { type Controller, type Outcome, progressed, settled, type Target, waiting } from "../../reconcile/controller.ts"
@@ -21,7 +21,7 @@ import { askAboutBudget, askAboutParent, askAboutRounds, hearAnswer } from "./ac
 import { prepare, verify } from "./actions/checks.ts"
 import { claim } from "./actions/claim.ts"
 import { collect } from "./actions/collect.ts"
-import { commit, push, subjectFor } from "./actions/commit.ts"
+import { commit, push, subjectsFor } from "./actions/commit.ts"
 import type { Context } from "./actions/context.ts"
 import { announce, propose } from "./actions/deliver.ts"
 import { openWorkspace } from "./actions/open-workspace.ts"
@@ -48,11 +48,9 @@ const requireSubject = (run: Run, context: Context, { kind }: NextTurn): Task<vo
   Effect.gen(function* () {
     const { story, project, bench, env, turns } = context
     if (run.checkedSubjects.has(project.slug) || kind === "conflito" || turns.length > 0) return
-    const { ok, message } = yield* checkSubject({
-      worktree: bench.worktree,
-      message: commitMessage(story, subjectFor(context)),
-      env,
-    })
+    // One story's title is no reason to stop the queue: its agent can give another.
+    const subjects = [...subjectsFor(context), ...sampleSubjects(project.titleTemplate, story)] as const
+    const { ok, message } = yield* checkSubject({ worktree: bench.worktree, story, subjects, env })
     if (!ok) return yield* new Outage({ reason: "projeto_inapto", message })
     run.checkedSubjects.add(project.slug)
   })

@@ -5,7 +5,7 @@ import type { Git } from "../../adapters/git/git.ts"
 import type { TrialWorktree } from "../../adapters/git/trial-worktree.ts"
 import { Secrets } from "../../adapters/secrets.ts"
 import { OutputTail, usefulLines } from "../../domain/motor/output-tail.ts"
-import { commitMessage, subjectOf } from "../../domain/motor/subject.ts"
+import { sampleSubjects } from "../../domain/motor/subject.ts"
 import { type CheckItem, passed, refused } from "../../domain/projects/check-item.ts"
 import type { Argv, DeclaredProject } from "../../domain/projects/projects.ts"
 import { commandLine } from "../../domain/projects/toolchains.ts"
@@ -54,10 +54,8 @@ export const trialOf = (
         return refused(step, `\`${commandLine(argv)}\` ${status}: ${usefulLines(tail.text)}`)
       }).pipe(Effect.catchAll(({ message }) => Effect.succeed(refused(step, message))))
 
-    const title: Trial["title"] = (template) => {
-      const subject = subjectOf({ template, story, storyTitle: "Calcular o frete do pedido", agentTitle: undefined })
-      return checkSubject({ worktree, message: commitMessage(story, subject), env })
-    }
+    const title: Trial["title"] = (template) =>
+      checkSubject({ worktree, story, subjects: sampleSubjects(template, story), env })
 
     return { run, title }
   })

@@ -50,6 +50,8 @@ const limits = { summary: 25_000, template: 10_000, story: 15_000, paths: 15 }
 
 const heading = /^(?:#{1,6} +.+|\*\*.+\*\*:?)[ \t]*$/gm
 const descriptionHeading = /descri|summary|resumo|overview|what|o qu[eê]|^\W*(proposed )?(changes|mudanças|alterações)/i
+/** These ask about something else than the change: its kind, its tests, or how things were before it. */
+const otherHeading = /\b(current|existing|previous|old|before|type|kind|test\w*|issues?|atual|anterior|antes|tipo)\b/i
 const hints = /^(?:\s*<!--[\s\S]*?-->)*/
 
 const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}/gu, "")
@@ -67,7 +69,9 @@ const fillsIn = (summary: string, template: string): boolean => {
 const inTemplate = (summary: string, template: string): string => {
   if (fillsIn(summary, template)) return summary
   const visible = template.replace(/<!--[\s\S]*?-->/g, (comment) => " ".repeat(comment.length))
-  const place = Array.from(visible.matchAll(heading)).find(([line]) => descriptionHeading.test(line))
+  const place = Array.from(visible.matchAll(heading)).find(
+    ([line]) => descriptionHeading.test(line) && !otherHeading.test(line),
+  )
   const end = place ? place.index + place[0].length : 0
   const at = place ? end + (hints.exec(template.slice(end))?.[0].length ?? 0) : 0
   return paragraphs(template.slice(0, at), summary, template.slice(at).trim()).trim()

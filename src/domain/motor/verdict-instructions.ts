@@ -3,7 +3,7 @@ const options = '"opcoes": [{"id": 1, "titulo": "…", "descricao": "…", "reco
 const forAuthor = (file: string): ReadonlyArray<string> => [
   `Por último, grave um destes JSON em ${file} ($ORQ_VEREDITO). Sem ele, o trabalho não conta como concluído.`,
   "",
-  '- Se concluiu: {"estado": "concluido", "titulo": "…", "resumo": "…"}. O título, de uma linha, vai para o commit e ' +
+  '- Se concluiu: {"estado": "concluido", "titulo": "…", "resumo": "…"}. O título, de até 72 caracteres, vai para o commit e ' +
     "a MR, e segue a convenção de commits do repositório. O resumo, em Markdown, diz a quem revisa o que mudou e por " +
     "quê. Escreva os dois na língua da US.",
   '- Se não pode concluir, ou precisa de uma decisão: {"estado": "bloqueado", "motivo": "…"}. O motivo é a pergunta ' +

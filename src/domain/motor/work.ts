@@ -58,6 +58,8 @@ export const Work = Schema.Struct({
   /** What a commit would deliver; null when the files may have changed since they were read. */
   tree: fact("arvore", NullableString, null),
   verifiedTree: fact("arvore_verificada", NullableString, null),
+  /** The way to write the commit's subject that the hooks took, if they refused the usual one. */
+  subject: fact("assunto", NullableString, null),
   /** The commit that holds `tree`; null while there is uncommitted work. */
   head: fact("head", NullableString, null),
   pushedHead: fact("head_enviado", NullableString, null),

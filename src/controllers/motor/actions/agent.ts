@@ -97,8 +97,8 @@ const recordedTurn = (
 export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
   Effect.gen(function* () {
     const { story, project, bench, work, turns, text, forge } = context
-    const template =
-      forge && work.proposed === null ? yield* findMergeRequestTemplate(bench.worktree, baseRef(bench)) : undefined
+    const isDelivered = work.proposed !== null
+    const template = forge && !isDelivered ? yield* findMergeRequestTemplate(bench.worktree, baseRef(bench)) : undefined
     const rules = motorRules({
       project,
       branch: bench.branch,
@@ -111,14 +111,16 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
       text,
       rules,
       yield* instructionsOf(project),
-      ...turnSections(turn, template),
+      ...turnSections(turn, isDelivered, template),
     )
     const earlier = turns.filter(({ role, conversation }) => role === "agente" && conversation !== null)
     const conversation = earlier.at(-1)?.conversation
     const totals = earlier.findLast((each) => each.conversation === conversation && each.totals)?.totals ?? unknownUsage
     // A conversation that was cut off at its start may not have kept the brief.
     const hasBrief = earlier.some((each) => each.conversation === conversation && each.result !== "interrompido")
-    const resume = conversation ? { conversation, totals, prompt: hasBrief ? followUpOf(turn) : brief } : undefined
+    const resume = conversation
+      ? { conversation, totals, prompt: hasBrief ? followUpOf(turn, isDelivered) : brief }
+      : undefined
     const allowedCommands = [project.prepare, project.verify].filter((argv) => argv !== undefined)
 
     const failureIn = (outcome: TurnOutcome): StoryFailure | undefined => {

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util"
+import type { NonEmptyReadonlyArray } from "effect/Array"
 import * as Effect from "effect/Effect"
 import { commitTree, type HookRefusal } from "../../../adapters/git/commits.ts"
 import { inspectOutgoing } from "../../../adapters/git/guard.ts"
@@ -8,18 +9,27 @@ import { readFiles } from "../../../adapters/git/trees.ts"
 import { Secrets } from "../../../adapters/secrets.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
 import { lastLines, usefulLines } from "../../../domain/motor/output-tail.ts"
-import { commitMessage, subjectOf } from "../../../domain/motor/subject.ts"
+import { commitMessage, subjectsOf } from "../../../domain/motor/subject.ts"
 import { describeChange } from "../../../domain/motor/turn.ts"
 import { toolChangesOf, type Work } from "../../../domain/motor/work.ts"
 import { describeRefusals, type Refusal } from "../../../domain/secrets/refusal.ts"
 import { addCause } from "../../../store/motor/turns.ts"
+import { chooseSubject } from "../../projects/check-subject.ts"
 import { appendToLog } from "../programs.ts"
 import type { Task } from "../services.ts"
 import { leavingNoTrace } from "./checks.ts"
 import { anchors, begin, byTools, type Context, digest, knownCommits, learn, refuse } from "./context.ts"
 
-export const subjectFor = ({ story, project, text, turns }: Context): string =>
-  subjectOf({ template: project.titleTemplate, story, storyTitle: text.title, agentTitle: describeChange(turns).title })
+/** The subject to use, and after it those that no hook has refused yet. */
+export const subjectsFor = ({ story, project, text, turns, work }: Context): NonEmptyReadonlyArray<string> => {
+  const agentTitle = describeChange(turns).title
+  const all = subjectsOf({ template: project.titleTemplate, story, storyTitle: text.title, agentTitle })
+  return work.subject !== null && all.includes(work.subject)
+    ? [work.subject, ...all.slice(all.indexOf(work.subject) + 1)]
+    : all
+}
+
+export const subjectFor = (context: Context): string => subjectsFor(context)[0]
 
 /** A formatter settles in one pass. The third is for two that feed each other. */
 const maxPasses = 3
@@ -42,6 +52,17 @@ const blameHook = (
       text: `Um hook recusou o ${verb} de "${subject}":\n${said}`,
     } as const
     yield* learn(context, facts, addCause(story, cause))
+  })
+
+/** A subject that the hooks take in another case or length costs no turn: the next pass commits with that one. */
+const handleRefusal = (context: Context, refusal: HookRefusal, facts: Partial<Work>): Task<void> =>
+  Effect.gen(function* () {
+    const { story, bench, env } = context
+    const subjects = subjectsFor(context)
+    const { subject } = yield* chooseSubject({ worktree: bench.worktree, story, subjects, env })
+    if (subject === subjects[0]) return yield* blameHook(context, "commit", refusal, facts)
+    yield* appendToLog(story, "hook de commit", `${refusal.output}\n→ o assunto passa a ser: ${subject}`)
+    yield* learn(context, { ...facts, subject })
   })
 
 /** Commits the story's tree. What a hook rewrites in it is committed too, and any file that a hook adds is not. */
@@ -71,7 +92,7 @@ export const commit = (context: Context, verified: string): Task<void> =>
       const kept = refusal ? after : head.tree
       const toolChanges = toolChangesOf(kept, files.all, work.toolChanges?.outsideTrees)
       return yield* refusal
-        ? blameHook(context, "commit", refusal, { tree: kept, toolChanges })
+        ? handleRefusal(context, refusal, { tree: kept, toolChanges })
         : learn(context, { tree: kept, head: head.id, toolChanges })
     }
   })
