@@ -108,6 +108,7 @@ describe.each(["claude", "codex"] as const)("%s", (kind) => {
     const world = makeTurnWorld()
     world.client(prints(kind, "session"))
     await world.turn(kind)
+    expect(world.log()).not.toContain("sh -lc")
     expect(world.log()).toMatch(/▸ .*node --version\n {2}v\d+.*\n {2}→ ok\n/)
   })
 
@@ -202,7 +203,9 @@ describe("Claude", () => {
     const world = makeTurnWorld()
     world.client(prints("claude", "session"))
     const { outcome } = await world.turn("claude")
-    expect(outcome).toMatchObject({ question: "Feito. (permissões negadas: Bash: node -p 6*7)" })
+    expect(outcome).toMatchObject({
+      question: "Feito. (o agente parou sem dizer se concluiu) (permissões negadas: Bash: node -p 6*7)",
+    })
     expect(world.log()).toContain("permissão negada: Bash: node -p 6*7\n")
   })
 

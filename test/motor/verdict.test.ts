@@ -81,3 +81,10 @@ test("a cause keeps the error that later lines buried, once, and no stack frame"
   const output = ["Error: 1 != 2", "  at sum (a.js:1:2)", "-----", "Error: 1 != 2", ...later].join("\n")
   expect(usefulLines(output).split(" | ")).toEqual(["Error: 1 != 2", ...later.slice(-7)])
 })
+
+test.each([
+  ["Round up? I would.", "Round up? I would."],
+  ["Fixed, see /a?b=1.", "Fixed, see /a?b=1. (o agente parou sem dizer se concluiu)"],
+])("with no verdict, the last words %j are asked as %j", (lastWords, question) =>
+  expect(outcomeOf("codex", { ...bareResult(finished), lastWords }, undefined, "45m")).toMatchObject({ question }),
+)

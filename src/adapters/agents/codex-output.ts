@@ -60,8 +60,15 @@ export const resetIn = (message: string, now: number): number | undefined => {
   return Number.isNaN(stated) ? undefined : stated + 60e3
 }
 
+/** Codex shows a command as a shell's argument, which may be in several quoted parts. */
+const unquoted = (word: string): string =>
+  word.replace(
+    /'([^']*)'|"((?:\\.|[^"\\])*)"/gs,
+    (_, literal?: string, escaped = "") => literal ?? escaped.replace(/\\(["\\$`])/g, "$1"),
+  )
+
 const describeCall = ({ command, changes, server, tool, query }: Item): string | undefined =>
-  command?.replace(/^\S*sh -l?c (?:'([^']*)'|(\S+))$/, "$1$2") ??
+  command?.replace(/^\S*sh -l?c (.+)$/s, (_, word: string) => unquoted(word)) ??
   changes?.map(({ kind = "update", path }) => `${kind} ${path}`).join(", ") ??
   (tool ? `${server}.${tool}` : query)
 

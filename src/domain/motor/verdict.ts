@@ -129,6 +129,12 @@ export const spokenVerdict = (words: string, mask: Mask): Verdict | undefined =>
 const endOf = (text: string): string =>
   text.length > maxQuestionLength ? `…${text.slice(-maxQuestionLength).replace(/^\p{Cs}/u, "")}` : text
 
+/** Words that ask nothing would not tell a person why they are being shown as a question. */
+const withoutVerdict = (lastWords: string | undefined): string => {
+  if (lastWords === undefined) return "o agente terminou sem veredito e sem dizer nada"
+  return /\?(?!\w)/.test(lastWords) ? lastWords : `${lastWords.trimEnd()} (o agente parou sem dizer se concluiu)`
+}
+
 /** What a turn came to. `result` is already redacted, and `limit` is the time limit as the person reads it. */
 export const outcomeOf = (
   kind: AgentKind,
@@ -164,6 +170,6 @@ export const outcomeOf = (
     case "Finished":
       return verdict?.state === "concluded" || kind === "comando"
         ? { _tag: "Concluded", title: verdict?.title, summary: verdict?.summary }
-        : blocked(lastWords ?? "o agente terminou sem veredito e sem dizer nada")
+        : blocked(withoutVerdict(lastWords))
   }
 }
