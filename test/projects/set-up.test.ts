@@ -4,8 +4,9 @@ import { join } from "node:path"
 import { promisify } from "node:util"
 import { describe, expect, test } from "vitest"
 import { parse } from "yaml"
+import { startForge } from "../support/forge/index.ts"
 import { type Files, makeRepo, writeFiles } from "../support/git.ts"
-import { isolatedEnv, makeOrq, orqScript } from "../support/orq.ts"
+import { isolatedEnv, makeOrq, orqScript, started } from "../support/orq.ts"
 
 const refuseUnless = (pattern: string) =>
   `#!/bin/sh\ngrep -Eq '${pattern}' "$1" || { echo "subject must match the convention"; exit 1; }\n`
@@ -114,6 +115,23 @@ describe("orq iniciar", () => {
     writeFiles(hooks, { "pre-push": "mine" })
     expect(failed((await start()).stdout)).not.toHaveProperty("preparar")
     expect([readdirSync(hooks), readFileSync(join(hooks, "pre-push"), "utf8")]).toEqual([["pre-push"], "mine"])
+  })
+
+  test.each([
+    ["git@github.com:acme/loja.git", "pr", { forja: "github.com/acme/loja", "login na forja": "tester em github.com" }],
+    ["https://gitlab.test/acme/loja.git", "pr", { "modelo de MR": "as MRs seguirão o do repositório" }],
+    ["https://gitlab.test/acme/gone.git", "pr", { forja: false }],
+    ["https://code.test/acme/loja.git", "branch", { entrega: expect.stringContaining("se code.test é um GitLab") }],
+  ])("a remote at %s delivers as %s", async (url, entrega, expected) => {
+    const forge = await started(startForge())
+    for (const host of ["github.com", "gitlab.test"]) forge.putProject(`https://${host}/acme/loja`)
+    const { orq, repo, entries } = makeClone({ ".github/pull_request_template.md": "## Summary\n" })
+    repo.git("config", `url.${repo.origin.path}.insteadOf`, url)
+    repo.git("config", "remote.origin.url", url)
+
+    const { itens } = JSON.parse((await orq.with(forge.env).run("iniciar --sim --repo", [repo.path])).stdout)
+    expect(Object.fromEntries(itens.map(({ nome, ok, mensagem }) => [nome, ok && mensagem]))).toMatchObject(expected)
+    expect(entries()["minha-loja"].entrega).toBe(entrega)
   })
 
   test("writes nothing unless it may", async () => {

@@ -37,7 +37,9 @@ export const findClient = (repo: string): Effect.Effect<Client | undefined, neve
   })
 
 /** A host named like a forge gets MRs even before the login. Any other does if one of the clients knows the project. */
-const findDelivery = (clone: Upstream): Effect.Effect<Pick<WrittenEntry, "entrega" | "forja">, SourceFailure, Forge> =>
+export const findDelivery = (
+  clone: Upstream,
+): Effect.Effect<Pick<WrittenEntry, "entrega" | "forja">, SourceFailure, Forge> =>
   Effect.gen(function* () {
     const forge = yield* Forge
     const located = yield* forge.locate(clone)

@@ -54,8 +54,12 @@ export interface SetUp {
 const describeForge = (project: DeclaredProject, worktree: string): Step<ReadonlyArray<CheckItem>> =>
   Effect.gen(function* () {
     const forge = yield* Forge
-    const host = project.delivery === "pr" && (yield* forge.locate({ ...project, tool: forgeToolOf(project) }))
+    const host = yield* forge.locate({ ...project, tool: forgeToolOf(project) })
     if (!host) return []
+    if (project.delivery === "branch") {
+      const hint = `se ${host.host} é um GitLab ou um GitHub, faça login com o glab ou o gh e use \`entrega: pr\``
+      return [passed("entrega", `só a branch, sem MR; ${hint}`)]
+    }
     // A login that is refused has its item already.
     const login = yield* Effect.orElseSucceed(forge.checkLogin(host), () => null)
     const template = yield* findMergeRequestTemplate(worktree, "HEAD")
