@@ -122,7 +122,7 @@ const projectOfRemote = (checkout: Checkout): Cleaning<ForgeProject | undefined>
     const isPublicForge = /[@/.]git(hub|lab)\.com[:/]/i.test(url)
     return yield* Effect.catchIf(
       (yield* Forge).resolveProject({ repo, remote }),
-      (cause) => !isPublicForge || !["indisponivel", "limite"].includes(cause.class),
+      (cause) => !isPublicForge || !(cause.class === "indisponivel" || cause.class === "limite_de_taxa"),
       () => Effect.succeed(undefined),
     )
   })

@@ -1,19 +1,20 @@
 import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import { Agents } from "../../adapters/agents/agents.ts"
-import { Forge } from "../../adapters/forge/forge.ts"
+import type { Forge } from "../../adapters/forge/forge.ts"
 import { trySigning } from "../../adapters/git/commit-checks.ts"
 import type { Git } from "../../adapters/git/git.ts"
 import { remoteUrl } from "../../adapters/git/workbench.ts"
 import { Credentials, Secrets } from "../../adapters/secrets.ts"
 import { type CheckItem, passed, refused } from "../../domain/projects/check-item.ts"
-import { type DeclaredProject, forgeToolOf } from "../../domain/projects/projects.ts"
+import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { shellWord } from "../../domain/text.ts"
 import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
-import { type GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
+import type { GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import type { Settings, Variables } from "../../system/settings.ts"
 import { projectEnvironment } from "./environment.ts"
+import { forgeProjectFor } from "./forge.ts"
 
 type Checked<R> = Effect.Effect<ReadonlyArray<CheckItem>, never, R>
 
@@ -52,12 +53,9 @@ const checkSigning = ({ repo }: DeclaredProject, env: Variables): Checked<Git> =
 /** A token that may not push is no obstacle, since git may push with a key. */
 const checkForge = (project: DeclaredProject, options: GuardOptions): Checked<Forge | Suspensions> =>
   Effect.gen(function* () {
-    const { repo, remote, delivery, tracker } = project
+    const { remote, delivery, tracker } = project
     if (delivery !== "pr" && !usesRepositoryIssues(tracker)) return []
-    const forge = yield* Forge
-    const clone = { repo, remote, tool: forgeToolOf(project) }
-    const host = yield* forge.locate(clone)
-    const found = host && (yield* (yield* Suspensions).guard(host, options)(forge.resolveProject(clone)))
+    const found = yield* forgeProjectFor(project, options)
     if (!found) {
       const setting = delivery === "pr" ? "entrega: pr" : `tracker: ${tracker}`
       return [refused("forja", `${project.slug} tem \`${setting}\`, mas o remoto ${remote} não é o de uma forja`)]

@@ -1,5 +1,4 @@
 import * as Effect from "effect/Effect"
-import { Forge } from "../../../adapters/forge/forge.ts"
 import { Credentials } from "../../../adapters/secrets.ts"
 import type { ResolvedProject } from "../../../domain/deliveries/remote.ts"
 import { problem } from "../../../domain/errors.ts"
@@ -9,7 +8,6 @@ import { Outage, storyFailure } from "../../../domain/motor/failures.ts"
 import { CauseKind, nextTurn, offeredEvidence } from "../../../domain/motor/turn.ts"
 import { isDelivered, lacksOnlyAnnouncement, type Work } from "../../../domain/motor/work.ts"
 import { describeRefused } from "../../../domain/projects/check-item.ts"
-import { forgeToolOf } from "../../../domain/projects/projects.ts"
 import type { Ticket } from "../../../domain/sources/tracker.ts"
 import type { Story } from "../../../domain/waves/story.ts"
 import { read, write } from "../../../store/db/database.ts"
@@ -22,6 +20,7 @@ import { getStory } from "../../../store/waves/stories.ts"
 import { changeStatus } from "../../../store/waves/story-status.ts"
 import { reopenStory } from "../../cleanup/reopen.ts"
 import { checkProject } from "../../projects/check.ts"
+import { forgeProjectFor } from "../../projects/forge.ts"
 import { decideInRun } from "../decisions.ts"
 import { heldByPause, hold, pause, type Run } from "../run-state.ts"
 import type { Task } from "../services.ts"
@@ -29,11 +28,11 @@ import { setbackOf } from "../setbacks.ts"
 import { loadWorkspace, type StoryWorkspace, textOf } from "../workspace.ts"
 import { closeAbandonedTurn } from "./agent.ts"
 
-const findForge = ({ project, credentials }: StoryWorkspace): Task<ResolvedProject | undefined> =>
+const findForge = ({ project, credentials, guardOptions }: StoryWorkspace): Task<ResolvedProject | undefined> =>
   Effect.gen(function* () {
     if (project.delivery === "branch") return undefined
-    const { slug, repo, remote } = project
-    const found = yield* (yield* Forge).resolveProject({ repo, remote, tool: forgeToolOf(project) })
+    const { slug, remote } = project
+    const found = yield* forgeProjectFor(project, guardOptions)
     return (
       found ??
       (yield* problem("projetos_invalido", `${slug} tem \`entrega: pr\`, mas o remoto ${remote} não é o de uma forja`))
