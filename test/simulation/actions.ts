@@ -1,9 +1,11 @@
 // Everything that can happen in a history. Each action is valid in any state, so that any step can be left out.
-import { existsSync } from "node:fs"
+import { existsSync, utimesSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { writeFiles } from "../support/git.ts"
 import { change } from "../support/taiga/model.ts"
 import { type Checker, foreignValue } from "./checker.ts"
 import * as commands from "./commands.ts"
-import { startCommand, startDaemon } from "./programs.ts"
+import { startAnswer, startCommand, startDaemon } from "./programs.ts"
 import type { Mood } from "./world/agents.ts"
 import { isOpen } from "./world/forge.ts"
 import { coordinatorPane, strangerName, workspace } from "./world/herdr.ts"
@@ -15,9 +17,17 @@ export type Resident = "daemon" | "motor"
 const branchOf = (story: string) => story.replace(/.*\//, "TG-")
 const agentOf = (story: string) => branchOf(story).toLowerCase()
 
+const sections = ["Contexto", "Pergunta", "O que fica bloqueado", "Evidências"]
+const questionFile = (title: string) =>
+  [`---\ntipo: duvida\ntitulo: ${title}\nautor: agente\n---`, ...sections.map((name) => `## ${name}\nAlgo.\n`)].join(
+    "\n",
+  )
+
 export function actionsIn(world: World, checker: Checker) {
-  const { kernel, herdr, forge, tracker, repository } = world
+  const { kernel, herdr, forge, tracker, repository, requests } = world
   const { model } = checker
+  const replied = new Set<string>()
+  let motorLine = "motor run"
   let texts = 0
   let nextFuse = Number.POSITIVE_INFINITY
 
@@ -35,14 +45,48 @@ export function actionsIn(world: World, checker: Checker) {
 
   return {
     // A coordinator's commands.
-    createWave: (owner: string, stories: string[], limit: string) => orq(commands.createWave(owner, stories, limit)),
+    createWave(owner: string, stories: string[], limit: string) {
+      requests.push(...stories.filter((story) => model.stories.has(story)))
+      orq(commands.createWave(owner, stories, limit))
+    },
     closeWave: (story: string) => orq(commands.closeWave(model.stories.get(story)?.wave ?? 1)),
-    status: (story: string, status: string, force = false) => orq(commands.setStatus(story, status, { force })),
-    cancel: (story: string, undo: boolean) => orq(commands.cancel(story, undo)),
+    /** A wave file, which can give titles and dependencies. */
+    applyWave(coordenador: string, dependencies: Record<string, string[]>, ate: string) {
+      const nome = `onda-${++texts}`
+      const us = Object.entries(dependencies).map(([ref, depende]) => ({ ref, depende, titulo: `Fazer ${ref}` }))
+      const ondas = [{ nome, titulo: "Onda", ate, us }]
+      writeFiles(world.home, { [`${nome}.json`]: JSON.stringify({ versao: 1, coordenador, ondas }) })
+      requests.push(...Object.keys(dependencies).filter((story) => model.stories.has(story)))
+      if (coordenador !== "motor") motorLine = `motor run --onda ${model.waves.size + 1} --acompanhar`
+      start(`aplicar -f ${join(world.home, `${nome}.json`)}`)
+    },
+    status(story: string, status: string, force = false) {
+      requests.push(story)
+      orq(commands.setStatus(story, status, { force }))
+    },
+    cancel(story: string, undo: boolean) {
+      if (undo) requests.push(story)
+      orq(commands.cancel(story, undo))
+    },
     ask: (story: string) => orq(commands.ask(story, `pergunta-${++texts}`)),
+    /** Resolves the story's oldest open question. */
     answer(story: string) {
       const oldest = model.questionsOf(story).findIndex(([, { open }]) => open)
+      if (oldest >= 0) requests.push(story)
       orq(commands.answer(story, Math.max(1, oldest + 1), `resposta-${++texts}`))
+    },
+    /** Answers as a person does from the phone, which leaves the question to whoever asked it. */
+    reply(story: string) {
+      const [key] = model.questionsOf(story).find(([, { open, answer }]) => open && answer === null) ?? []
+      if (key === undefined || replied.has(key)) return
+      replied.add(key)
+      requests.push(story)
+      startAnswer(world, key, `resposta-${++texts}`)
+    },
+    redo(story: string) {
+      if (!forge.latestOf(story)) return
+      requests.push(story)
+      start(`us refazer ${story} pedido-${++texts}`)
     },
     unlink(story: string) {
       const pull = forge.latestOf(story)
@@ -83,12 +127,34 @@ export function actionsIn(world: World, checker: Checker) {
     },
     merge(story: string, style: "merge" | "squash") {
       const pull = forge.latestOf(story)
-      if (pull && !isOpen(pull)) return
+      if (pull && (!isOpen(pull) || (pull.byMotor && pull.state === "draft"))) return
       const head =
         pull?.head ?? (story.startsWith("lib/") && repository?.tip("remote", `orq/${story.replace("/", "-")}`))
-      if (head) repository?.merge(head, style === "squash")
-      if (pull) pull.state = "mesclada"
+      const mergeCommit = head && repository ? repository.merge(head, pull?.target ?? "main", style === "squash") : null
+      if (pull && mergeCommit !== undefined) Object.assign(pull, { state: "mesclada", mergeCommit })
     },
+    feedback(story: string, kind: "ci" | "revisao") {
+      const pull = forge.latestOf(story)
+      if (pull && isOpen(pull)) forge.addFeedback(pull, kind)
+    },
+    pushToPull(story: string) {
+      const pull = forge.latestOf(story)
+      if (!pull || !isOpen(pull)) return
+      repository?.pushFromElsewhere(story, pull.branch)
+      kernel.count("pushes by reviewers")
+    },
+    /** A worker asks in a file, which it writes whole. */
+    askInFile(story: string) {
+      const title = `arquivo-${++texts}`
+      const path = join(world.workFolder(story), "pendencias", title)
+      writeFiles(dirname(path), { [`${title}.md`]: questionFile(title) })
+      utimesSync(`${path}.md`, kernel.now / 1000, kernel.now / 1000)
+      world.questionFiles.push({ story, path, title })
+      kernel.notify(`${path}.md`, "rename")
+    },
+    budget: (us: number, dia: number) => world.setBudget({ us, dia }),
+    /** How the story's next turns go. */
+    script: (story: string, moods: Mood[]) => void world.agents.scripts.set(story, [...moods]),
     offer(story: string) {
       const ticket = tracker.ticketOf(story)
       if (ticket) change(ticket, { tags: ["own:motor"] })
@@ -139,7 +205,7 @@ export function actionsIn(world: World, checker: Checker) {
     start(name: Resident) {
       if (resident(name) || (name === "motor" && !repository)) return
       if (name === "daemon") startDaemon(world)
-      else startCommand(world, "motor run")
+      else startCommand(world, motorLine)
     },
     terminate: (name: Resident) => resident(name)?.terminate(),
     killAt: (name: Resident, doom: string) => void Object.assign(resident(name) ?? {}, { doom }),

@@ -6,11 +6,12 @@ import * as Cause from "effect/Cause"
 import type { Command } from "./commands.ts"
 import type { Process } from "./kernel.ts"
 import { type Event, Model, storedFacts } from "./model.ts"
+import { checkTurn } from "./turn-rules.ts"
 import { isOpen } from "./world/forge.ts"
 import { coordinatorPane, strangerPane } from "./world/herdr.ts"
 import { raceMillis } from "./world/link.ts"
 import { strangerBranch } from "./world/repository.ts"
-import { manualStories, motorStories, strangerFiles, type World } from "./world/world.ts"
+import { allStories, strangerFiles, type World } from "./world/world.ts"
 
 export const foreignValue = "de outro produtor"
 
@@ -44,6 +45,7 @@ export class Checker {
     kernel.hooks.transaction = (process, committed) => this.#guarded(() => this.#afterTransaction(process, committed))
     kernel.hooks.effect = () => this.#guarded(() => this.#checkWorld())
     kernel.hooks.exit = (process) => this.#guarded(() => this.#afterExit(process))
+    world.agents.onTurn = (turn) => this.#guarded(() => checkTurn(world, turn))
     herdr.onWrite = (method, params) => this.#guarded(() => this.#beforeHerdrWrite(method, params))
   }
 
@@ -110,7 +112,9 @@ export class Checker {
     const { code, message } = Cause.squash(exit.cause) as { code?: string; message: string }
     this.#world.kernel.log(`${name} fails: ${code}: ${message}`)
     if (command?.committed) throw new Error(`a command failed after its write: ${name}: ${message}`)
-    if (name === "daemon" || Cause.isDie(exit.cause) || code === "uso" || code === "inesperado") {
+    // A motor that is stopped before the end of its list says so by dying.
+    const died = Cause.isDie(exit.cause) && code !== "motor_falhou"
+    if (name === "daemon" || died || code === "uso" || code === "inesperado") {
       throw new Error(`a process crashed: ${name}: ${Cause.pretty(exit.cause)}`)
     }
   }
@@ -157,42 +161,50 @@ export class Checker {
     }
     const gone = strangerFiles.find((name) => !existsSync(join(home, name)))
     if (gone) throw new Error(`something foreign was deleted: ${gone}`)
-    for (const story of [...manualStories, ...motorStories]) this.#checkResources(story)
+    for (const story of allStories) this.#checkResources(story)
     this.#checkRepository()
 
     const working = [...agents.working.values()]
     if (hasTwins(working.map(({ story }) => story))) throw new Error("a story has two claims: two agents work on it")
     const homeless = working.find(({ worktree }) => !existsSync(worktree))
     if (homeless) throw new Error(`something unmerged was deleted: the worktree of ${homeless.story}'s agent`)
-    const pulls = forge.pulls.filter(({ byMotor }) => byMotor)
+    // One that was merged into its parent's branch may need another to reach the base.
+    const pulls = forge.pulls.filter(
+      ({ byMotor, state, target }) => byMotor && (state !== "mesclada" || target === "main"),
+    )
     if (hasTwins(pulls.filter(isOpen).map(({ story }) => story)) || hasTwins(pulls.map(({ head }) => head))) {
       throw new Error(`a story has two MRs from the motor: ${pulls.map(({ url, branch }) => `${url} of ${branch}`)}`)
     }
-    if (hasTwins(herdr.machine.prompts.map(({ text }) => text).filter((text) => /resposta-\d/.test(text)))) {
-      throw new Error("an agent was told twice of one answer")
-    }
+    const notices = herdr.machine.prompts.map(({ text }) => text).filter((text) => text.startsWith("[orq]"))
+    if (hasTwins(notices)) throw new Error(`an agent was told twice of one thing: ${notices.at(-1)}`)
   }
 
   /** A story loses its folder only after a merge, and with no MR of it still open. */
   #checkResources(story: string) {
-    const { kernel, forge, repository, resourcesFile } = this.#world
+    const { kernel, forge, hasLanded, resourcesFile } = this.#world
     if (existsSync(resourcesFile(story))) return void this.#withResources.add(story)
     if (!this.#withResources.delete(story)) return
     kernel.count("stories cleaned")
-    const merged =
-      forge.pulls.some((pull) => pull.story === story && pull.state === "mesclada") ||
-      repository?.pieces.some((piece) => piece.story === story && piece.merged)
     const open = this.model
       .linksOf(story)
       .some(({ url }) => isOpen(forge.at(url)) && kernel.uptime - (this.#linkedAt.get(url) ?? 0) > raceMillis)
-    if (!merged || open) throw new Error(`something unmerged was deleted: the folder of ${story}`)
+    if (!hasLanded(story) || open) throw new Error(`something unmerged was deleted: the folder of ${story}`)
   }
 
   #checkRepository() {
-    const { repository } = this.#world
+    const { repository, forge, hasLanded } = this.#world
     if (!repository) return
     const lost = repository.pieces.find((piece) => !piece.merged && !repository.holds(piece))
-    if (lost) throw new Error(`something unmerged was deleted: ${lost.file} of ${lost.story}, on ${lost.branch}`)
+    if (lost) throw new Error(`work was lost: ${lost.file} of ${lost.story}, on ${lost.branch}`)
+    const evicted = repository.pieces.find(
+      ({ story, worktree }) => worktree && !existsSync(worktree) && !hasLanded(story),
+    )
+    if (evicted) throw new Error(`something unmerged was deleted: the worktree of ${evicted.story}`)
+    const needed = forge.pulls
+      .filter(isOpen)
+      .flatMap(({ byMotor, branch, target }) => (byMotor ? [branch, target] : []))
+    const missing = needed.find((branch) => !repository.tip("remote", branch))
+    if (missing) throw new Error(`something unmerged was deleted: the remote branch ${missing}, which an open MR needs`)
     for (const side of ["local", "remote"] as const) {
       const gone = ["main", strangerBranch].find((branch) => !repository.tip(side, branch))
       if (gone) throw new Error(`something foreign was deleted: the ${side} branch ${gone}`)

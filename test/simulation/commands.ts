@@ -73,11 +73,17 @@ export const setStatus = (story: string, status: string, { force = false, pane =
   )
 
 export const cancel = (story: string, undo: boolean) =>
-  onStory(story, `us cancelar ${story}${undo ? " --desfazer" : ""}`, (tell, model, { cancelled, status }) => {
-    if (!model.isInOpenWave(story)) return undefined
-    if (cancelled !== undo) return []
-    return undo ? tell("us.retomar", { status }) : tell("us.cancelar", { motivo: null, status })
-  })
+  onStory(
+    story,
+    `us cancelar ${story}${undo ? " --desfazer" : ""}`,
+    (tell, model, { cancelled, status, wave, dependsOn }) => {
+      if (!model.isInOpenWave(story)) return undefined
+      if (cancelled !== undo) return []
+      const isNeeded = model.storiesOf(wave).some(([, other]) => other.dependsOn.includes(story))
+      if (undo ? dependsOn.some((key) => model.stories.get(key)?.cancelled) : isNeeded) return undefined
+      return undo ? tell("us.retomar", { status }) : tell("us.cancelar", { motivo: null, status })
+    },
+  )
 
 export const link = (story: string, url: string) =>
   onStory(story, `mr add ${story} ${url}`, (tell, { links }) =>

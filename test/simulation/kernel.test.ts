@@ -34,7 +34,7 @@ describe("a simulated kill", () => {
       expect(Effect.runSync(isLocked(lock))).toBe(false)
     }
 
-    // Killed after each of three statements, then just after the commit, and at last not at all.
-    expect(outcomes.map(String)).toEqual(["0,0", "0,0", "0,0", "1,1", "2,2"])
+    // Killed after each of four statements, then just after the commit, and at last not at all.
+    expect(outcomes.map(String)).toEqual(["0,0", "0,0", "0,0", "0,0", "1,1", "2,2"])
   })
 })

@@ -37,6 +37,7 @@ export class Process {
   promises = 0
   readonly tasks: Array<() => void> = []
   readonly resources = new Map<unknown, () => void>()
+  stdout = ""
   terminate = () => {}
 
   constructor(
@@ -49,6 +50,7 @@ export class Process {
   crashPoint(what: string) {
     if (!this.alive) this.kernel.fail(`the simulation let ${this.name} do ${what} after its death`)
     this.preempted = this.kernel.dice.chance(0.3)
+    if (what === this.doom) this.kernel.count(`kills at ${what}`)
     if (--this.fuse === 0 || what === this.doom) this.kill(what)
   }
 
@@ -94,7 +96,8 @@ export class Kernel {
   }
   /** Whether the file system tells watchers of a commit. */
   notifies = true
-  readonly watchers = new Set<() => void>()
+  /** With the folder that each one watches. */
+  readonly watchers = new Map<(event: string, name: string) => void, string>()
 
   /** What timers go by. */
   #monotonic = 0
@@ -114,6 +117,14 @@ export class Kernel {
   /** Ends the history. It does not throw, since orq would take that for a failure of its own and carry on. */
   fail(violation: string) {
     this.failure ??= violation
+  }
+
+  /** Tells the watchers of each folder above the path which of their entries has changed. */
+  notify(path: string, event: "change" | "rename") {
+    for (const [listener, folder] of this.notifies ? [...this.watchers] : []) {
+      const below = path.startsWith(`${folder}/`) ? path.slice(folder.length + 1).split("/") : []
+      if (below[0] && (event === "rename" || below.length === 1)) listener(event, below[0])
+    }
   }
 
   /** Gives the function that cancels it. */

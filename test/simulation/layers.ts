@@ -11,6 +11,7 @@ import { Environment } from "../../src/system/settings.ts"
 import { Stdio } from "../../src/system/stdio.ts"
 import { Tools } from "../../src/system/tools.ts"
 import type { Process } from "./kernel.ts"
+import { readSecret } from "./world/vault.ts"
 import type { World } from "./world/world.ts"
 
 const replacements = ({ herdr, forge, agents, repository, tracker }: World) =>
@@ -23,19 +24,26 @@ const replacements = ({ herdr, forge, agents, repository, tracker }: World) =>
       run: (tool: string, args: string[], options) => {
         if (tool === "git" && repository) return repository.run(args, options)
         if (tool === "taiga") return tracker.run(args, options?.stdin)
+        if (tool === "op") return readSecret
         return failure("ferramenta_ausente", `${tool} is not installed`)
       },
     }),
   )
 
 /** Puts a program in the world, as this process. */
-export const inWorld = (world: World, { pid }: Process) =>
+export const inWorld = (world: World, process: Process) =>
   Effect.provide(
     Context.make(Replacements, replacements(world)).pipe(
       Context.add(Environment, world.env),
-      Context.add(Stdio, { isTerminal: () => false, write: (_channel, _text, done) => done() }),
+      Context.add(Stdio, {
+        isTerminal: () => false,
+        write(channel, text, done) {
+          if (channel === "stdout") process.stdout += text
+          done()
+        },
+      }),
       Context.add(Liveness, {
-        self: Effect.succeed({ pid, start: null }),
+        self: Effect.succeed({ pid: process.pid, start: null }),
         isAlive: (id) => Effect.sync(() => world.isAlive(id.pid)),
         isGroupAlive: (leader) => Effect.sync(() => world.agents.working.has(leader.pid)),
         endGroup: (leader) => Effect.sync(() => world.agents.end(leader.pid)),

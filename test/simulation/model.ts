@@ -11,6 +11,7 @@ interface Story {
   status: string
   pane: string | null
   cancelled: boolean
+  dependsOn: string[]
 }
 
 /** What the database should hold, going by the diary alone. */
@@ -36,7 +37,8 @@ export class Model {
         this.waves.set(onda_id as number, { owner: coordenador, limit: detalhe.autorizacao_ate, open: true })
         for (const each of detalhe.us as string[]) {
           const before = this.stories.get(each) ?? { status: "wait", pane: null }
-          this.stories.set(each, { ...before, wave: onda_id as number, cancelled: false })
+          const dependsOn = detalhe.depende_de[each] ?? []
+          this.stories.set(each, { ...before, wave: onda_id as number, cancelled: false, dependsOn })
         }
         return
       case "onda.encerrar":
@@ -59,7 +61,14 @@ export class Model {
         return void this.links.set(link, { story: key, url: detalhe.url, state: detalhe.para })
       case "pend.add":
         given(!this.questions.has(question))
+        given(
+          !detalhe.texto.startsWith("arquivo-") ||
+            this.questionsOf(key).every(([, { text }]) => text !== detalhe.texto),
+        )
         return void this.questions.set(question, { story: key, text: detalhe.texto, open: true, answer: null })
+      case "pend.responder":
+        given(this.questions.get(question)?.open)
+        return void Object.assign(this.questions.get(question) ?? {}, { answer: detalhe.texto })
       case "pend.resolver":
         given(this.questions.get(question)?.open)
         return void Object.assign(this.questions.get(question) ?? {}, { open: false, answer: detalhe.resposta })

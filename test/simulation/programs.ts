@@ -4,6 +4,9 @@ import { topics } from "../../src/cli/catalog.ts"
 import { understand } from "../../src/cli/kit/dispatch.ts"
 import { runDaemon } from "../../src/controllers/daemon.ts"
 import { controllerServices } from "../../src/controllers/services.ts"
+import { storyOfKey } from "../../src/domain/waves/refs.ts"
+import { answerQuestion } from "../../src/operations/answer-question.ts"
+import { Database } from "../../src/store/db/database.ts"
 import { inWorld } from "./layers.ts"
 import type { World } from "./world/world.ts"
 
@@ -30,6 +33,13 @@ export const startCommand = (world: World, line: string) =>
       inWorld(world, process),
     ),
   )
+
+/** What the web does with a person's answer to `loja/1#P2`. */
+export function startAnswer(world: World, key: string, text: string) {
+  const [story = "", number] = key.split("#P")
+  const answering = answerQuestion({ story: storyOfKey(story), number: Number(number) }, { text, by: "pessoa" })
+  world.kernel.spawn("web", (process) => answering.pipe(Effect.provide(Database.Default), inWorld(world, process)))
+}
 
 /** Slower than the default: idle passes cost most of a history's time, and would hide a wake-up that was lost. */
 const pace = { tick: Duration.seconds(30), remote: Duration.seconds(45) }

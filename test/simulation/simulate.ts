@@ -28,14 +28,14 @@ async function prepareTemplate() {
 }
 
 /** Plays one history to its end, or to the first rule that it breaks. */
-export async function simulate({ seed, git, steps }: History) {
+export async function simulate({ seed, kind, steps }: History) {
   // The test runner's own messages wait for the event loop, which a history seldom gives back.
   await setImmediate()
   // The timers that orq sets outside Effect's clock only repeat hints, and would do so at unseeded moments.
   vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] })
   if (!existsSync(template)) await prepareTemplate()
   cpSync(join(template, "state"), join(home, "state"), { recursive: true })
-  const world = new World(home, git ? template : undefined)
+  const world = new World(home, kind === "desk" ? undefined : template)
   const checker = new Checker(world)
   const actions = actionsIn(world, checker)
   const { kernel } = world
@@ -49,7 +49,7 @@ export async function simulate({ seed, git, steps }: History) {
       if (step.pause > 0) await kernel.run(step.pause)
       checker.afterStep()
     }
-    if (!kernel.failure) await converge(world, checker, actions)
+    if (!kernel.failure) await converge(world, checker, actions, kind === "night")
     return { failure: kernel.failure, counts: kernel.counts, trace: kernel.trace.join("\n").replaceAll(home, "~") }
   } finally {
     kernel.shutDown()
@@ -90,13 +90,4 @@ export async function checkSeed(seed: number) {
       ...replay.trace.split("\n").slice(-80),
     ].join("\n"),
   )
-}
-
-/** Checks `count` seeds in a row, and adds up what happened in them. */
-export async function checkSeeds(first: number, count: number) {
-  const totals: Record<string, number> = {}
-  for (let seed = first; seed < first + count; seed++) {
-    for (const [name, times] of Object.entries(await checkSeed(seed))) totals[name] = (totals[name] ?? 0) + times
-  }
-  return totals
 }

@@ -1,25 +1,45 @@
 import { describe, expect, test } from "vitest"
 import { historyOf } from "./history.ts"
-import { checkSeeds, simulate } from "./simulate.ts"
+import { checkSeed, simulate } from "./simulate.ts"
+
+/** Each seed was chosen for what its history reaches. A rule can only break in a history that gets that far. */
+const chosen: Array<[what: string, seed: number, reach: string[]]> = [
+  ["a coordinator's stories, answers and cleanups", 3, ["aviso.entregar", "stories cleaned", "limpar.onda", "kills"]],
+  ["two coordinators who dispatch one story", 9774, ["us.despachar", "waits for agente_parado"]],
+  [
+    "an MR that is merged before the motor, killed while creating it, comes back",
+    12618,
+    ["MRs created", "kills at the end of forge create", "motor.entrega", "stories cleaned", "limpar.onda"],
+  ],
+  [
+    "a night of parallel and stacked stories that runs out of money",
+    1004,
+    [
+      ...["turns in parallel", "MRs stacked", "MRs retargeted", "pushes by reviewers", "turns for revisao"],
+      ...["turns with evidence", "replies", "waits for orcamento_do_dia", "night stories merged", "refusals"],
+    ],
+  ],
+  [
+    "a night of failed checks, a secret in a file and questions",
+    12544,
+    [
+      ...["turns for verificar", "turns for ci", "leaky agents", "talkative agents", "question files told"],
+      ...["waits for aguarda_resposta", "night stories merged", "stories cleaned", "kills"],
+    ],
+  ],
+]
 
 describe("the simulation", () => {
-  test("finds no rule broken in histories that reach deliveries, cleanups, refusals and kills", async () => {
-    const reached = Object.keys(await checkSeeds(1, 9))
-
-    expect(reached).toEqual(
-      expect.arrayContaining([
-        "motor.entrega",
-        "stories cleaned",
-        "limpar.onda",
-        "aviso.entregar",
-        "refusals",
-        "kills",
-      ]),
-    )
-  }, 300_000)
+  test.each(chosen)(
+    "breaks no rule with %s",
+    async (_, seed, reach) => {
+      expect(Object.keys(await checkSeed(seed))).toEqual(expect.arrayContaining(reach))
+    },
+    600_000,
+  )
 
   test("plays a seed the same way every time", async () => {
-    const history = historyOf(4)
+    const history = historyOf(12618)
 
     expect(await simulate(history)).toEqual(await simulate(history))
   })

@@ -24,7 +24,7 @@ function afterStatement(process: Process, { source, database, readonly }: Sqlite
   if (ends) {
     writing.delete(database)
     kernel.hooks.transaction(process, source === "COMMIT")
-    if (kernel.notifies) for (const notify of kernel.watchers) notify()
+    kernel.notify(`${database.name}-wal`, "change")
   }
   process.crashPoint(source.trim().split(/\s+/, 5).join(" "))
 }
@@ -52,10 +52,18 @@ intercept(fs, "closeSync", (process, close, [descriptor]) => {
   return close()
 })
 
+// Events come late, and equal ones as one. Otherwise each commit would cost a whole pass of every controller.
 intercept(fs, "watch", ({ kernel, resources }, _, args) => {
-  const notify = () => args.at(-1)("change", "central.db-wal")
-  const close = () => void kernel.watchers.delete(notify)
-  kernel.watchers.add(notify)
+  const pending = new Map<string, () => void>()
+  const notify = (event: string, name: string) => {
+    const deliver = () => pending.delete(name) && args.at(-1)(event, name)
+    if (!pending.has(name)) pending.set(name, kernel.after(kernel.dice.pick([0, 30, 300, 600, 900]), deliver))
+  }
+  const close = () => {
+    kernel.watchers.delete(notify)
+    for (const cancel of pending.values()) cancel()
+  }
+  kernel.watchers.set(notify, args[0])
   resources.set(notify, close)
   return { close }
 })

@@ -94,7 +94,8 @@ export class SimulatedHerdr {
   #apply(request) {
     if (!/^(ping|session\.snapshot|events\.subscribe)$|\.(get|list|read|process_info)$/.test(request.method)) {
       this.writes++
-      this.link.kernel.log(`herdr ${request.method} ${JSON.stringify(request.params).slice(0, 100)}`)
+      const params = JSON.stringify(request.params)
+      this.link.carry(`${request.method} ${params.slice(0, 100)}`, params)
       this.onWrite(request.method, request.params)
     }
     const outcome = this.machine.handle(request)

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { failure, type SourceFailure, timedOut } from "../../../src/domain/sources/source-failure.ts"
 import { THROTTLED_SECONDS } from "../../support/taiga/errors.ts"
 import { Kernel, type Process } from "../kernel.ts"
+import { secret } from "./vault.ts"
 
 export type Fault = "down" | "hang" | "lost-answer" | "unauthorized" | "rate-limit"
 
@@ -57,6 +58,12 @@ export class Link {
     })
   }
 
+  /** What orq has written to the system, and the text that went with it. */
+  carry(what: string, text: string) {
+    this.kernel.log(`${this.name} ${what}`)
+    if (text.includes(secret)) this.kernel.fail(`a secret left the machine: in ${this.name} ${what}`)
+  }
+
   /** A process that is stopped just as it hears a refusal cannot tell the others. */
   forgive(process: Process) {
     const refusal = this.#refusal
@@ -81,7 +88,7 @@ export class Link {
   #checkSuspension(process: Process, what: string) {
     this.expire()
     // A person who runs one of these may have just logged in again.
-    if (this.#refusal?.fault === "unauthorized" && /^orq (limpar|us despachar)/.test(process.name))
+    if (this.#refusal?.fault === "unauthorized" && /^orq (limpar|us despachar|motor run --onda)/.test(process.name))
       this.#refusal = undefined
     if (this.#refusal && this.kernel.uptime - this.#refusal.uptime > raceMillis) {
       this.kernel.fail(`a suspended source was called: ${process.name} asked ${this.name} for ${what}`)

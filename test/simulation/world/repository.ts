@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../../src/system/process.ts"
@@ -14,7 +14,8 @@ export const strangerBranch = "alheia"
 /** A file that someone wrote for a story, and that must not be lost before it is merged. */
 export interface Piece {
   readonly story: string
-  readonly worktree: string
+  /** Undefined if it was written on another machine. */
+  readonly worktree?: string
   readonly branch: string
   readonly file: string
   merged: boolean
@@ -63,6 +64,8 @@ export class Repository {
   writes = 0
   readonly local: Link
   readonly remote: Link
+  readonly #answers = new Map<string, string | undefined>()
+  #mayConflict = false
 
   constructor(
     readonly kernel: Kernel,
@@ -83,19 +86,40 @@ export class Repository {
     const verb = args.find((word) => /^[a-z-]+$/.test(word) && !word.startsWith("-")) ?? ""
     const link = ["fetch", "push", "ls-remote"].includes(verb) ? this.remote : this.local
     return link.call(verb, () => {
-      const { readStdout } = options ?? {}
-      if (readStdout) {
-        const result = runGit(this.home, args, options)
-        const reading = Effect.promise(() => readStdout(streamOf(result.stdout)))
-        return Effect.as(reading, { ...result, stdout: "" })
-      }
-      const result = runGit(this.home, args, options)
-      if (["push", "commit", "update-ref"].includes(verb) || args.includes("remove") || args.includes("add")) {
+      const result = verb === "push" ? this.#push(args, options) : runGit(this.home, args, options)
+      if (
+        ["push", "commit", "merge", "update-ref"].includes(verb) ||
+        (args.includes("worktree") && !args.includes("list"))
+      ) {
         this.writes++
         this.kernel.log(`git ${args.join(" ")}: ${result.exitCode}`)
       }
-      return Effect.succeed(result)
+      const { readStdout } = options ?? {}
+      if (!readStdout) return Effect.succeed(result)
+      const reading = Effect.promise(() => readStdout(streamOf(result.stdout)))
+      return Effect.as(reading, { ...result, stdout: "" })
     })
+  }
+
+  /** Judges a push by what it did to the remote, whatever its arguments were. */
+  #push(args: readonly string[], options?: RunOptions) {
+    const before = this.#remoteTips()
+    const result = runGit(this.home, args, options)
+    for (const [branch, tip] of this.#remoteTips()) {
+      const old = before.get(branch)
+      if (old === tip) continue
+      if (old && this.git(this.origin, "merge-base", "--is-ancestor", old, tip) === undefined)
+        this.kernel.fail(`a push was forced: ${branch} went from ${old} to ${tip}`)
+      const sent = this.git(this.origin, "log", "--patch", "-m", tip, "--not", ...before.values())
+      this.remote.carry(`takes ${branch}`, sent ?? "")
+    }
+    return result
+  }
+
+  #remoteTips() {
+    const names = readdirSync(join(this.origin, "refs/heads"), { recursive: true, encoding: "utf8" })
+    // The motor's branches are in a folder of this name.
+    return new Map(names.filter((name) => name !== "orq").map((name) => [name, this.tip("remote", name) as string]))
   }
 
   /** A person's git. Undefined if it fails. */
@@ -135,33 +159,51 @@ export class Repository {
     for (const piece of this.pieces) piece.onRemote ||= piece.branch === branch
   }
 
-  /** On the remote, as a forge would. */
-  merge(head: string, squash: boolean) {
-    const main = this.tip("remote", "main") as string
-    const tree = this.git(this.origin, "merge-tree", "--write-tree", main, head) as string
-    const merged = this.git(
-      this.origin,
-      "commit-tree",
-      tree,
-      "-p",
-      main,
-      ...(squash ? [] : ["-p", head]),
-      "-m",
-      "Merge",
-    )
-    writeFileSync(join(this.origin, "refs/heads/main"), `${merged}\n`)
-    const files = this.git(this.origin, "ls-tree", "--name-only", tree)?.split("\n") ?? []
-    for (const piece of this.pieces) piece.merged ||= files.includes(piece.file)
+  /** Two stories that both edit it are in conflict. */
+  editSharedFile(worktree: string, line: string) {
+    writeFileSync(join(worktree, "shared.txt"), `${line}\n`)
+    this.#mayConflict = true
+  }
+
+  /** A reviewer adds a piece to a branch, from another machine. */
+  pushFromElsewhere(story: string, branch: string) {
+    const file = `piece-${this.pieces.length}.txt`
+    const commit = [`commit refs/heads/${branch}`, `committer R <r@example.com> ${epoch / 1000} +0000`, "data 3", "Fix"]
+    const lines = [...commit, `from ${this.tip("remote", branch)}`, `M 644 inline ${file}`, `data ${file.length}`, file]
+    runGit(this.home, ["-C", this.origin, "fast-import"], { stdin: `${lines.join("\n")}\n` })
+    this.pieces.push({ story, branch, file, merged: false, onRemote: true })
+  }
+
+  /** The tree that merging the head into a branch of the remote would give; undefined if they are in conflict. */
+  #mergedTree = (head: string, target: string) =>
+    this.#askOnce(this.origin, "merge-tree", "--write-tree", this.tip("remote", target) as string, head)
+
+  conflicts = (head: string, target: string) => this.#mayConflict && this.#mergedTree(head, target) === undefined
+
+  /** On the remote, as a forge would. Gives the new commit, or undefined if there is a conflict. */
+  merge(head: string, target: string, squash: boolean) {
+    const tree = this.#mergedTree(head, target)
+    if (tree === undefined) return undefined
+    const parents = ["-p", this.tip("remote", target) as string, ...(squash ? [] : ["-p", head])]
+    const merged = this.git(this.origin, "commit-tree", tree, ...parents, "-m", "Merge")
+    writeFileSync(join(this.origin, "refs/heads", target), `${merged}\n`)
+    const files = target === "main" ? this.git(this.origin, "ls-tree", "--name-only", tree)?.split("\n") : []
+    for (const piece of this.pieces) piece.merged ||= files?.includes(piece.file) === true
+    return merged
   }
 
   /** In its worktree or on its branch. A rescue does not count: that expires. */
   holds({ worktree, branch, file }: Piece) {
-    if (existsSync(join(worktree, file))) return true
-    const tip = this.tip("local", branch)
-    const object = `${tip}:${file}`
-    if (tip && !this.#seen.has(object) && this.git(this.clone, "cat-file", "-e", object) === "") this.#seen.add(object)
-    return this.#seen.has(object)
+    if (worktree && existsSync(join(worktree, file))) return true
+    const [side, directory] = worktree ? (["local", this.clone] as const) : (["remote", this.origin] as const)
+    const tip = this.tip(side, branch)
+    return tip !== undefined && this.#askOnce(directory, "cat-file", "-e", `${tip}:${file}`) !== undefined
   }
 
-  readonly #seen = new Set<string>()
+  /** For questions about commits, whose answers never change. */
+  #askOnce(directory: string, ...args: string[]) {
+    const question = args.join(" ")
+    if (!this.#answers.has(question)) this.#answers.set(question, this.git(directory, ...args))
+    return this.#answers.get(question)
+  }
 }

@@ -35,6 +35,7 @@ export class SimulatedTracker {
   }
 
   #answer(args: readonly string[], stdin: string) {
+    if (/^(update|comment)$/.test(args[1] ?? "")) this.link.carry(args.slice(0, 2).join(" "), `${args} ${stdin}`)
     try {
       return { exitCode: 0, stdout: JSON.stringify(runCommand(this.tickets, [...args], stdin)), stderr: "" }
     } catch (error) {
