@@ -5,6 +5,7 @@ import { languageOf } from "../../src/domain/motor/language.ts"
 import { mergeRequestBody } from "../../src/domain/motor/merge-request-body.ts"
 import { reviewReplyBody } from "../../src/domain/motor/review-reply.ts"
 import { subjectsOf } from "../../src/domain/motor/subject.ts"
+import { gistOf } from "../../src/domain/motor/summary.ts"
 
 const story = { key: "loja/7", ref: 7 }
 
@@ -80,6 +81,13 @@ test("a turn that a person asks for before the delivery is told to describe the 
   ])
 })
 
+test.each([
+  ["Sums it.\nAnd more.", "Sums it."],
+  ["## Checklist\nPlease check:\n- [x] Docs\n## What is new?\n<!-- Say\nwhy. -->\nSums it.", "Sums it."],
+  ["## Type\n- [x] Fix\n## Motivation\nSums it.", "Sums it."],
+  ["## Summary", undefined],
+])("the gist of %j is %j", (summary, gist) => expect(gistOf(summary)).toBe(gist))
+
 describe("the MR's body", () => {
   const text = { title: "Add shipping to the total", description: "Closes #7", url: "https://tracker.test/7" }
   const template = "## Type\n\n- [ ] Fix\n\n## Description\n<!-- Say why. -->\n\n## Checklist\n\n- [ ] Docs"
@@ -106,6 +114,14 @@ describe("the MR's body", () => {
   ])("passes over %j for %j", (other, wanted) => {
     const body = mergeRequestBody({ story, text, template: `${other}\n\n${wanted}`, summary: "Sums it." })
     expect(body).toContain(`${wanted}\n\nSums it.`)
+  })
+
+  test("puts a section that the agent filled in where the template has it, and loses none of its own", () => {
+    const summary = "Sums it.\n\n## Checklist\n\n- [x] Docs\n\n## Risks\n\n```sh\n# Type\n```"
+    expect(mergeRequestBody({ story, text, template: `${template}\n\n## Notes\n\n## Links`, summary })).toMatch(
+      "## Type\n\n- [ ] Fix\n\n## Description\n<!-- Say why. -->\n\nSums it.\n\n## Risks\n\n```sh\n# Type\n```\n\n" +
+        "## Checklist\n\n- [x] Docs\n\n## Notes\n\n## Links\n\n**Not verified:**",
+    )
   })
 
   test("does not repeat a template that the agent filled in", () => {

@@ -5,6 +5,7 @@ import type { ChangeNotice } from "./change-notices.ts"
 import { disarm } from "./disarm.ts"
 import { languageOf } from "./language.ts"
 import { code, contained, fenced, paragraphs, truncated } from "./markdown.ts"
+import { inTemplate } from "./summary.ts"
 
 export interface MergeRequestParts {
   readonly story: Pick<Story, "key">
@@ -47,35 +48,6 @@ const wordsFor = ({ title, description }: StoryText): typeof wording.pt =>
 
 /** Together they stay below GitHub's 65,536 characters. */
 const limits = { summary: 25_000, template: 10_000, story: 15_000, paths: 15 }
-
-const heading = /^(?:#{1,6} +.+|\*\*.+\*\*:?)[ \t]*$/gm
-const descriptionHeading = /descri|summary|resumo|overview|what|o qu[eê]|^\W*(proposed )?(changes|mudanças|alterações)/i
-/** These ask about something else than the change: its kind, its tests, or how things were before it. */
-const otherHeading = /\b(current|existing|previous|old|before|type|kind|test\w*|issues?|atual|anterior|antes|tipo)\b/i
-const hints = /^(?:\s*<!--[\s\S]*?-->)*/
-
-const lettersOf = (text: string): string => text.toLowerCase().replace(/\P{L}/gu, "")
-
-/** Whether the summary repeats at least half of the template's headings or, if it has none, of its lines. */
-const fillsIn = (summary: string, template: string): boolean => {
-  const marks = template.match(heading) ?? template.replace(/<!--[\s\S]*?-->/g, "").split("\n")
-  const wanted = marks.map((mark) => lettersOf(mark.replace(/\[[ x]\]/i, ""))).filter(Boolean)
-  const lines = summary.split("\n").map((line) => lettersOf(line.replace(/\[[ x]\]/i, "")))
-  const found = wanted.filter((mark) => lines.some((line) => line.startsWith(mark)))
-  return found.length > 0 && found.length * 2 >= wanted.length
-}
-
-/** The summary goes under the heading that asks for a description, after its hints; with no such heading, on top. */
-const inTemplate = (summary: string, template: string): string => {
-  if (fillsIn(summary, template)) return summary
-  const visible = template.replace(/<!--[\s\S]*?-->/g, (comment) => " ".repeat(comment.length))
-  const place = Array.from(visible.matchAll(heading)).find(
-    ([line]) => descriptionHeading.test(line) && !otherHeading.test(line),
-  )
-  const end = place ? place.index + place[0].length : 0
-  const at = place ? end + (hints.exec(template.slice(end))?.[0].length ?? 0) : 0
-  return paragraphs(template.slice(0, at), summary, template.slice(at).trim()).trim()
-}
 
 const listed = (paths: ReadonlyArray<string>): string =>
   [...paths.slice(0, limits.paths).map(code), ...(paths.length > limits.paths ? ["…"] : [])].join(", ")

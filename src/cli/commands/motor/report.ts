@@ -8,6 +8,7 @@ import {
   reportTitle,
   reportTotals,
 } from "../../../domain/motor/report-text.ts"
+import { gistOf } from "../../../domain/motor/summary.ts"
 import { parseMoment } from "../../../domain/parsing/time-argument.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { timestamp } from "../../../domain/time.ts"
@@ -27,9 +28,6 @@ const leastPerSection = 3
 const fitted = (text: string | null, width: number, rest: ReadonlyArray<string | null>): string =>
   excerpt(text ?? "", Math.max(16, width - rest.filter(Boolean).join(" · ").length - 8))
 
-const firstSentence = (markdown: string | null): string | null =>
-  markdown?.split("\n").find((line) => /\p{L}/u.test(line) && !/^\s*(#|<!--|```)/.test(line)) ?? null
-
 const deliveredLines = (each: DeliveredStory, place: number, width: number): Doc => {
   const { story, title, summary } = each
   const where = each.url ?? each.branch
@@ -41,7 +39,7 @@ const deliveredLines = (each: DeliveredStory, place: number, width: number): Doc
       (place > 0 ? `${place}. ` : "· ").padStart(4),
       separated(" · ", [name, notes && toned("yellow", notes), spent && toned("dim", spent)]),
     ],
-    ["    ", separated(" · ", [toned("cyan", where), fitted(firstSentence(summary), width, [where])])],
+    ["    ", separated(" · ", [toned("cyan", where), fitted(gistOf(summary ?? "") ?? null, width, [where])])],
   ]
 }
 
