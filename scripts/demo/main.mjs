@@ -4,6 +4,7 @@ import { rmSync } from "node:fs"
 import { createInterface } from "node:readline"
 import { setTimeout as sleep } from "node:timers/promises"
 import { beside, git, home, orq, repo, setUpProject, startOrq } from "./stage.mjs"
+import { playOnTheWeb } from "./web.mjs"
 
 const live = process.stdout.isTTY && process.stdin.isTTY
 const running = new Set()
@@ -115,7 +116,7 @@ async function play() {
 }
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => leave(1))
-await play().then(
+await (process.argv.includes("--web") ? playOnTheWeb({ start, until }) : play()).then(
   () => leave(0),
   async (error) => {
     await stopAll()

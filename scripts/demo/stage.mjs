@@ -17,7 +17,7 @@ const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
   [`GIT_${role}_EMAIL`, "demo@example.com"],
 ])
 const { PATH, TERM, COLORTERM, NO_COLOR, LANG, ORQ_GIT_BIN } = process.env
-const env = {
+export const env = {
   ...{ PATH, TERM, COLORTERM, NO_COLOR, LANG, ORQ_GIT_BIN },
   ...Object.fromEntries([...absent, ...identity]),
   HOME: home,
@@ -32,7 +32,7 @@ export const git = (...args) => run("git", args)
 export const orq = (...args) => run(process.execPath, [script, ...args])
 export const startOrq = (args, stdio) => spawn(process.execPath, [script, ...args], { env, cwd: home, stdio })
 
-export async function setUpProject() {
+export async function setUpProject(agent = beside("agent.sh")) {
   await git("init", "--bare", "--initial-branch=main", "origem.git")
   await git("clone", "origem.git", repo)
   await git("-C", repo, "commit", "--allow-empty", "--message", "Começa a loja")
@@ -43,7 +43,7 @@ export async function setUpProject() {
     entrega: "branch",
     paralelo: 3,
     verificar: ["/bin/sh", "-c", "! grep TODO *.txt"],
-    agente: { tipo: "comando", argv: [beside("agent.sh")] },
+    agente: { tipo: "comando", argv: [agent] },
   }
   writeFileSync(env.ORQ_PROJETOS, JSON.stringify({ versao: 1, projetos: { loja } }))
 }

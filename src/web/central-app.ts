@@ -9,7 +9,7 @@ import { messageOf, type OrqError } from "../domain/errors.ts"
 import type { Backend } from "./backend.ts"
 import { fragmentHeader } from "./client/protocol.ts"
 import { checkOrigin, type Gate, identify } from "./guard.ts"
-import type { Live } from "./live.ts"
+import { agingMillis, type Live } from "./live.ts"
 import { pageContent, pageDocument, viewOf } from "./pages/layout.ts"
 import { problemPage } from "./pages/problem.ts"
 import { recentReplies } from "./recent-replies.ts"
@@ -72,7 +72,9 @@ export const centralApp = (backend: Backend, live: Live, gate: Gate): Effect.Eff
       const reply = route.handle({ request, params, query, user, isScripted, backend, live, gate, show })
       if (!isScripted || !route.refreshed) return yield* reply
       const logs = route.refreshed === "onDataOrLogs" && revision.logs
-      return yield* shared(JSON.stringify([revision.data, logs, user, request.url, yield* acceptsGzip]), reply)
+      // The revision follows the clock only while a stream is open.
+      const period = Math.floor((yield* Clock.currentTimeMillis) / agingMillis)
+      return yield* shared(JSON.stringify([revision.data, logs, period, user, request.url, yield* acceptsGzip]), reply)
     })
 
   const serve = (route: Route, params: Visit["params"]): App =>

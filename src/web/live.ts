@@ -9,6 +9,9 @@ import { type Refusal, refusal } from "./responses.ts"
 
 const maxStreams = 200
 
+/** Pages tell ages in minutes. */
+export const agingMillis = 60_000
+
 /** Tells open pages when to ask for themselves again. */
 export interface Live {
   readonly current: Effect.Effect<Revision>
@@ -40,16 +43,20 @@ export const makeLive = (backend: Backend): Effect.Effect<Live, never, Scope.Sco
     /** For what no write announces: a controller's conditions, a growing log, and time itself, which ages the data. */
     const look = Effect.gen(function* () {
       const marks = yield* readMarks
-      const isDue = Math.abs((yield* Clock.currentTimeMillis) - advancedAt) >= heartbeatMillis
+      const isDue = Math.abs((yield* Clock.currentTimeMillis) - advancedAt) >= agingMillis
       if (isDue || marks?.data !== seen?.data) return yield* advance
       if (marks?.logs === seen?.logs) return
       seen = marks
       yield* SubscriptionRef.update(revision, ({ data, logs }) => ({ data, logs: logs + 1 }))
     })
 
-    // The pause folds a burst of writes, each of which would make every open page render.
+    const pause = Effect.suspend(() => Effect.sleep(seen?.logs ? 500 : 800))
+
+    // The sleep folds a burst of writes, each of which would make every open page render.
     yield* Effect.forkScoped(Stream.runForEach(backend.changes, () => Effect.zipRight(advance, Effect.sleep(100))))
-    yield* Effect.forkScoped(Effect.forever(Effect.zipRight(watched.whenOpen(look), Effect.sleep(500))))
+    yield* Effect.forkScoped(Effect.forever(Effect.zipRight(watched.whenOpen(look), pause)))
+    const heartbeat = SubscriptionRef.update(revision, (same) => same)
+    yield* Effect.forkScoped(Effect.forever(Effect.delay(watched.whenOpen(heartbeat), heartbeatMillis)))
 
     const count = (change: number): Effect.Effect<number> =>
       Effect.suspend(() => {

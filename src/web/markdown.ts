@@ -45,8 +45,11 @@ const disarmLinks = (inline: ReadonlyArray<Token>, options: MarkdownOptions): vo
   }
 }
 
-const markTask = ([first]: ReadonlyArray<Token>): void => {
-  if (first?.type === "text") first.content = first.content.replace(/^\[ \] /, "☐ ").replace(/^\[x\] /i, "☑ ")
+const markTask = (item: Token, [first]: ReadonlyArray<Token>): void => {
+  const [box, tick] = /^\[([ x])\] /i.exec(first?.type === "text" ? first.content : "") ?? []
+  if (first === undefined || box === undefined) return
+  first.content = first.content.replace(box, tick === " " ? "☐ " : "☑ ")
+  item.attrSet("class", "task")
 }
 
 /** GitHub-flavoured Markdown from someone else. HTML in it stays text, and no image is loaded. */
@@ -57,7 +60,8 @@ export const markdown = (source: string, options: MarkdownOptions): Html => {
     // A column's alignment comes as an inline style, which the content security policy forbids.
     const style = token.attrGet("style")
     if (style) token.attrs = [["class", String(style).replace("text-align:", "align-")]]
-    if (tokens[index - 2]?.type === "list_item_open") markTask(token.children ?? [])
+    const item = tokens[index - 2]
+    if (item?.type === "list_item_open") markTask(item, token.children ?? [])
     disarmLinks(token.children ?? [], options)
   }
   return html`<div class="prose">${trusted(parser.renderer.render(tokens, parser.options, {}))}</div>`

@@ -56,14 +56,15 @@ export interface Delivery extends MergeRequestFacts {
   readonly ofSpec: boolean
 }
 
-const ofMergeRequest = (mr: MergeRequest, label: string): Delivery => ({
-  ...mr,
-  kind: "MR",
-  id: mr.url,
-  label,
-  precondition: mr.state === "draft" ? mr.precondition : null,
-  since: mr.since ?? mr.addedAt,
-})
+// A spread followed by more fields takes several times as long, and screens do this for every MR.
+const ofMergeRequest = (mr: MergeRequest, label: string): Delivery =>
+  Object.assign({}, mr, {
+    kind: "MR" as const,
+    id: mr.url,
+    label,
+    precondition: mr.state === "draft" ? mr.precondition : null,
+    since: mr.since ?? mr.addedAt,
+  })
 
 const ofBranch = ({ branch, base, head, state, since }: BranchDelivery): Delivery => ({
   ...unknownFacts,

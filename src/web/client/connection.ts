@@ -3,13 +3,14 @@ import { eventsPath, heartbeatMillis, type Revision } from "./protocol.ts"
 
 export type News = Revision | "lost"
 
-const retryMillis = 1000
+const maxRetryMillis = 4000
 
 /** Tells what the stream says until `signal` aborts, connecting again whenever it breaks or falls silent. */
 const stream = (signal: AbortSignal, tell: (news: News) => void): Promise<void> =>
   new Promise((resolve) => {
     let source: EventSource | undefined
     let timer = 0
+    let failures = 0
     const after = (millis: number, action: () => void): void => {
       clearTimeout(timer)
       timer = setTimeout(action, millis)
@@ -17,12 +18,13 @@ const stream = (signal: AbortSignal, tell: (news: News) => void): Promise<void> 
     const lose = (): void => {
       source?.close()
       tell("lost")
-      after(retryMillis, connect)
+      after(Math.min(maxRetryMillis, 250 * ++failures), connect)
     }
     const connect = (): void => {
       source = new EventSource(eventsPath)
       source.onerror = lose
       source.onmessage = ({ data }) => {
+        failures = 0
         tell(JSON.parse(data))
         after(heartbeatMillis + 10_000, lose)
       }

@@ -8,7 +8,7 @@ export interface Revision {
 
 export const eventsPath = "/eventos"
 
-/** The longest that the server lets pass without a new revision. */
+/** The longest that the server lets pass without telling the revision. */
 export const heartbeatMillis = 30_000
 
 /** Marks the script's requests, which get a page's content without the document around it. */

@@ -9,10 +9,14 @@ const byId = (root: ParentNode, id: string): Element | null => (id ? root.queryS
 const outdatedNote = `<p class="notice attention outdated"><span>Isto mudou enquanto você lia ou escrevia, e está desatualizado.</span>
   <button type="button" class="button" data-dismiss>Dispensar</button></p>`
 
+/** A wave's card holds its questions' cards, whose forms are not its own. */
+const ownForms = (card: Element): ReadonlyArray<HTMLFormElement> =>
+  formsIn(card).filter((form) => form.closest("[data-keep]") === card)
+
 const outdatedCopy = (card: Element): Node => {
   const copy = card.cloneNode(true)
   if (copy instanceof Element && !copy.querySelector(".outdated")) {
-    copy.querySelector("form")?.insertAdjacentHTML("beforebegin", outdatedNote)
+    ownForms(copy)[0]?.insertAdjacentHTML("beforebegin", outdatedNote)
   }
   return copy
 }
@@ -21,7 +25,7 @@ const outdatedCopy = (card: Element): Node => {
 const keepCardsInUse = (next: Element): void => {
   for (const card of content().querySelectorAll<HTMLElement>("[data-keep]")) {
     const successor = byId(next, card.id)
-    const forms = formsIn(card).filter((form) => form.closest("[data-keep]") === card)
+    const forms = ownForms(card)
     const stays = (form: HTMLFormElement): boolean =>
       successor !== null && formsIn(successor).some((each) => actionOf(each) === actionOf(form))
     const losesDraft = forms.some((form) => hasDraft(form) && !stays(form))
@@ -40,6 +44,12 @@ const keepCardsInUse = (next: Element): void => {
 const isOurs = (node: Node): boolean =>
   (node instanceof Element && node.matches("[data-loaded], .form-error, select:focus")) ||
   ((node instanceof HTMLTextAreaElement || node instanceof HTMLInputElement) && !!node.form && hasDraft(node.form))
+
+/** Elements with no id are matched by their tag alone, so one may be asked to become something else. */
+const isSameKind = (old: Node, fresh: Node): boolean =>
+  old instanceof Element &&
+  fresh instanceof Element &&
+  ["class", "name", "value", "data-lazy"].every((name) => old.getAttribute(name) === fresh.getAttribute(name))
 
 /** Makes the page's content that of `html`, touching only what differs. */
 export const update = (html: string): void => {
@@ -68,9 +78,3 @@ export const update = (html: string): void => {
   }
   loadBodies()
 }
-
-/** Elements with no id are matched by their tag alone, so one may be asked to become something else. */
-const isSameKind = (old: Node, fresh: Node): boolean =>
-  old instanceof Element &&
-  fresh instanceof Element &&
-  ["class", "name", "value", "data-lazy"].every((name) => old.getAttribute(name) === fresh.getAttribute(name))

@@ -69,7 +69,11 @@ export const questionPage = ({ snapshot, now }: View, details: QuestionDetails):
     width: spec ? undefined : "reading",
     body: html`${heading({
       back: ["/pendencias", "Pendências"],
-      above: badges(questionLook(question), look(kindName(question)), detail === null && !spec && look("sem detalhe")),
+      above: badges(
+        questionLook(question),
+        look(kindName(question)),
+        detail === null && rest === "" && !spec && look("sem detalhe"),
+      ),
       title,
       below: facts(
         html`<a href="${storyPath(story.key)}">${story.title ?? story.id}</a>`,

@@ -26,7 +26,7 @@ export interface StoryDetails {
   readonly refused: Refused | undefined
 }
 
-/** Questions have cards of their own, and a story that is moving needs no explaining. */
+/** Questions have cards of their own, and a story that is moving has its badges. */
 const shownElsewhere = ["pendencia", "pendencia_respondida", "em_andamento"]
 
 const reasons = ({ story, circumstances }: StoryDetails, now: number): Content => {
@@ -87,7 +87,7 @@ export const storyPage = (view: View, details: StoryDetails): Page => {
       below: facts(story.key, wave.title),
     })}
     <div class="split">
-      <div class="stack">${questions}${reasons(details, now)}
+      <div class="stack">${questions}${!work?.step && reasons(details, now)}
         ${work ? workPanel(work, log) : logView("log", log, "tall")}${section("resolvidas", "Resolvidas", resolved)}</div>
       <div class="stack side">${redoForm(details)}
         <section class="card panel"><h2>Detalhes</h2>${storyProperties(story, view)}${deliveryList(story, snapshot)}</section></div>

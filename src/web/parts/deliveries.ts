@@ -2,8 +2,8 @@ import { type Delivery, isFinished, linkedTo } from "../../domain/deliveries/del
 import type { Approval, MergeState, Pipeline } from "../../domain/deliveries/merge-request.ts"
 import type { Snapshot } from "../../domain/snapshot.ts"
 import type { Story } from "../../domain/waves/story.ts"
+import { isStale } from "../../domain/web/staleness.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
-import { isStale } from "../staleness.ts"
 import { badges, type Look, look, sentence } from "./basics.ts"
 import { icon } from "./icons.ts"
 
@@ -48,7 +48,7 @@ export const deliverySummary = (story: Story, snapshot: Snapshot): Content =>
   linkedTo(story).map((delivery) => {
     const state = stateLook(delivery.state)
     return badges(
-      { ...state, words: `${delivery.kind === "MR" ? delivery.label : "branch"} ${state.words}` },
+      look(`${delivery.kind === "MR" ? delivery.label : "branch"} ${state.words}`, state.tone, state.icon),
       hasFailedPipeline(delivery) && pipelineLooks.falhou,
       !isFinished(delivery) && delivery.conflict && conflictLook,
       isOutOfDate(delivery, story, snapshot) && staleLook,

@@ -1,3 +1,4 @@
+import * as Record from "effect/Record"
 import back from "lucide-static/icons/arrow-left.svg?raw"
 import outside from "lucide-static/icons/arrow-up-right.svg?raw"
 import closed from "lucide-static/icons/ban.svg?raw"
@@ -74,5 +75,10 @@ export const iconSheet: Html = html`<svg hidden>${Object.entries(drawings).map(
   ([name, svg]) => html`<symbol id="i-${name}" viewBox="0 0 24 24">${trusted(shapesOf(svg))}</symbol>`,
 )}</svg>`
 
+const references = Record.map(
+  drawings,
+  (_, name) => html`<svg class="icon" aria-hidden="true"><use href="#i-${name}"/></svg>`,
+)
+
 /** A decoration: words always go with it. */
-export const icon = (name: Icon): Html => html`<svg class="icon" aria-hidden="true"><use href="#i-${name}"/></svg>`
+export const icon = (name: Icon): Html => references[name]

@@ -59,11 +59,15 @@ export const phaseTrack = (step: Step): Html => {
   )}</ol>`
 }
 
+/** An agent tells its cost only when its turn ends. */
+const isFirstTurn = ({ costUsd, turnsOfUnknownCost }: MotorStory): boolean =>
+  costUsd === null && turnsOfUnknownCost === 0
+
 export const workFacts = (work: MotorStory): Html =>
   facts(
     work.cause && `rodada ${work.round} (${causes[work.cause]})`,
     work.turns > 0 && plural(work.turns, "turno"),
-    work.turns > 0 && formatCost(work),
+    work.turns > 0 && (isFirstTurn(work) ? "custo ao fim do turno" : formatCost(work)),
   )
 
 /** It stays scrolled to its end as it grows. */

@@ -26,11 +26,15 @@ export const questionLook = ({ state, noCoordinator }: Question): Look => {
 
 const maxTitleLength = 200
 
-/** A question's text may be a page long. Its first line is the title, and `rest` whatever that leaves out. */
+/** A question's text may be a page long. Its title is the last line that asks something, or else the first. */
 export const titled = ({ text }: Question): { readonly title: string; readonly rest: string } => {
-  const [first = "", ...others] = text.trim().split("\n")
-  const title = excerpt(first, maxTitleLength)
-  return { title, rest: (title.endsWith("…") ? text : others.join("\n")).trim() }
+  const lines = text.trim().split("\n")
+  const asking = lines.findLastIndex((line) => line.trimEnd().endsWith("?") && line.length <= maxTitleLength)
+  const chosen = Math.max(0, asking)
+  const title = excerpt(lines[chosen] ?? "", maxTitleLength)
+  // Taking a line out of the middle, or cutting one, would change what the rest says.
+  const standsApart = !title.endsWith("…") && (chosen === 0 || chosen === lines.length - 1)
+  return { title, rest: (standsApart ? lines.toSpliced(chosen, 1) : lines).join("\n").trim() }
 }
 
 export const questionBody = (detail: string | null): Html =>

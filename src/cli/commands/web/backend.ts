@@ -1,19 +1,21 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import type { Snapshot } from "../../../domain/snapshot.ts"
 import { isWithin } from "../../../domain/time.ts"
 import { storyOfKey } from "../../../domain/waves/refs.ts"
+import { failingForLong } from "../../../domain/web/staleness.ts"
 import { redoStory } from "../../../operations/redo-story.ts"
 import { answerOnce, sendOnce } from "../../../operations/submit-once.ts"
 import { readCircumstances } from "../../../store/attention/circumstances.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
 import { pageOf } from "../../../store/db/paging.ts"
+import type { Query } from "../../../store/db/query.ts"
 import { readReport } from "../../../store/motor/report.ts"
 import { switchMotor } from "../../../store/motor/state.ts"
 import { readPastAnswers } from "../../../store/questions/answers.ts"
 import { findQuestion, readDetail, resolvedQuestions } from "../../../store/questions/questions.ts"
 import { currentSnapshot, readSnapshot } from "../../../store/snapshot.ts"
-import { readPulse } from "../../../store/sources/pulse.ts"
 import { readSpecContent } from "../../../store/specs/files.ts"
 import { eventsOfWave } from "../../../store/waves/journal.ts"
 import { getStory } from "../../../store/waves/stories.ts"
@@ -26,14 +28,18 @@ import { issueToken, isValidToken } from "../../../system/web/login.ts"
 import type { Backend } from "../../../web/backend.ts"
 
 /** The controllers' own snapshot keeps the times of its reading, which a page that shows ages cannot use for long. */
-const recentSnapshot = Effect.gen(function* () {
-  const shared = yield* currentSnapshot
-  const isRecent = isWithin("5 seconds", shared.generatedAt, yield* Clock.currentTimeMillis)
-  return isRecent ? shared : yield* readSnapshot({ includeClosed: false })
-})
+const recentSnapshots = (): Query<Snapshot> => {
+  const rereadings = new WeakMap<Snapshot, Snapshot>()
+  return Effect.gen(function* () {
+    const shared = yield* currentSnapshot
+    const known = rereadings.get(shared) ?? shared
+    if (isWithin("5 seconds", known.generatedAt, yield* Clock.currentTimeMillis)) return known
+    return yield* Effect.tap(readSnapshot({ includeClosed: false }), (fresh) => rereadings.set(shared, fresh))
+  })
+}
 
 export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Effect.gen(function* () {
-  const { read, write, stateDir, ensureWritable } = yield* Database
+  const { read, write, stateDir, ensureWritable, dataVersion } = yield* Database
   const context = yield* Effect.context<Database>()
   const redact = yield* redactor
   const turn = yield* Effect.makeSemaphore(1)
@@ -41,7 +47,7 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Ef
     turn.withPermits(1)(Effect.provide(operation, context))
 
   return {
-    snapshot: read(recentSnapshot),
+    snapshot: read(recentSnapshots()),
     question: (ref, number) =>
       read(
         Effect.flatMap(findQuestion(ref, number), (question) =>
@@ -69,9 +75,17 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Ef
     ensureWritable,
 
     changes: (yield* Changes).any,
-    marks: Effect.flatMap(read(Effect.zip(readPulse, currentSnapshot)), ([{ news }, { motor }]) => {
+    marks: Effect.gen(function* () {
+      const snapshot = yield* read(currentSnapshot)
+      const { conditions, motor } = snapshot
+      const data = JSON.stringify([
+        yield* dataVersion,
+        conditions.map(({ key, message }) => key + message),
+        motor.state,
+        failingForLong(snapshot, yield* Clock.currentTimeMillis),
+      ])
       const files = motor.stories.flatMap(({ story, step }) => (step ? storyLogFile(stateDir, storyOfKey(story)) : []))
-      return onFile(stateDir, () => ({ data: news, logs: files.map(sizeOf).join() }))
+      return { data, logs: yield* onFile(stateDir, () => files.map(sizeOf).join()) }
     }),
 
     answer: (story, number, answer) => inTurn(answerOnce(story, number, answer)),

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import type { Pace } from "../../../controllers/pace.ts"
-import type { OrqError } from "../../../domain/errors.ts"
+import { type OrqError, problem } from "../../../domain/errors.ts"
 import { type Address, formatAddress, parseCentralAddress } from "../../../domain/web/address.ts"
 import { openSpecLink } from "../../../operations/spec-links.ts"
 import { Changes } from "../../../store/db/changes.ts"
@@ -12,7 +12,13 @@ import type { ChosenWebSettings, WebSettings } from "../../../system/web/setting
 
 type Services = Database | Changes | Scope.Scope
 
-const loadBundle = Effect.promise(() => import("./web-bundle.ts"))
+/** The bundle has an `OrqError` class of its own, so what it fails with is made again with ours. */
+const loadBundle = Effect.promise(async () => {
+  const bundle = await import("./web-bundle.ts")
+  const listen: typeof bundle.listen = (address, app) =>
+    Effect.mapError(bundle.listen(address, app), ({ code, message }) => problem(code, message))
+  return { ...bundle, listen }
+})
 
 const servePublic = (address: Address): Effect.Effect<void, OrqError, Services> =>
   Effect.gen(function* () {

@@ -1,12 +1,16 @@
-import { isFinished } from "../domain/deliveries/delivery.ts"
-import { openStories, type Snapshot } from "../domain/snapshot.ts"
-import { type SourceHealth, SourceName } from "../domain/sources/observation.ts"
+import { isFinished } from "../deliveries/delivery.ts"
+import { openStories, type Snapshot } from "../snapshot.ts"
+import { type SourceHealth, SourceName } from "../sources/observation.ts"
+import { timestamp } from "../time.ts"
 
 const limitMillis: Record<SourceName, number> = { herdr: 15_000, mr: 3 * 60_000, taiga: 15 * 60_000 }
 
 /** Whether a value is too old to pass for current. One that was never read is unknown, not stale. */
-export const isStale = (source: SourceName, updatedAt: string | null, { generatedAt }: Snapshot): boolean =>
-  updatedAt !== null && Date.parse(generatedAt) - Date.parse(updatedAt) > limitMillis[source]
+export const isStale = (
+  source: SourceName,
+  updatedAt: string | null,
+  { generatedAt }: Pick<Snapshot, "generatedAt">,
+): boolean => updatedAt !== null && Date.parse(generatedAt) - Date.parse(updatedAt) > limitMillis[source]
 
 export interface SourceState extends SourceHealth {
   readonly name: SourceName
@@ -27,3 +31,9 @@ export const sourceStates = (snapshot: Snapshot): ReadonlyArray<SourceState> => 
     return { ...health, name, inUse: inUse[name], stale: inUse[name] && isStale(name, health.updatedAt, snapshot) }
   })
 }
+
+/** Those whose last good value has grown too old while they fail, which no write tells of. */
+export const failingForLong = ({ sources }: Snapshot, now: number): ReadonlyArray<SourceName> =>
+  SourceName.literals.filter(
+    (name) => sources[name].error && isStale(name, sources[name].updatedAt, { generatedAt: timestamp(now) }),
+  )
