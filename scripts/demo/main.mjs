@@ -116,7 +116,7 @@ async function play() {
 }
 
 for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => leave(1))
-await (process.argv.includes("--web") ? playOnTheWeb({ start, until }) : play()).then(
+await (process.argv.includes("--web") ? playOnTheWeb(start) : play()).then(
   () => leave(0),
   async (error) => {
     await stopAll()

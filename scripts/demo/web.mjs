@@ -29,14 +29,23 @@ async function declareASpec() {
   await orq("pend", "add", "portal/216", "--tipo", "duvida", "Uma conta arquivada ainda aparece na busca?")
 }
 
-/** `start` runs a command in the background, and `until` waits for a snapshot. */
-export async function playOnTheWeb({ start, until }) {
+const whenUp = (daemon) =>
+  new Promise((resolve, reject) => {
+    let log = ""
+    daemon.stderr.on("data", (chunk) => {
+      log = (log + chunk).slice(-2000)
+      if (log.includes(" no ar ")) resolve()
+    })
+    daemon.once("exit", () => reject(new Error(`o daemon não subiu:\n${log}`)))
+  })
+
+/** `start` runs a command in the background, until the demo ends. */
+export async function playOnTheWeb(start) {
   env.ORQ_GLAB_BIN = beside("web/glab.mjs")
   await declareTheNight()
   start(["motor", "run"])
   await declareASpec()
-  start(["daemon", "--web", "127.0.0.1:0"])
-  await until("o daemon subir", ({ fontes }) => fontes.mr.atualizado_em !== null)
+  await whenUp(start(["daemon", "--web", "127.0.0.1:0"], ["ignore", "ignore", "pipe"]))
   const { url } = JSON.parse(await orq("web"))
   console.log(`A Central da demonstração está no ar. Ctrl+C a encerra, e apaga tudo.\n\n${url}`)
   await new Promise(() => {})

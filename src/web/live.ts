@@ -2,7 +2,6 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
-import * as SubscriptionRef from "effect/SubscriptionRef"
 import type { Backend, Marks } from "./backend.ts"
 import { heartbeatMillis, type Revision } from "./client/protocol.ts"
 import { type Refusal, refusal } from "./responses.ts"
@@ -25,19 +24,25 @@ export interface Live {
 
 export const makeLive = (backend: Backend): Effect.Effect<Live, never, Scope.Scope> =>
   Effect.gen(function* () {
-    // Counting from the clock, no revision repeats one from before a restart.
     let advancedAt = yield* Clock.currentTimeMillis
-    const revision = yield* SubscriptionRef.make<Revision>({ data: advancedAt, logs: 0 })
-    const closed = yield* Effect.makeLatch()
-    const watched = yield* Effect.makeLatch()
-    let streams = 0
+    // Counting from the clock, no revision repeats one from before a restart.
+    let revision: Revision = { data: advancedAt, logs: 0 }
     let seen: Marks | undefined
+    let isClosed = false
+    /** One for each stream, open while it has something to send. A slow reader skips to the latest revision. */
+    const streams = new Set<Effect.Latch>()
+    const watched = yield* Effect.makeLatch()
+
+    const publish = (change: Partial<Revision>): void => {
+      revision = { ...revision, ...change }
+      for (const stream of streams) stream.unsafeOpen()
+    }
 
     const readMarks = Effect.orElseSucceed(backend.marks, () => seen)
     const advance = Effect.gen(function* () {
       advancedAt = yield* Clock.currentTimeMillis
-      if (streams > 0) seen = yield* readMarks
-      yield* SubscriptionRef.update(revision, ({ data, logs }) => ({ data: data + 1, logs }))
+      if (streams.size > 0) seen = yield* readMarks
+      publish({ data: revision.data + 1 })
     })
 
     /** For what no write announces: a controller's conditions, a growing log, and time itself, which ages the data. */
@@ -45,40 +50,35 @@ export const makeLive = (backend: Backend): Effect.Effect<Live, never, Scope.Sco
       const marks = yield* readMarks
       const isDue = Math.abs((yield* Clock.currentTimeMillis) - advancedAt) >= agingMillis
       if (isDue || marks?.data !== seen?.data) return yield* advance
-      if (marks?.logs === seen?.logs) return
+      if (marks?.logs !== seen?.logs) publish({ logs: revision.logs + 1 })
       seen = marks
-      yield* SubscriptionRef.update(revision, ({ data, logs }) => ({ data, logs: logs + 1 }))
     })
-
     const pause = Effect.suspend(() => Effect.sleep(seen?.logs ? 500 : 800))
+    const heartbeat = Effect.sync(() => publish({}))
 
     // The sleep folds a burst of writes, each of which would make every open page render.
     yield* Effect.forkScoped(Stream.runForEach(backend.changes, () => Effect.zipRight(advance, Effect.sleep(100))))
     yield* Effect.forkScoped(Effect.forever(Effect.zipRight(watched.whenOpen(look), pause)))
-    const heartbeat = SubscriptionRef.update(revision, (same) => same)
-    yield* Effect.forkScoped(Effect.forever(Effect.delay(watched.whenOpen(heartbeat), heartbeatMillis)))
+    yield* Effect.forkScoped(Effect.forever(Effect.delay(heartbeat, heartbeatMillis)))
 
-    const count = (change: number): Effect.Effect<number> =>
-      Effect.suspend(() => {
-        streams += change
-        return Effect.as(streams > 0 ? watched.open : watched.close, streams)
-      })
+    const follow = Effect.gen(function* () {
+      if (streams.size >= maxStreams) return yield* Effect.fail(refusal(503, "Há páginas abertas demais."))
+      const due = yield* Effect.makeLatch(true)
+      yield* Effect.acquireRelease(
+        Effect.tap(watched.open, () => void streams.add(due)),
+        () => Effect.suspend(() => (streams.delete(due) && streams.size === 0 ? watched.close : Effect.void)),
+      )
+      const next = Effect.map(Effect.zipRight(due.await, due.close), () => revision)
+      return Stream.takeWhile(Stream.repeatEffect(next), () => !isClosed)
+    })
 
     return {
-      current: revision,
-      follow: Effect.acquireRelease(count(1), () => count(-1)).pipe(
-        Effect.filterOrFail(
-          (open) => open <= maxStreams,
-          () => refusal(503, "Há páginas abertas demais."),
-        ),
-        Effect.as(
-          revision.changes.pipe(
-            Stream.buffer({ capacity: 1, strategy: "sliding" }),
-            Stream.interruptWhen(closed.await),
-          ),
-        ),
-      ),
+      current: Effect.sync(() => revision),
+      follow,
       advance,
-      close: closed.open,
+      close: Effect.sync(() => {
+        isClosed = true
+        publish({})
+      }),
     }
   })

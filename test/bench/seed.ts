@@ -24,8 +24,11 @@ export async function seed(orq: Orq, { open, closed = 0, perWave = 200, eventsEa
   const at = `${new Date().toISOString().slice(0, 19)}Z`
   const statements = new Map<string, Sqlite.Statement>()
   const insert = (table: string, ...values: unknown[]) => {
+    // The values fill a table's first columns. Those that later migrations added take their defaults.
+    const columns = () =>
+      database.prepare("SELECT name FROM pragma_table_info(?) LIMIT ?").pluck().all(table, values.length)
     const statement =
-      statements.get(table) ?? database.prepare(`INSERT INTO ${table} VALUES (${values.map(() => "?")})`)
+      statements.get(table) ?? database.prepare(`INSERT INTO ${table} (${columns()}) VALUES (${values.map(() => "?")})`)
     statements.set(table, statement).get(table)?.run(values)
   }
   const cache = (source: string, key: string, value: unknown) =>

@@ -26,9 +26,22 @@ export const sourceStates = (snapshot: Snapshot): ReadonlyArray<SourceState> => 
     mr: stories.some(({ mergeRequests }) => !mergeRequests.every(isFinished)),
     taiga: stories.some(({ tracker }) => tracker.updatedAt !== null || tracker.error !== null),
   }
+  const items: Record<SourceName, ReadonlyArray<Pick<SourceHealth, "error">>> = {
+    herdr: [],
+    mr: stories.flatMap(({ mergeRequests }) => mergeRequests.filter((mr) => !isFinished(mr))),
+    taiga: stories.map(({ tracker }) => tracker),
+  }
   return SourceName.literals.map((name) => {
     const health = snapshot.sources[name]
-    return { ...health, name, inUse: inUse[name], stale: inUse[name] && isStale(name, health.updatedAt, snapshot) }
+    // A forge's or a tracker's own error is only a suspension. Any other is told by what was asked for.
+    const error = health.error ?? items[name].find((item) => item.error)?.error ?? null
+    return {
+      ...health,
+      error,
+      name,
+      inUse: inUse[name],
+      stale: inUse[name] && isStale(name, health.updatedAt, snapshot),
+    }
   })
 }
 

@@ -23,7 +23,9 @@ const hasProject = (project: string, { stories }: Wave): boolean => stories.some
 
 const situation = ({ snapshot }: View, items: ReadonlyArray<AttentionItem>, waves: number): Html => {
   const questions = items.filter(({ reason }) => reason === "pendencia").length
-  const behind = sourceStates(snapshot).filter(({ inUse, stale, error }) => stale || (inUse && error))
+  const behind = sourceStates(snapshot).filter(
+    ({ name, inUse, stale }) => stale || (inUse && snapshot.sources[name].error),
+  )
   return html`<div class="heading situation ${items.length > 0 ? "attention" : "good"}">
     <h1>${
       items.length > 0
