@@ -170,7 +170,9 @@ describe("orq motor conferir", () => {
       "commit-msg": expect.stringMatching(/"loja\/1: .*subject must match the convention/),
     })
     const { itens } = await orq.json("plugin doctor")
-    expect(itens).toContainEqual(expect.objectContaining({ nome: "projeto loja: assinatura", estado: "erro" }))
+    for (const name of ["assinatura", "branch", "commit-msg"]) {
+      expect(itens).toContainEqual(expect.objectContaining({ nome: `projeto loja: ${name}`, estado: "erro" }))
+    }
   })
 
   test("a hook may rely on what prepare-commit-msg adds", async () => {

@@ -1,15 +1,15 @@
 import * as Effect from "effect/Effect"
 import { motorServices } from "../../../controllers/motor/services.ts"
-import { checkProject } from "../../../controllers/projects/check.ts"
+import { inspectProject } from "../../../controllers/projects/inspect.ts"
 import { fault, fine, type Item } from "../../../install/doctor/item.ts"
 import { Projects } from "../../../store/projects/projects.ts"
 
-/** The checks that run none of a project's code. Without `projetos.yaml` there are none. */
+/** The checks of `orq motor conferir`. Without `projetos.yaml` there are none. */
 export const projectItems: Effect.Effect<ReadonlyArray<Item>> = Effect.gen(function* () {
   const projects = [...(yield* (yield* Projects).all).values()]
   if (projects.length === 0) return []
   const groups = Effect.forEach(projects, (project) =>
-    Effect.map(checkProject(project, { force: true }), (items) =>
+    Effect.map(inspectProject(project), (items) =>
       items.map(({ name, ok, message }) => {
         const title = `projeto ${project.slug}: ${name}`
         return ok
