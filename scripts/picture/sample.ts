@@ -308,12 +308,12 @@ export const factsOf = (snapshot, more = {}) => ({
   ...more,
 })
 
-export const sceneOf = (snapshot, columns: number, rows: number | undefined, more = {}) => ({
+export const screenStateOf = (snapshot, columns: number, rows: number | undefined, more = {}) => ({
   facts: factsOf(snapshot),
   coordinator: undefined,
   view: { scroll: 0 },
   size: { columns, rows },
   now,
-  colour: true,
+  coloured: true,
   ...more,
 })

@@ -3,7 +3,7 @@ import xterm from "@xterm/headless"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint, repaint } from "../../src/tui/paint.ts"
 import { darkTheme, rgbOf } from "../../src/tui/theme.ts"
-import { sceneOf, withMotor } from "./sample.ts"
+import { screenStateOf, withMotor } from "./sample.ts"
 
 const [WIDTH, HEIGHT, MARGIN] = [9, 20, 16]
 const FONTS = "ui-monospace,'SF Mono',Menlo,'DejaVu Sans Mono',Consolas,monospace"
@@ -28,9 +28,9 @@ const hex = (rgb: number) => `#${rgb.toString(16).padStart(6, "0")}`
 const packed = ([red, green, blue]) => (red << 16) | (green << 8) | blue
 const escaped = (text: string) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")
 
-export async function play(scene, theme = darkTheme) {
-  const lines = frameOf(scene).lines.map((line) => paint(line, theme))
-  const terminal = new xterm.Terminal({ cols: scene.size.columns, rows: lines.length, allowProposedApi: true })
+export async function play(screenState, theme = darkTheme) {
+  const lines = frameOf(screenState).lines.map((line) => paint(line, theme))
+  const terminal = new xterm.Terminal({ cols: screenState.size.columns, rows: lines.length, allowProposedApi: true })
   await new Promise((done) => terminal.write(`\u001b[?7l${repaint([], lines)}`, done))
   return terminal
 }
@@ -47,37 +47,39 @@ function drawRow(cells, y: number) {
   )
   const blocks = cells
     .filter(({ text }) => text in BLOCKS)
-    .map(({ x, text, ink }) => `<rect x="${x}" y="${y}" width="${BLOCKS[text]}" height="${HEIGHT}" fill="${ink}"/>`)
+    .map(
+      ({ x, text, colour }) => `<rect x="${x}" y="${y}" width="${BLOCKS[text]}" height="${HEIGHT}" fill="${colour}"/>`,
+    )
   const strokes = runs(
     cells.filter(({ text }) => text in STROKES),
-    ({ ink }) => ink,
+    ({ colour }) => colour,
   ).map(
     (run) =>
-      `<path fill="none" stroke="${run[0].ink}" d="${run.map(({ x, text }) => `M${x} ${y}${STROKES[text]}`).join("")}"/>`,
+      `<path fill="none" stroke="${run[0].colour}" d="${run.map(({ x, text }) => `M${x} ${y}${STROKES[text]}`).join("")}"/>`,
   )
   const letters = cells.filter(({ text }) => text.trim() !== "" && !(text in STROKES || text in BLOCKS))
-  const texts = runs(letters, ({ ink, font }) => ink + font).map(
+  const texts = runs(letters, ({ colour, font }) => colour + font).map(
     (run) =>
-      `<text y="${y + 15}" fill="${run[0].ink}"${run[0].font}>${run.map(({ x, text }) => `<tspan x="${x}">${escaped(text)}</tspan>`).join("")}</text>`,
+      `<text y="${y + 15}" fill="${run[0].colour}"${run[0].font}>${run.map(({ x, text }) => `<tspan x="${x}">${escaped(text)}</tspan>`).join("")}</text>`,
   )
   const strikes = cells
     .filter(({ struck }) => struck)
-    .map(({ x, ink }) => `<path stroke="${ink}" d="M${x} ${y}${STROKES["─"]}"/>`)
+    .map(({ x, colour }) => `<path stroke="${colour}" d="M${x} ${y}${STROKES["─"]}"/>`)
   return [...fills, ...blocks, ...strokes, ...texts, ...strikes].join("")
 }
 
-export async function svgOf(scene, theme = darkTheme) {
-  const { cols, rows, buffer } = await play(scene, theme)
+export async function svgOf(screenState, theme = darkTheme) {
+  const { cols, rows, buffer } = await play(screenState, theme)
   const cellAt = (column: number, row: number) => {
     const cell = buffer.active.getLine(row).getCell(column)
-    const ink = hex(cell.isFgRGB() ? cell.getFgColor() : packed(rgbOf(theme, "text")))
-    const fill = cell.isInverse() ? ink : cell.isBgRGB() && hex(cell.getBgColor())
+    const colour = hex(cell.isFgRGB() ? cell.getFgColor() : packed(rgbOf(theme, "text")))
+    const fill = cell.isInverse() ? colour : cell.isBgRGB() && hex(cell.getBgColor())
     const font = [cell.isBold() ? ' font-weight="bold"' : "", cell.isItalic() ? ' font-style="italic"' : ""].join("")
     return {
       x: MARGIN + column * WIDTH,
       text: cell.getChars(),
       struck: cell.isStrikethrough(),
-      ink: cell.isInverse() ? hex(packed(theme.background)) : ink,
+      colour: cell.isInverse() ? hex(packed(theme.background)) : colour,
       fill,
       font,
     }
@@ -98,4 +100,5 @@ export async function svgOf(scene, theme = darkTheme) {
   ].join("\n")
 }
 
-export const readmePicture = () => svgOf(sceneOf(withMotor, 100, 39, { view: { scroll: 0, selected: "busca/88" } }))
+export const readmePicture = () =>
+  svgOf(screenStateOf(withMotor, 100, 39, { view: { scroll: 0, selected: "busca/88" } }))

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type Channel, requestFor } from "../domain/phone/channel.ts"
+import { type PhoneChannel, requestFor } from "../domain/phone/channel.ts"
 import type { PhoneMessage } from "../domain/phone/message.ts"
 import { failure, type SourceFailure, timedOut } from "../domain/sources/source-failure.ts"
 import { codeOf } from "../system/files.ts"
@@ -15,7 +15,7 @@ const retryAtOf = ({ headers }: HttpReply, now: number): number | undefined => {
   return at > now ? Math.min(at, now + longestWaitMillis) : undefined
 }
 
-const refusal = (channel: Channel, reply: HttpReply, now: number): SourceFailure => {
+const refusal = (channel: PhoneChannel, reply: HttpReply, now: number): SourceFailure => {
   const { status } = reply
   const message = `o servidor de ${channel} respondeu HTTP ${status}`
   if (status === 429) return failure("limite_de_taxa", message, { retryAt: retryAtOf(reply, now) })
@@ -24,7 +24,7 @@ const refusal = (channel: Channel, reply: HttpReply, now: number): SourceFailure
 
 /** Any 2xx is a delivery. A failure gives a status or an error code only: servers and clients both quote the URL. */
 export const sendToPhone = (
-  channel: Channel,
+  channel: PhoneChannel,
   address: string,
   message: PhoneMessage,
   env: Variables,

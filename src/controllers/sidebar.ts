@@ -31,14 +31,14 @@ export interface SidebarReport {
   readonly warnings: Array<string>
 }
 
-interface Step {
+interface TokenUpdate {
   readonly slot: Slot
   readonly shown: string | undefined
   readonly action: TokenAction
 }
 
 /** A step for each slot that should have a token or has one of ours: the former first, each in order. */
-const planFor = (holders: TokenHolders, { leaving } = { leaving: false }): Query<ReadonlyMap<string, Step>> =>
+const planFor = (holders: TokenHolders, { leaving } = { leaving: false }): Query<ReadonlyMap<string, TokenUpdate>> =>
   Effect.gen(function* () {
     const wanted = wantedTokens(leaving ? [] : (yield* currentSnapshot).coordinators, holders)
     const claims = yield* readTokenClaims
@@ -54,9 +54,11 @@ const planFor = (holders: TokenHolders, { leaving } = { leaving: false }): Query
   })
 
 /** Nothing is planned while the last query to Herdr is a failure. */
-const planFromCache: Query<ReadonlyMap<string, Step>> = remembered(
+const planFromCache: Query<ReadonlyMap<string, TokenUpdate>> = remembered(
   Effect.flatMap(readHerdrCache, (cached) =>
-    cached?.value && !cached.error ? planFor(tokenHolders(cached.value)) : Effect.succeed(new Map<string, Step>()),
+    cached?.value && !cached.error
+      ? planFor(tokenHolders(cached.value))
+      : Effect.succeed(new Map<string, TokenUpdate>()),
   ),
 )
 
@@ -69,7 +71,7 @@ export const sidebar = (
     const database = yield* Database
     const herdr = yield* Herdr
 
-    const perform = ({ slot, shown, action }: Step): Effect.Effect<Outcome, ReconcileError> =>
+    const perform = ({ slot, shown, action }: TokenUpdate): Effect.Effect<Outcome, ReconcileError> =>
       Effect.gen(function* () {
         const conclude = (nowShown: string | undefined, claim: Query<void>): Effect.Effect<Outcome, OrqError> =>
           Effect.as(database.writeQuietly(Effect.zipRight(noteShownToken(slot, nowShown), claim)), settled)
@@ -110,7 +112,7 @@ export const sidebar = (
     /** Ownership is judged from a read made under the lock, and so after the last publish of any process. */
     const withFreshPlan = <A>(
       options: { readonly leaving: boolean },
-      act: (plan: ReadonlyMap<string, Step>) => Effect.Effect<A, ReconcileError>,
+      act: (plan: ReadonlyMap<string, TokenUpdate>) => Effect.Effect<A, ReconcileError>,
     ): Effect.Effect<A, ReconcileError> =>
       holdLock(join(database.stateDir, "sidebar.lock"), {
         wait: "30 seconds",

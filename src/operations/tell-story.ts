@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { Herdr } from "../adapters/herdr/herdr.ts"
 import { deliverInstructions } from "../controllers/notices/instructions.ts"
 import type { Condition } from "../domain/attention/condition.ts"
-import { dutyOf } from "../domain/dispatch/assignment.ts"
+import { purposeOf } from "../domain/dispatch/assignment.ts"
 import { type Instruction, maxInstructionBytes } from "../domain/dispatch/instruction.ts"
 import { type OrqError, problem } from "../domain/errors.ts"
 import type { StoryQuery } from "../domain/waves/refs.ts"
@@ -14,7 +14,7 @@ import { getOpenWave } from "../store/waves/waves.ts"
 import type { Settings } from "../system/settings.ts"
 import { storableNonEmptyText } from "./storable-text.ts"
 
-export interface Told {
+export interface TellResult {
   readonly instruction: Instruction
   /** Why the agent does not have it yet. The daemon then delivers it. */
   readonly condition: Condition | undefined
@@ -30,7 +30,10 @@ const noAgent = ({ key, managed }: Story): OrqError =>
   )
 
 /** Stores an instruction for the agent that has the story, and delivers it now if that is safe. */
-export const tellStory = (ref: StoryQuery, typed: string): Effect.Effect<Told, OrqError, Database | Herdr | Settings> =>
+export const tellStory = (
+  ref: StoryQuery,
+  typed: string,
+): Effect.Effect<TellResult, OrqError, Database | Herdr | Settings> =>
   Effect.gen(function* () {
     const text = yield* storableNonEmptyText(typed, maxInstructionBytes)
     const [story, instruction] = yield* write(
@@ -38,7 +41,7 @@ export const tellStory = (ref: StoryQuery, typed: string): Effect.Effect<Told, O
         const story = yield* findStory(ref)
         yield* getOpenWave(story.waveId)
         if (!story.paneId) return yield* noAgent(story)
-        return [story, yield* addInstruction(story, dutyOf(story.role), text)] as const
+        return [story, yield* addInstruction(story, purposeOf(story.role), text)] as const
       }),
     )
     return { instruction, condition: yield* deliverInstructions(story) }

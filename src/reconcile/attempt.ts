@@ -4,7 +4,7 @@ import * as Random from "effect/Random"
 import type { Condition, StoredCondition } from "../domain/attention/condition.ts"
 import { messageOf, type OrqError, problem } from "../domain/errors.ts"
 import type { Controller, ReconcileError } from "./controller.ts"
-import { judge, type Verdict } from "./policy.ts"
+import { type FollowUp, followUpOf } from "./policy.ts"
 
 /** Where conditions are kept. */
 export interface ConditionStore {
@@ -44,14 +44,14 @@ export const attempt = (
   store: ConditionStore,
   key: string,
   failures = 0,
-): Effect.Effect<Verdict> =>
+): Effect.Effect<FollowUp> =>
   Effect.gen(function* () {
     const reconciling = Effect.suspend(() => controller.reconcile(key))
     const result = yield* reconciling.pipe(containing, Effect.annotateLogs({ key }), Effect.either)
-    const circumstances = { now: yield* Clock.currentTimeMillis, failures, jitter: yield* Random.next }
-    const verdict = judge(controller, result, circumstances)
-    if (verdict.condition !== undefined) yield* publish(store, controller.name, key, verdict.condition)
-    return verdict
+    const context = { now: yield* Clock.currentTimeMillis, failures, jitter: yield* Random.next }
+    const followUp = followUpOf(controller, result, context)
+    if (followUp.condition !== undefined) yield* publish(store, controller.name, key, followUp.condition)
+    return followUp
   })
 
 /** One pass over every key, for a command that does by hand what the daemon does for ever. */

@@ -44,14 +44,14 @@ const work = (controller: Controller, store: ConditionStore, slot: Slot, onProgr
       slot.woken = false
       yield* Effect.all([slot.wake.close, slot.withdrawn.close, slot.resting.close])
       const attempting = Effect.asSome(attempt(controller, store, key, failures))
-      const verdict = yield* target.withdrawn === undefined
+      const followUp = yield* target.withdrawn === undefined
         ? attempting
         : Effect.raceFirst(attempting, Effect.as(slot.withdrawn.await, Option.none()))
-      if (Option.isNone(verdict) || verdict.value.delay === 0) {
+      if (Option.isNone(followUp) || followUp.value.delay === 0) {
         onProgress()
         continue
       }
-      const { delay, held, failed } = verdict.value
+      const { delay, held, failed } = followUp.value
       failures = failed ? failures + 1 : 0
       const isDue = (): boolean => !held || slot.target === undefined || slot.target.generation !== generation
       const rest = Effect.gen(function* () {

@@ -6,7 +6,7 @@ import { timestamp } from "../domain/time.ts"
 import type { Controller, Outcome, ReconcileError } from "./controller.ts"
 
 /** What follows one attempt at a key. */
-export interface Verdict {
+export interface FollowUp {
   /** Null clears the key's condition; undefined leaves it alone. */
   readonly condition: Condition | null | undefined
   /** Milliseconds until the next attempt; undefined leaves it to the next pass. */
@@ -16,7 +16,7 @@ export interface Verdict {
   readonly failed: boolean
 }
 
-export interface Circumstances {
+export interface AttemptContext {
   readonly now: number
   /** How many attempts in a row had failed before this one. */
   readonly failures: number
@@ -36,7 +36,7 @@ const recoveries: Record<FailureClass, string | null> = {
   proibido: null,
 }
 
-const afterOutcome = (outcome: Outcome, now: number): Verdict => {
+const afterOutcome = (outcome: Outcome, now: number): FollowUp => {
   const calm = { condition: null, delay: undefined, held: false, failed: false }
   switch (outcome._tag) {
     case "Settled":
@@ -57,9 +57,9 @@ const afterOutcome = (outcome: Outcome, now: number): Verdict => {
 const afterFailure = (
   { every, maxBackoff = defaultMaxBackoff }: Pick<Controller, "every" | "maxBackoff">,
   error: ReconcileError,
-  { now, failures, jitter }: Circumstances,
-): Verdict => {
-  const retry = (delay: number, held: boolean): Verdict => ({
+  { now, failures, jitter }: AttemptContext,
+): FollowUp => {
+  const retry = (delay: number, held: boolean): FollowUp => ({
     condition: {
       reason: error._tag === "OrqError" ? error.code : error.class,
       message: error.message,
@@ -80,11 +80,9 @@ const afterFailure = (
   return retry(Math.round(ceiling * (1 - jitter / 2)), true)
 }
 
-export const judge = (
+export const followUpOf = (
   controller: Pick<Controller, "every" | "maxBackoff">,
   result: Either.Either<Outcome, ReconcileError>,
-  circumstances: Circumstances,
-): Verdict =>
-  result._tag === "Right"
-    ? afterOutcome(result.right, circumstances.now)
-    : afterFailure(controller, result.left, circumstances)
+  context: AttemptContext,
+): FollowUp =>
+  result._tag === "Right" ? afterOutcome(result.right, context.now) : afterFailure(controller, result.left, context)

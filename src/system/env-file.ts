@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import { type OrqError, problem } from "../domain/errors.ts"
 import { codeOf, decodeText, fileProblem } from "./files.ts"
 
-export interface Assignment {
+export interface EnvAssignment {
   readonly value: string
   /** `orq.env:3`, with the file's whole path. */
   readonly place: string
@@ -11,7 +11,7 @@ export interface Assignment {
 
 export interface EnvFile {
   /** The last of a name wins. */
-  readonly assignments: ReadonlyMap<string, Assignment>
+  readonly assignments: ReadonlyMap<string, EnvAssignment>
   readonly faults: ReadonlyArray<OrqError>
 }
 
@@ -27,7 +27,7 @@ const notUtf8 = (place: string): OrqError =>
 
 /** No message repeats a line, which may hold a secret. */
 export const parseEnvFile = (file: string, text: string): EnvFile => {
-  const assignments = new Map<string, Assignment>()
+  const assignments = new Map<string, EnvAssignment>()
   // UTF-16 has a zero byte beside every Latin letter.
   if (text.includes("\0")) return { assignments, faults: [notUtf8(file)] }
   const faults: Array<OrqError> = []

@@ -15,14 +15,14 @@ type Name = "glyph" | "subject" | "message" | "age"
 const mostShown = 8
 
 const glyphs: ReadonlyMap<string, Span> = new Map([
-  ["pendencia", span("?", { ink: "orange", bold: true })],
-  ["pane_bloqueado", span("⚠", { ink: "red" })],
-  ["agente_parado", span("○", { ink: "yellow" })],
-  ["mr_pronta", span("✓", { ink: "green" })],
-  ["conflito", span("⇄", { ink: "red" })],
-  ["sem_aprovacao", span("☆", { ink: "yellow" })],
-  ["mensagem_sem_coordenador", span("○", { ink: "yellow" })],
-  ["mudancas_pedidas", span("✎", { ink: "orange" })],
+  ["pendencia", span("?", { colour: "orange", bold: true })],
+  ["pane_bloqueado", span("⚠", { colour: "red" })],
+  ["agente_parado", span("○", { colour: "yellow" })],
+  ["mr_pronta", span("✓", { colour: "green" })],
+  ["conflito", span("⇄", { colour: "red" })],
+  ["sem_aprovacao", span("☆", { colour: "yellow" })],
+  ["mensagem_sem_coordenador", span("○", { colour: "yellow" })],
+  ["mudancas_pedidas", span("✎", { colour: "orange" })],
 ])
 
 const itemOf = (
@@ -43,14 +43,14 @@ const itemOf = (
 export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
   const { snapshot, now, width } = canvas
   const all = attentionList(snapshot, now)
-  if (all.length === 0) return [still([gap(1), span("✓", { ink: "green" }), muted(" nada precisa de você")])]
+  if (all.length === 0) return [still([gap(1), span("✓", { colour: "green" }), muted(" nada precisa de você")])]
 
   const stories = openStories(snapshot)
   const entries = all.slice(0, mostShown).map((entry) => ({ entry, item: itemOf(canvas, stories, entry) }))
   const shown = entries.map(({ entry, item }) => ({
     item,
     cells: {
-      glyph: [[glyphs.get(entry.reason) ?? span("✗", { ink: "red" })]],
+      glyph: [[glyphs.get(entry.reason) ?? span("✗", { colour: "red" })]],
       subject: [[muted(`${entry.story ?? entry.coordinator ?? entry.subject} `)]],
       message: [
         item.question?.state === "aberta"
@@ -77,7 +77,10 @@ export const attentionRows = (canvas: Canvas): ReadonlyArray<Row> => {
     ["subject", 0],
     ["message", 1],
   ])
-  const title = joined(gap(2), [[span("Precisa de você", { bold: true, ink: "orange" })], [span(String(all.length))]])
+  const title = joined(gap(2), [
+    [span("Precisa de você", { bold: true, colour: "orange" })],
+    [span(String(all.length))],
+  ])
   return [
     bandLine(
       "orange",

@@ -17,7 +17,7 @@ const apart = (blocks: ReadonlyArray<ReadonlyArray<Row>>): ReadonlyArray<Row> =>
   blocks.filter((block) => block.length > 0).flatMap((block, index) => (index === 0 ? block : [blank, ...block]))
 
 const restingRow = (coordinator: CoordinatorView): Row =>
-  still(over({ ink: "muted" }, [gap(1), ...coordinatorName(coordinator), span(" · sem onda aberta")]))
+  still(over({ colour: "muted" }, [gap(1), ...coordinatorName(coordinator), span(" · sem onda aberta")]))
 
 const nextCommand = ({ width }: Canvas, [coordinator]: ReadonlyArray<CoordinatorView>): ReadonlyArray<Row> => {
   const [advice, command] = coordinator
@@ -26,7 +26,7 @@ const nextCommand = ({ width }: Canvas, [coordinator]: ReadonlyArray<Coordinator
         `orq onda criar 'Título' --us ${coordinator.defaultProject ? "101,102" : "projeto/101"} --coord ${shellWord(coordinator.name)}`,
       ]
     : ["Nenhum coordenador registrado. Para começar:", "orq coord registrar <nome> --projeto <slug>"]
-  return [...wrap(advice, width - 2), ...wrap(command, width - 2, { ink: "cyan" })].map((line) =>
+  return [...wrap(advice, width - 2), ...wrap(command, width - 2, { colour: "cyan" })].map((line) =>
     still([gap(1), ...line]),
   )
 }

@@ -9,8 +9,8 @@ import { emptyDraft } from "./draft.ts"
 import { deliveryLine, optionLabel } from "./marks.ts"
 import type { Choice, Item, Prompt, View } from "./model.ts"
 import { type Request, subjectOf, wordingOf } from "./request.ts"
-import { complain, type Step } from "./step.ts"
 import { muted, span } from "./text.ts"
+import { complain, type Transition } from "./transition.ts"
 
 const promptFor = (request: Request, choices: ReadonlyArray<Choice> = [], cursor?: number): Prompt => ({
   request,
@@ -90,7 +90,7 @@ export const sentAbout = ({ sent }: View, subject: string): Prompt | undefined =
   sent?.find(({ request }) => subjectOf(request) === subject)
 
 /** Opens the prompt of a command key. Whether the request is allowed is for its operation to say. */
-export const commanding = (view: View, key: string, snapshot: Snapshot, item: Item | undefined): Step =>
+export const commanding = (view: View, key: string, snapshot: Snapshot, item: Item | undefined): Transition =>
   Either.match(opening(key, snapshot, item), {
     onLeft: (why) => complain(view, why),
     onRight: (prompt) => {

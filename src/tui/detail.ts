@@ -8,7 +8,7 @@ import { age, formatDuration } from "../domain/time.ts"
 import type { JournalEvent } from "../domain/waves/journal.ts"
 import { waveKey } from "../domain/waves/refs.ts"
 import { modelName, type Story } from "../domain/waves/story.ts"
-import { bandLine, projectInk } from "./band.ts"
+import { bandLine, projectColour } from "./band.ts"
 import { costLine } from "./cost.ts"
 import {
   agentMark,
@@ -20,7 +20,7 @@ import {
   specLabels,
   statusLine,
 } from "./marks.ts"
-import { type Canvas, type Facts, type Item, type Row, still, type View } from "./model.ts"
+import { type Canvas, type CentralFacts, type Item, type Row, still, type View } from "./model.ts"
 import { causeLabels, stepLabel } from "./motor.ts"
 import { paragraph, section } from "./page.ts"
 import { questionLines } from "./question-page.ts"
@@ -78,7 +78,7 @@ const fields = (canvas: Canvas, story: Story, work: MotorStory | undefined): Rea
     ["depende", [words(dependsOn.join(", "))]],
     ["tracker", [words(tracker.status), tracker.url ? [muted(tracker.url, { link: tracker.url })] : []]],
     ["épico", tracker.epics.map(({ ref, title, url }) => [span(`#${ref} ${title}`, { link: url || null })])],
-    ["falha", [tracker.error ? [span(tracker.error.message, { ink: "red" })] : []]],
+    ["falha", [tracker.error ? [span(tracker.error.message, { colour: "red" })] : []]],
   ]
   return entries.flatMap(([name, parts]) =>
     parts.flat().length === 0 ? [] : [[...sized([muted(name)], 9), ...joined(dot, parts)]],
@@ -93,26 +93,26 @@ const deliveryLines = (canvas: Canvas, delivery: Delivery): ReadonlyArray<Line> 
     ...deliveryMarks(delivery).map(explained),
   ]),
   ...paragraph(canvas, delivery.sourceBranch && `${delivery.sourceBranch} → ${delivery.targetBranch}`, {
-    ink: "muted",
+    colour: "muted",
   }),
-  ...paragraph(canvas, delivery.precondition && `precondição: ${delivery.precondition}`, { ink: "yellow" }),
-  ...paragraph(canvas, delivery.error?.message, { ink: "red" }),
+  ...paragraph(canvas, delivery.precondition && `precondição: ${delivery.precondition}`, { colour: "yellow" }),
+  ...paragraph(canvas, delivery.error?.message, { colour: "red" }),
 ]
 
 const conditionLines = (
   canvas: Canvas,
   { controller, reason, message, recovery, since }: StoredCondition,
 ): ReadonlyArray<Line> => [
-  joined(dot, [[span(reason, { ink: "yellow" })], [muted(controller)], [muted(age(since, canvas.now))]]),
+  joined(dot, [[span(reason, { colour: "yellow" })], [muted(controller)], [muted(age(since, canvas.now))]]),
   ...paragraph(canvas, message),
-  ...paragraph(canvas, recovery, { ink: "cyan" }),
+  ...paragraph(canvas, recovery, { colour: "cyan" }),
 ]
 
 const journalLines = ({ now }: Canvas, events: ReadonlyArray<JournalEvent>): ReadonlyArray<Line> => {
   const typeWidth = widest(events.map(({ type }) => [span(type)])) + 2
   return events.toReversed().map(({ at, type, detail }) => [
     ...sized([muted(age(at, now))], 11),
-    ...sized([span(type, { ink: "cyan" })], typeWidth),
+    ...sized([span(type, { colour: "cyan" })], typeWidth),
     ...joined(
       gap(1),
       Object.entries(detail).map(([name, value]) =>
@@ -122,19 +122,19 @@ const journalLines = ({ now }: Canvas, events: ReadonlyArray<JournalEvent>): Rea
   ])
 }
 
-export const detailRows = (canvas: Canvas, key: string, { journal, details }: Facts): ReadonlyArray<Row> => {
+export const detailRows = (canvas: Canvas, key: string, { journal, details }: CentralFacts): ReadonlyArray<Row> => {
   const { snapshot, width } = canvas
   const story = openStories(snapshot).find((each) => each.key === key)
   const work = story && motorStoryOf(snapshot.motor, story)
-  const ink = projectInk(snapshot, story?.project)
+  const colour = projectColour(snapshot, story?.project)
   const wave = story && waveKey(story.waveId)
   const conditions = snapshot.conditions.filter((condition) => condition.key === key || condition.key === wave)
-  const title = story?.title ? wrapWithin(story.title, width - 2, 3, { bold: true, ink }) : []
+  const title = story?.title ? wrapWithin(story.title, width - 2, 3, { bold: true, colour }) : []
   const questions = story?.questions ?? snapshot.openQuestions.filter((question) => question.story === key)
   const openFirst = questions.toSorted((a, b) => Number(b.open) - Number(a.open))
   return [
-    bandLine(ink, width, [span(key, { bold: true, link: story?.tracker.url })], [muted(wave ?? "onda encerrada")]),
-    ...title.map((line) => bandLine(ink, width, line)),
+    bandLine(colour, width, [span(key, { bold: true, link: story?.tracker.url })], [muted(wave ?? "onda encerrada")]),
+    ...title.map((line) => bandLine(colour, width, line)),
     ...(story ? [[], ...fields(canvas, story, work)] : []).map((line) => still([gap(2), ...line])),
     ...section("Última ação", width, paragraph(canvas, work?.latestAction)),
     ...section("Espera", width, paragraph(canvas, story?.waitReason)),

@@ -62,7 +62,7 @@ export const draftLine = ({ before, after }: Draft, width: number): Line => {
   const room = width - cursor.width - (after === next ? 0 : 1)
   if (widthOf(shown) > room) {
     while (shown.length > 0 && widthOf(shown) >= room) shown.shift()
-    shown.unshift(span("…", { ink: "muted" }))
+    shown.unshift(span("…", { colour: "muted" }))
   }
   return clip([...shown, cursor, span(after.slice(next.length))], width)
 }

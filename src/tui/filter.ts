@@ -19,7 +19,7 @@ export const matcher = (filter: string): ((wave: Wave, row: StoryCells) => boole
 }
 
 export const filterRow = (width: number, filter: string, found: number, total: number): Row => {
-  const count = [span(`${found} de ${total} US`, { ink: found === 0 ? "orange" : undefined })]
+  const count = [span(`${found} de ${total} US`, { colour: found === 0 ? "orange" : undefined })]
   const summary = firstFitting(Math.floor(width / 2), [[...count, span("  "), ...hints("Esc limpa")], count])
-  return bandLine("blue", width, [muted("filtro "), span(filter, { bold: true, ink: "blue" })], summary)
+  return bandLine("blue", width, [muted("filtro "), span(filter, { bold: true, colour: "blue" })], summary)
 }

@@ -4,7 +4,7 @@ import { boardRows } from "./board.ts"
 import { detailRows, itemInDetail } from "./detail.ts"
 import { footerLines, hasStatusBar, legendLine, scrollHint, statusBar } from "./footer.ts"
 import { helpRows } from "./help.ts"
-import type { Item, Row, Scene } from "./model.ts"
+import type { Item, Row, ScreenState } from "./model.ts"
 import { questionOnPage } from "./prompt.ts"
 import { questionPage } from "./question-page.ts"
 import { type Line, sized } from "./text.ts"
@@ -28,7 +28,7 @@ export interface Frame {
   readonly maxScroll: number
 }
 
-const pageRows = ({ facts, coordinator, view, size, now, colour }: Scene): ReadonlyArray<Row> => {
+const pageRows = ({ facts, coordinator, view, size, now, coloured }: ScreenState): ReadonlyArray<Row> => {
   const { overlay } = view
   if (overlay?._tag === "Help") return helpRows(size.columns)
   if (facts === undefined) return []
@@ -38,7 +38,7 @@ const pageRows = ({ facts, coordinator, view, size, now, colour }: Scene): Reado
       .filter((wave) => coordinator === undefined || wave.coordinator === coordinator)
       .flatMap(({ stories }) => stories.flatMap(({ mergeRequests }) => mergeRequests)),
   )
-  const canvas = { snapshot, webUrl, nameOf, width: size.columns, now, colour }
+  const canvas = { snapshot, webUrl, nameOf, width: size.columns, now, coloured }
   const question = questionOnPage(view)
   if (question) return questionPage(canvas, question, details.get(question.key))
   return overlay ? detailRows(canvas, overlay.story, facts) : boardRows(canvas, coordinator, view)
@@ -52,17 +52,17 @@ const placedIn = (rows: ReadonlyArray<Row>): ReadonlyArray<Placed> => {
   return [...placed.values()]
 }
 
-/** The whole screen, as a pure function of the scene. */
-export const frameOf = (scene: Scene): Frame => {
-  const { facts, view, size } = scene
-  const rows = pageRows(scene)
+/** The whole screen, as a pure function of the screen state. */
+export const frameOf = (screenState: ScreenState): Frame => {
+  const { facts, view, size } = screenState
+  const rows = pageRows(screenState)
   const items = placedIn(rows)
   const selected = items.find(({ item }) => item.key === view.selected)
   const current = selected?.item ?? (facts && itemInDetail(view, facts.snapshot))
-  const footer = footerLines(scene, current)
+  const footer = footerLines(screenState, current)
   const isReading = questionOnPage(view) !== undefined
   const isOverflowing = isReading && rows.length + footer.length > (size.rows ?? 0)
-  const barLines = hasStatusBar(scene) || isOverflowing ? 1 : 0
+  const barLines = hasStatusBar(screenState) || isOverflowing ? 1 : 0
   const height = size.rows === undefined ? rows.length + 1 : Math.max(0, size.rows - footer.length - barLines)
 
   const asked = ((isReading ? view.prompt : view.overlay) ?? view).scroll
@@ -73,14 +73,16 @@ export const frameOf = (scene: Scene): Frame => {
   const hidden = { above: scroll, below: maxScroll - scroll }
 
   // The legend takes the page's last line if that is free, and otherwise what room the status bar has.
-  const hasLegend = items.length > 0 && hasStatusBar(scene)
+  const hasLegend = items.length > 0 && hasStatusBar(screenState)
   const legendAt = hasLegend && rows.length < height ? height - 1 : undefined
   const page = Array.from({ length: height }, (_, line) => {
-    if (line === legendAt) return legendLine(scene)
+    if (line === legendAt) return legendLine(screenState)
     const row = rows[scroll + line]
     return row?.draw(selected !== undefined && row.item === selected.item) ?? []
   })
-  const bar = hasStatusBar(scene) ? [statusBar(scene, current, hidden, hasLegend && legendAt === undefined)] : []
+  const bar = hasStatusBar(screenState)
+    ? [statusBar(screenState, current, hidden, hasLegend && legendAt === undefined)]
+    : []
   const below = isOverflowing ? [scrollHint(hidden, size.columns), ...footer] : footer
   const lines = [...page, ...below, ...bar].slice(-(size.rows ?? 0)).map((line) => sized(line, size.columns))
   return { lines, items, current, scroll, height, maxScroll }

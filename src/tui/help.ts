@@ -31,10 +31,10 @@ export const helpRows = (width: number): ReadonlyArray<Row> => {
   const part = (title: string, entries: ReadonlyArray<Line>): ReadonlyArray<Row> =>
     section(title, width, inColumns(entries, width - 3))
   return [
-    bandLine("blue", width, [span("Ajuda", { bold: true, ink: "blue" })]),
+    bandLine("blue", width, [span("Ajuda", { bold: true, colour: "blue" })]),
     ...part(
       "Teclas",
-      keys.map(([key, action]) => [...sized([span(key, { ink: "blue" })], 12), span(action)]),
+      keys.map(([key, action]) => [...sized([span(key, { colour: "blue" })], 12), span(action)]),
     ),
     ...part("Agente no pane da US", Object.values(agentMarks).map(explained)),
     ...part("Motor", [
@@ -45,8 +45,8 @@ export const helpRows = (width: number): ReadonlyArray<Row> => {
     ]),
     ...part("Estado da MR", [
       ...MergeState.literals.map((state) => [span(state, stateStyles[state])]),
-      [span("[IaC]", { ink: "orange" }), muted(" infra")],
-      [span("[spec]", { ink: "purple" }), muted(" da spec")],
+      [span("[IaC]", { colour: "orange" }), muted(" infra")],
+      [span("[spec]", { colour: "purple" }), muted(" da spec")],
     ]),
     ...part("Marcas da MR", deliveryLegend.map(explained)),
   ]

@@ -9,14 +9,14 @@ import type { SourceName } from "../domain/sources/observation.ts"
 import { textOf } from "./draft.ts"
 import { frameOf } from "./frame.ts"
 import type { Input } from "./input.ts"
-import { type Facts, initialView, type Notice, type Prompt, type Scene, type View } from "./model.ts"
+import { type CentralFacts, initialView, type Notice, type Prompt, type ScreenState, type View } from "./model.ts"
 import { paint } from "./paint.ts"
 import { questionOnPage, settled } from "./prompt.ts"
 import type { Request } from "./request.ts"
 import { withAges } from "./sources.ts"
-import type { Action } from "./step.ts"
 import { openTerminal, type TerminalEvent } from "./terminal.ts"
 import { hasColour, type Theme } from "./theme.ts"
+import type { Action } from "./transition.ts"
 import { keystrokes, update } from "./update.ts"
 
 /** Either the facts must be loaded again, or only time has passed and the sources have been asked again. */
@@ -32,7 +32,7 @@ export interface Host {
   /** Focusing a pane, or Esc, closes a popup. */
   readonly isPopup: boolean
   /** With the journal and the questions' details of this story, if one is given. */
-  readonly load: (story: string | undefined) => Effect.Effect<Facts, OrqError>
+  readonly load: (story: string | undefined) => Effect.Effect<CentralFacts, OrqError>
   /** Runs for as long as the screen does. */
   readonly watch: (wake: (wakeup: Wakeup) => void) => Effect.Effect<unknown>
   readonly focus: (paneId: string) => Effect.Effect<void, OrqError>
@@ -63,7 +63,7 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
     const terminal = yield* openTerminal((event) => events.unsafeOffer(event))
     let theme = host.theme
     let view = initialView
-    let facts: Facts | undefined
+    let facts: CentralFacts | undefined
     let readFailure: Notice | undefined
     let hasTerminal = true
 
@@ -79,16 +79,18 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
       }),
     )
 
-    const scene: Effect.Effect<Scene> = Effect.map(Clock.currentTimeMillis, (now) => ({
+    const screenState: Effect.Effect<ScreenState> = Effect.map(Clock.currentTimeMillis, (now) => ({
       facts,
       coordinator: host.coordinator,
       view: { ...view, notice: readFailure && !view.prompt ? readFailure : view.notice },
       size: terminal.size(),
       now,
-      colour: hasColour(theme),
+      coloured: hasColour(theme),
     }))
 
-    const draw = Effect.map(scene, (current) => terminal.show(frameOf(current).lines.map((line) => paint(line, theme))))
+    const draw = Effect.map(screenState, (current) =>
+      terminal.show(frameOf(current).lines.map((line) => paint(line, theme))),
+    )
 
     const later = (change: (view: View) => View): Effect.Effect<unknown> => events.offer({ _tag: "Outcome", change })
 
@@ -125,7 +127,7 @@ export const runScreen = (host: Host): Effect.Effect<void, never, Scope.Scope> =
     const onInput = (received: Input): Effect.Effect<void, never, Scope.Scope> =>
       Effect.gen(function* () {
         for (const input of keystrokes(view, received)) {
-          const seen = yield* scene
+          const seen = yield* screenState
           const { view: next, action } = update(seen, frameOf(seen), input)
           // Quitting waits for what was sent, unless it is asked for twice.
           if (action?._tag === "Quit") view = { ...next, isLeaving: true, sent: view.isLeaving ? [] : view.sent }

@@ -6,7 +6,7 @@ import type { PaneView } from "../domain/sources/observation.ts"
 import type { SpecState } from "../domain/specs/spec.ts"
 import { type Status, type Story, statusLabel } from "../domain/waves/story.ts"
 import { clip, gap, joined, type Line, muted, type Span, type Style, span } from "./text.ts"
-import type { Ink } from "./theme.ts"
+import type { Colour } from "./theme.ts"
 
 /** A glyph, and what the legend says of it. */
 export interface Mark {
@@ -14,7 +14,7 @@ export interface Mark {
   readonly meaning: string
 }
 
-const mark = (glyph: string, ink: Ink, meaning: string): Mark => ({ glyph: span(glyph, { ink }), meaning })
+const mark = (glyph: string, colour: Colour, meaning: string): Mark => ({ glyph: span(glyph, { colour }), meaning })
 
 export const dot = muted(" · ")
 
@@ -78,11 +78,11 @@ export const deliveryMarks = (delivery: Delivery): ReadonlyArray<Mark> => {
 }
 
 export const stateStyles: Record<MergeState, Style> = {
-  draft: { ink: "red" },
+  draft: { colour: "red" },
   aberta: {},
-  pronta: { ink: "green" },
-  mesclada: { ink: "muted", struck: true },
-  fechada: { ink: "purple", italic: true },
+  pronta: { colour: "green" },
+  mesclada: { colour: "muted", struck: true },
+  fechada: { colour: "purple", italic: true },
 }
 
 export const deliveryLabel = ({ label, state, url, error }: Delivery, width: number): Line => [
@@ -92,22 +92,28 @@ export const deliveryLabel = ({ label, state, url, error }: Delivery, width: num
 
 export const deliveryTags = ({ infrastructure, ofSpec }: Delivery): Line =>
   joined(gap(1), [
-    infrastructure ? [span("[IaC]", { ink: "orange" })] : [],
-    ofSpec ? [span("[spec]", { ink: "purple" })] : [],
+    infrastructure ? [span("[IaC]", { colour: "orange" })] : [],
+    ofSpec ? [span("[spec]", { colour: "purple" })] : [],
   ])
 
 /** A branch's name would otherwise take the title's room. */
 const longestLabel = 24
 
-export const deliveryLine = (delivery: Delivery, colour: boolean): Line =>
+export const deliveryLine = (delivery: Delivery, coloured: boolean): Line =>
   joined(gap(1), [
     deliveryLabel(delivery, longestLabel),
     deliveryTags(delivery),
-    !colour && delivery.state ? [span(delivery.state)] : [],
+    !coloured && delivery.state ? [span(delivery.state)] : [],
     ...deliveryMarks(delivery).map(({ glyph }) => [glyph]),
   ])
 
-const statusInks: Record<Status, Ink> = { wait: "muted", plan: "purple", exec: "yellow", rev: "blue", done: "green" }
+const statusColours: Record<Status, Colour> = {
+  wait: "muted",
+  plan: "purple",
+  exec: "yellow",
+  rev: "blue",
+  done: "green",
+}
 
 export const paneArrow = (paneId: string | null): Line => (paneId ? [muted("↗", { link: paneLink(paneId) })] : [])
 
@@ -115,31 +121,31 @@ export const statusLine = ({ status, round, paneId, cancelled }: Story): Line =>
   if (cancelled) return [muted("cancelada", { italic: true })]
   const link = paneId && paneLink(paneId)
   const label = span(statusLabel[status] + (round === null || status === "done" ? "" : ` r${round}`), {
-    ink: statusInks[status],
+    colour: statusColours[status],
     link,
   })
-  return link ? [label, span(" ↗", { ink: "muted", link })] : [label]
+  return link ? [label, span(" ↗", { colour: "muted", link })] : [label]
 }
 
 const kinds: ReadonlyMap<string, Span> = new Map([
-  ["duvida", span("dúvida", { ink: "cyan" })],
-  ["autorizacao", span("autorização", { ink: "orange" })],
-  ["decisao", span("decisão", { ink: "magenta" })],
-  ["validacao", span("validação", { ink: "purple" })],
+  ["duvida", span("dúvida", { colour: "cyan" })],
+  ["autorizacao", span("autorização", { colour: "orange" })],
+  ["decisao", span("decisão", { colour: "magenta" })],
+  ["validacao", span("validação", { colour: "purple" })],
 ])
 
 export const kindLabel = (kind: string): Span => kinds.get(kind) ?? span(kind)
 
 export const optionLabel = ({ title, recommended }: QuestionOption): Line => [
-  ...(recommended ? [span("★ ", { ink: "green" })] : []),
+  ...(recommended ? [span("★ ", { colour: "green" })] : []),
   span(title),
-  ...(recommended ? [span(" (recomendada)", { ink: "green" })] : []),
+  ...(recommended ? [span(" (recomendada)", { colour: "green" })] : []),
 ]
 
 export const specLabels: Record<SpecState, Span> = {
   registrada: muted("spec registrada"),
-  em_validacao: span("spec em validação", { ink: "orange" }),
-  aprovada: span("spec aprovada", { ink: "green" }),
-  mudou: span("spec mudou depois de aprovada", { ink: "red" }),
+  em_validacao: span("spec em validação", { colour: "orange" }),
+  aprovada: span("spec aprovada", { colour: "green" }),
+  mudou: span("spec mudou depois de aprovada", { colour: "red" }),
   mesclada: muted("spec mesclada"),
 }

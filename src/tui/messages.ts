@@ -4,11 +4,11 @@ import type { Wave } from "../domain/waves/wave.ts"
 import { dot } from "./marks.ts"
 import { type Canvas, type Row, still } from "./model.ts"
 import { gap, joined, type Line, muted, span, wrapWithin } from "./text.ts"
-import type { Ink } from "./theme.ts"
+import type { Colour } from "./theme.ts"
 
 const mostShown = 3
 
-const stateInks: Record<MessageState, Ink> = {
+const stateColours: Record<MessageState, Colour> = {
   "na fila": "yellow",
   "sem coordenador": "red",
   entregue: "blue",
@@ -21,7 +21,7 @@ const messageLines = ({ width, now }: Canvas, message: Message): ReadonlyArray<L
   return [
     joined(dot, [
       [span(`mensagem #${id}`)],
-      [span(state, { ink: stateInks[state] }), muted(` ${age(repliedAt ?? sentAt, now)}`)],
+      [span(state, { colour: stateColours[state] }), muted(` ${age(repliedAt ?? sentAt, now)}`)],
       [muted(text)],
     ]),
     ...(reply === null ? [] : wrapWithin(`→ ${reply}`, width - 4, 2).map((line) => [gap(2), ...line])),

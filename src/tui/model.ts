@@ -7,7 +7,7 @@ import type { Request } from "./request.ts"
 import type { Line } from "./text.ts"
 
 /** What was last read from the host. */
-export interface Facts {
+export interface CentralFacts {
   readonly snapshot: Snapshot
   readonly daemonRunning: boolean
   /** The recent events of the story whose details are open. */
@@ -99,16 +99,16 @@ export interface Size {
 }
 
 /** All that a frame depends on, but for the theme that paints it. */
-export interface Scene {
+export interface ScreenState {
   /** Undefined until a read succeeds. */
-  readonly facts: Facts | undefined
+  readonly facts: CentralFacts | undefined
   /** Undefined shows every coordinator. */
   readonly coordinator: string | undefined
   readonly view: View
   readonly size: Size
   readonly now: number
   /** Without colour, what colour alone would say is spelt out. */
-  readonly colour: boolean
+  readonly coloured: boolean
 }
 
 /** What each part of a page needs to know. */
@@ -118,5 +118,5 @@ export interface Canvas {
   readonly nameOf: MergeRequestNamer
   readonly width: number
   readonly now: number
-  readonly colour: boolean
+  readonly coloured: boolean
 }

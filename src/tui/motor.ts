@@ -8,7 +8,7 @@ import { bandLine } from "./band.ts"
 import { dot } from "./marks.ts"
 import type { Canvas, Row } from "./model.ts"
 import { firstFitting, joined, type Line, muted, type Span, span, widthOf, wrapWithin } from "./text.ts"
-import type { Ink } from "./theme.ts"
+import type { Colour } from "./theme.ts"
 
 export const causeLabels: Record<CauseKind, string> = {
   inicial: "primeiro turno",
@@ -23,9 +23,9 @@ export const causeLabels: Record<CauseKind, string> = {
 
 /** Why a story has not started, by the reason that `orq explicar` gives. */
 const waitLabel = (motor: MotorView, reason: string): Span => {
-  if (reason === "na_fila_do_motor") return span("na fila", { ink: "cyan" })
-  if (reason === "falha_sistemica" && isRunning(motor)) return span("em pausa", { ink: "orange" })
-  return span("sem motor", { ink: "orange" })
+  if (reason === "na_fila_do_motor") return span("na fila", { colour: "cyan" })
+  if (reason === "falha_sistemica" && isRunning(motor)) return span("em pausa", { colour: "orange" })
+  return span("sem motor", { colour: "orange" })
 }
 
 export const stepLabel = ({ step, round }: MotorStory): string => `${step}${round > 0 ? ` r${round}` : ""}`
@@ -34,16 +34,16 @@ export const stepLabel = ({ step, round }: MotorStory): string => `${step}${roun
 export const motorStatus = (motor: MotorView, wave: Wave, story: Story): Span | undefined => {
   const work = motorStoryOf(motor, story)
   if (story.cancelled) return undefined
-  if (work?.step) return span(stepLabel(work), { ink: "yellow" })
-  if (work?.takenOver) return span("assumida", { ink: "purple" })
+  if (work?.step) return span(stepLabel(work), { colour: "yellow" })
+  if (work?.takenOver) return span("assumida", { colour: "purple" })
   const wasLeftHalfway = work !== undefined && !work.delivered && story.status === "exec" && story.paneId === null
   if (story.status !== "wait" && !work?.nextCause && !wasLeftHalfway) return undefined
-  if (work && story.questions.some(({ state }) => state === "aberta")) return span("pendência", { ink: "orange" })
+  if (work && story.questions.some(({ state }) => state === "aberta")) return span("pendência", { colour: "orange" })
   const [first] = inMotorsLine(motor, wave, story) ?? []
   return first && waitLabel(motor, first.reason)
 }
 
-const looks: Record<MotorView["state"], readonly [ink: Ink, label: string]> = {
+const looks: Record<MotorView["state"], readonly [colour: Colour, label: string]> = {
   rodando: ["green", "◆ motor rodando"],
   em_pausa: ["orange", "◇ motor em pausa"],
   parado: ["slate", "◇ motor parado"],
@@ -57,15 +57,15 @@ const clockTime = (at: string, now: number): string => {
 }
 
 const stateLine = ({ state, run, lastOutage }: MotorView, now: number): Line => {
-  const [ink, label] = looks[state]
+  const [colour, label] = looks[state]
   const until = state === "em_pausa" && lastOutage?.pausedUntil ? ` até ${clockTime(lastOutage.pausedUntil, now)}` : ""
   const since = state === "rodando" ? run?.startedAt : state === "parado" && run?.endedAt
-  return [span(label + until, { ink, bold: true }), ...(since ? [muted(` ${age(since, now)}`)] : [])]
+  return [span(label + until, { colour, bold: true }), ...(since ? [muted(` ${age(since, now)}`)] : [])]
 }
 
 const scopeLine = ({ run, enabled }: MotorView): Line => {
   if (run === null) return []
-  if (run.mode === "B") return [muted("modo B"), ...(enabled ? [] : [dot, span("desligado", { ink: "orange" })])]
+  if (run.mode === "B") return [muted("modo B"), ...(enabled ? [] : [dot, span("desligado", { colour: "orange" })])]
   const scope = run.waveId === null ? run.list.join(", ") : `onda ${run.waveId}`
   return [muted(run.following ? `${scope}, acompanhando` : scope)]
 }
@@ -76,7 +76,7 @@ const outageLines = ({ width, now }: Canvas, { at, reason, message, over }: Last
     width - 3,
     over ? 1 : 2,
     {
-      ink: over ? "muted" : "orange",
+      colour: over ? "muted" : "orange",
     },
   )
 
@@ -95,7 +95,7 @@ export const motorRows = (canvas: Canvas, waves: ReadonlyArray<Wave>, isEverybod
   const isNews = isEverybodys && (isInTrouble || isRunning(motor))
   if (!isNews && !waves.some((wave) => concerns(motor, wave))) return []
 
-  const ink = state === "parado" && isInTrouble ? "orange" : looks[state][0]
+  const colour = state === "parado" && isInTrouble ? "orange" : looks[state][0]
   const working = motor.stories.filter(({ step }) => step !== null).length
   const heading = stateLine(motor, now)
   const count = working > 0 ? [span(`${working} em curso`)] : []
@@ -104,15 +104,15 @@ export const motorRows = (canvas: Canvas, waves: ReadonlyArray<Wave>, isEverybod
     ...(lastOutage && (!lastOutage.over || lastOutage.at >= (run?.startedAt ?? ""))
       ? outageLines(canvas, lastOutage)
       : []),
-    ...(restart ? wrapWithin(restart, width - 3, 2, { ink: "cyan" }) : []),
+    ...(restart ? wrapWithin(restart, width - 3, 2, { colour: "cyan" }) : []),
   ]
   return [
     bandLine(
-      ink,
+      colour,
       width,
       joined(dot, [heading, scopeLine(motor)]),
       firstFitting(width - 3 - widthOf(heading), [count, []]),
     ),
-    ...more.map((line) => bandLine(ink, width, line)),
+    ...more.map((line) => bandLine(colour, width, line)),
   ]
 }

@@ -4,7 +4,7 @@ import { tints } from "./theme.ts"
 
 /** A heading and its lines, indented by two; nothing if there are none. */
 export const section = (title: string, width: number, lines: ReadonlyArray<Line>): ReadonlyArray<Row> => {
-  const rule = span("─".repeat(Math.max(0, width - title.length - 3)), { ink: tints.border })
+  const rule = span("─".repeat(Math.max(0, width - title.length - 3)), { colour: tints.border })
   const heading = still([gap(1), span(title, { bold: true }), gap(1), rule])
   return lines.length === 0 ? [] : [blank, heading, ...lines.map((line) => still([gap(2), ...line]))]
 }

@@ -4,16 +4,16 @@ import { hasColour, paletteIndex, rgbOf, type Theme, tints } from "./theme.ts"
 
 const reset = "\u001b[0m"
 
-const colours = ({ ink, fill }: Style, theme: Theme): string => {
+const colours = ({ colour, fill }: Style, theme: Theme): string => {
   if (!hasColour(theme))
-    return fill === tints.selection || typeof fill === "string" ? ";7" : ink === "muted" ? ";2" : ""
-  const code = (layer: 38 | 48, colour: Style["ink"]): string => {
-    if (colour === undefined) return ""
-    const rgb = rgbOf(theme, colour)
+    return fill === tints.selection || typeof fill === "string" ? ";7" : colour === "muted" ? ";2" : ""
+  const code = (layer: 38 | 48, shade: Style["colour"]): string => {
+    if (shade === undefined) return ""
+    const rgb = rgbOf(theme, shade)
     return theme.depth === "indexed" ? `;${layer};5;${paletteIndex(rgb)}` : `;${layer};2;${rgb[0]};${rgb[1]};${rgb[2]}`
   }
   // The terminal's own foreground may not show on a fill, if we have guessed its background wrong.
-  return code(38, ink ?? (fill && "text")) + code(48, fill)
+  return code(38, colour ?? (fill && "text")) + code(48, fill)
 }
 
 const attributes = (style: Style, theme: Theme): string => {

@@ -10,7 +10,7 @@ import { tints, wash } from "./theme.ts"
 export const inputLine = (mark: string, draft: Draft, hint: Line, width: number): Line => {
   const isEmpty = draft.before + draft.after === ""
   const line = [
-    span(` ${mark} `, { ink: "blue", bold: true }),
+    span(` ${mark} `, { colour: "blue", bold: true }),
     ...draftLine(draft, width - 4),
     ...(isEmpty ? hint : []),
   ]
@@ -39,8 +39,8 @@ const choiceLines = ({ choices, cursor, stage }: Prompt, width: number, most: nu
   const below = stage === "choose" ? choices.length - first - count : 0
   return choices.slice(first, first + count).map(({ id, label }, line) => {
     const isAt = first + line === cursor
-    const text = [span(isAt ? " › " : "   ", { ink: "blue" }), span(String(id), { bold: true }), gap(1), ...label]
-    const more = line === count - 1 && below > 0 ? [span(`▼${below}`, { ink: "blue" })] : []
+    const text = [span(isAt ? " › " : "   ", { colour: "blue" }), span(String(id), { bold: true }), gap(1), ...label]
+    const more = line === count - 1 && below > 0 ? [span(`▼${below}`, { colour: "blue" })] : []
     return over({ fill: isAt ? tints.selection : undefined }, spread(text, more, width))
   })
 }
@@ -57,7 +57,7 @@ const lastLines = (prompt: Prompt, width: number): ReadonlyArray<Line> => {
 /** `isExplained` when the page above already shows what is being asked. */
 export const promptLines = (prompt: Prompt, isExplained: boolean, width: number, rows: number): ReadonlyArray<Line> => {
   const { request, stage } = prompt
-  const ink = request._tag === "Cancel" ? "red" : "blue"
+  const colour = request._tag === "Cancel" ? "red" : "blue"
   const heading = headingOf(request)
   const keys = firstFitting(width - 3 - Math.min(widthOf(heading), 24), keyChoices(prompt))
   const explanation =
@@ -67,7 +67,7 @@ export const promptLines = (prompt: Prompt, isExplained: boolean, width: number,
   const choices = choiceLines(prompt, width - 1, Math.max(1, Math.floor(rows / 3)))
   return [
     ...[spread(heading, keys, width - 2), ...choices, ...explanation].map((line) =>
-      over({ fill: wash(ink) }, sized([span("▎", { ink }), ...line], width)),
+      over({ fill: wash(colour) }, sized([span("▎", { colour }), ...line], width)),
     ),
     ...lastLines(prompt, width),
   ]

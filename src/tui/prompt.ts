@@ -4,7 +4,7 @@ import { textOf, typed } from "./draft.ts"
 import { type Input, keyOf } from "./input.ts"
 import type { Prompt, View } from "./model.ts"
 import { takesText, wordingOf } from "./request.ts"
-import { complain, type Step } from "./step.ts"
+import { complain, type Transition } from "./transition.ts"
 
 /** A longer question would be cut above the input. */
 const longestInline = 200
@@ -21,16 +21,16 @@ export const questionOnPage = ({ prompt }: View): Question | undefined => {
 export const isTyping = ({ prompt, filter }: View): boolean =>
   prompt ? prompt.stage === "finish" && takesText(prompt.request) : filter?.isEditing === true
 
-const showing = (view: View, prompt: Prompt | undefined): Step => ({ view: { ...view, prompt } })
+const showing = (view: View, prompt: Prompt | undefined): Transition => ({ view: { ...view, prompt } })
 
-const sending = (view: View, prompt: Prompt): Step => ({
+const sending = (view: View, prompt: Prompt): Transition => ({
   view: { ...view, prompt: undefined, sent: [...(view.sent ?? []), prompt] },
   action: { _tag: "Send", prompt },
 })
 
-const whileChoosing = (view: View, prompt: Prompt, key: string | undefined): Step => {
+const whileChoosing = (view: View, prompt: Prompt, key: string | undefined): Transition => {
   const { choices, cursor } = prompt
-  const moveTo = (index: number): Step =>
+  const moveTo = (index: number): Transition =>
     showing(view, { ...prompt, cursor: Math.max(0, Math.min(index, choices.length - 1)) })
   const numbered = choices.findIndex(({ id }) => String(id) === key)
   if (numbered >= 0) return moveTo(numbered)
@@ -44,11 +44,11 @@ const whileChoosing = (view: View, prompt: Prompt, key: string | undefined): Ste
     : complain(view, "escolha uma opção, pelo número ou com as setas")
 }
 
-const goingBack = (view: View, prompt: Prompt): Step =>
+const goingBack = (view: View, prompt: Prompt): Transition =>
   showing(view, prompt.choices.length > 0 ? { ...prompt, stage: "choose" } : undefined)
 
 /** Enter does not confirm: it is the key most often pressed twice. */
-const whileConfirming = (view: View, prompt: Prompt, key = ""): Step => {
+const whileConfirming = (view: View, prompt: Prompt, key = ""): Transition => {
   if (/^[sy]$/i.test(key)) return sending(view, prompt)
   return /^(n|escape)$/i.test(key) ? goingBack(view, prompt) : { view }
 }
@@ -56,7 +56,7 @@ const whileConfirming = (view: View, prompt: Prompt, key = ""): Step => {
 export const isTextOptional = ({ request }: Prompt): boolean =>
   request._tag === "Answer" && request.optionId !== undefined
 
-const whileTyping = (view: View, prompt: Prompt, input: Input): Step => {
+const whileTyping = (view: View, prompt: Prompt, input: Input): Transition => {
   const key = input._tag === "Key" ? input.name : undefined
   if (key === "escape") return goingBack(view, prompt)
   if (key !== "enter") return showing(view, { ...prompt, draft: typed(prompt.draft, input) })
@@ -65,7 +65,7 @@ const whileTyping = (view: View, prompt: Prompt, input: Input): Step => {
     : sending(view, prompt)
 }
 
-export const onPrompt = (view: View, prompt: Prompt, input: Input): Step => {
+export const onPrompt = (view: View, prompt: Prompt, input: Input): Transition => {
   if (prompt.stage === "choose") return whileChoosing(view, prompt, keyOf(input))
   return takesText(prompt.request) ? whileTyping(view, prompt, input) : whileConfirming(view, prompt, keyOf(input))
 }

@@ -17,7 +17,7 @@ const markdownLines = (canvas: Canvas, markdown: string): ReadonlyArray<Line> =>
     .flatMap((line) => {
       if (/^\s*(```|~~~)/.test(line)) isCode = !isCode
       const heading = isCode ? undefined : /^#{1,6} +(.+)/.exec(line)?.[1]
-      if (heading) return paragraph(canvas, heading, { bold: true, ink: "blue" })
+      if (heading) return paragraph(canvas, heading, { bold: true, colour: "blue" })
       const indent = Math.min(line.length - line.trimStart().length, Math.floor(canvas.width / 4))
       const lines = paragraph({ ...canvas, width: canvas.width - indent }, line || " ")
       return lines.map((each) => [gap(indent), ...each])
@@ -41,19 +41,19 @@ const bodyOf = (canvas: Canvas, question: Question, detail: string | undefined):
   const page = open && canvas.webUrl ? questionUrl(canvas.webUrl, question) : undefined
   const isCut = [text, answer, detail].some((each) => (each?.length ?? 0) > longestText)
   return [
-    ...paragraph(canvas, text, open ? { bold: options.length > 0 } : { ink: "muted" }),
+    ...paragraph(canvas, text, open ? { bold: options.length > 0 } : { colour: "muted" }),
     ...(open && marks.length > 0 ? [[gap(2), ...marks]] : []),
-    ...paragraph(canvas, said && `→ ${said}${answeredBy ? ` (${answeredBy})` : ""}`, { ink: "green" }),
+    ...paragraph(canvas, said && `→ ${said}${answeredBy ? ` (${answeredBy})` : ""}`, { colour: "green" }),
     ...(detail ? [[], ...markdownLines(canvas, detail), []] : []),
     ...(open ? options : []).flatMap((option) => [
       [gap(2), span(`${option.id} `, { bold: true }), ...optionLabel(option)],
-      ...paragraph({ ...canvas, width: canvas.width - 2 }, option.description, { ink: "muted" }).map((line) => [
+      ...paragraph({ ...canvas, width: canvas.width - 2 }, option.description, { colour: "muted" }).map((line) => [
         gap(2),
         ...line,
       ]),
     ]),
-    ...paragraph(canvas, page, { ink: "cyan", link: page }),
-    ...paragraph(canvas, isCut ? `inteira em: orq pend ver ${shellWord(key)}` : null, { ink: "cyan" }),
+    ...paragraph(canvas, page, { colour: "cyan", link: page }),
+    ...paragraph(canvas, isCut ? `inteira em: orq pend ver ${shellWord(key)}` : null, { colour: "cyan" }),
   ]
 }
 

@@ -15,9 +15,9 @@ export const questionToAnswer = (open: ReadonlyArray<Question>): Question | unde
 export const questionMarks = (question: Question): ReadonlyArray<Line> => {
   const { state, noCoordinator, fileChanged, hasDetail, options } = question
   return [
-    noCoordinator && span("sem coordenador", { ink: "red" }),
-    fileChanged && span("arquivo alterado", { ink: "yellow" }),
-    state === "respondida" && span(`✓ respondida: ${choiceLabel(question) ?? question.answer}`, { ink: "green" }),
+    noCoordinator && span("sem coordenador", { colour: "red" }),
+    fileChanged && span("arquivo alterado", { colour: "yellow" }),
+    state === "respondida" && span(`✓ respondida: ${choiceLabel(question) ?? question.answer}`, { colour: "green" }),
     state === "aberta" && options.length > 0 && muted(`${options.length} opções`),
     state === "aberta" && !hasDetail && muted("sem detalhe"),
   ].flatMap((mark) => (mark ? [[mark]] : []))

@@ -4,11 +4,14 @@ import { SourceName } from "../domain/sources/observation.ts"
 import { age } from "../domain/time.ts"
 import type { Story } from "../domain/waves/story.ts"
 import { dot } from "./marks.ts"
-import type { Facts } from "./model.ts"
+import type { CentralFacts } from "./model.ts"
 import { joined, type Line, muted, span } from "./text.ts"
 
 /** The same facts, after the sources were asked again and said nothing new. */
-export const withAges = (facts: Facts, answeredAt: Readonly<Record<SourceName, string | null>>): Facts => {
+export const withAges = (
+  facts: CentralFacts,
+  answeredAt: Readonly<Record<SourceName, string | null>>,
+): CentralFacts => {
   const { sources } = facts.snapshot
   const aged = (name: SourceName): Snapshot["sources"][SourceName] => ({
     ...sources[name],
@@ -24,7 +27,7 @@ export const withAges = (facts: Facts, answeredAt: Readonly<Record<SourceName, s
  * Taiga is tried for any project that `projetos.yaml` does not list. If its client is missing and has never answered,
  * nobody meant to use it, and that is no failure to show.
  */
-export const withoutUnusedTracker = (snapshot: Snapshot, trackers: Facts["trackers"]): Snapshot => {
+export const withoutUnusedTracker = (snapshot: Snapshot, trackers: CentralFacts["trackers"]): Snapshot => {
   const inUse = new Set([
     ...trackers.keys(),
     ...openStories(snapshot).flatMap((each) => (each.tracker.updatedAt ? each.project : [])),
@@ -52,7 +55,7 @@ interface Source {
 }
 
 /** Herdr counts once something has a pane, a forge once a story has an MR, and a tracker once it is declared or heard from. */
-const sourcesInUse = ({ snapshot, trackers }: Facts): ReadonlyArray<Source> => {
+const sourcesInUse = ({ snapshot, trackers }: CentralFacts): ReadonlyArray<Source> => {
   const { sources, conditions, coordinators } = snapshot
   const stories = openStories(snapshot)
   const declared = [...new Set(stories.flatMap(({ project }) => trackers.get(project) ?? []))].filter(
@@ -74,7 +77,7 @@ const sourcesInUse = ({ snapshot, trackers }: Facts): ReadonlyArray<Source> => {
 }
 
 /** From the fullest wording to the shortest, which names only the sources that are failing. */
-export const sourceChoices = (facts: Facts, now: number): ReadonlyArray<Line> => {
+export const sourceChoices = (facts: CentralFacts, now: number): ReadonlyArray<Line> => {
   const all = sourcesInUse(facts)
   const failing = all.filter(({ error }) => error)
   const describe = (among: typeof all, { withAge, withCode }: { withAge: boolean; withCode: boolean }): Line =>
@@ -82,7 +85,7 @@ export const sourceChoices = (facts: Facts, now: number): ReadonlyArray<Line> =>
       dot,
       among.map(({ label, updatedAt, error }) => [
         muted(withAge ? `${label} ${updatedAt ? age(updatedAt, now) : "–"}` : label),
-        ...(error ? [span(withCode ? ` ✗ ${error}` : " ✗", { ink: "red" })] : []),
+        ...(error ? [span(withCode ? ` ✗ ${error}` : " ✗", { colour: "red" })] : []),
       ]),
     )
   return [

@@ -54,19 +54,20 @@ const shortKey = (key: string, waveProject: string | undefined): string =>
   key.startsWith(`${waveProject}/`) ? key.replace(/^.*\//, "#") : key.replace("/", "#")
 
 const cellsOf = (canvas: Canvas, wave: Wave, story: Story, waveProject: string | undefined): StoryCells => {
-  const { snapshot, nameOf, now, colour } = canvas
+  const { snapshot, nameOf, now, coloured } = canvas
   const { key, title, tracker, status, cancelled, model } = story
   const work = motorStoryOf(snapshot.motor, story)
   const byMotor = motorStatus(snapshot.motor, wave, story)
   const deliveries = linkedTo(story, nameOf)
-  const ink = (status === "done" && !work?.step) || cancelled ? "muted" : undefined
+  const colour = (status === "done" && !work?.step) || cancelled ? "muted" : undefined
   const restingMark = story.paneId === null && (work || byMotor) ? motorMarks.resting : agentMark(story.pane)
   const parents = work?.stackedOn.map((parent) => shortKey(parent, waveProject)) ?? []
-  const name = title === null ? aside("sem título") : [span(title, { ink, bold: isBlocked(story), struck: cancelled })]
+  const name =
+    title === null ? aside("sem título") : [span(title, { colour, bold: isBlocked(story), struck: cancelled })]
   const cause = work?.step && work.cause !== "inicial" && work.cause
   const cells = {
     agent: [[(work?.step ? motorMarks.working : restingMark).glyph]],
-    ref: [[span(shortKey(key, waveProject), { ink, link: tracker.url })]],
+    ref: [[span(shortKey(key, waveProject), { colour, link: tracker.url })]],
     title: [
       joined(dot, [
         name,
@@ -77,7 +78,7 @@ const cellsOf = (canvas: Canvas, wave: Wave, story: Story, waveProject: string |
     status: [byMotor ? [byMotor] : statusLine(story), ...(cause ? [[muted(causeLabels[cause])]] : [])],
     time: cancelled ? [] : [[muted(age(work?.stepSince ?? story.statusSince, now).replace("há ", ""))]],
     cost: [costCell(work)],
-    deliveries: deliveries.map((delivery) => deliveryLine(delivery, colour)),
+    deliveries: deliveries.map((delivery) => deliveryLine(delivery, coloured)),
   }
   const notes = cancelled ? [] : notesOf(story, work, deliveries)
   return { story, cells, notes, isMotors: byMotor !== undefined, fold: foldOf(story, work) }

@@ -17,8 +17,8 @@ export interface Table<Name extends string> {
   readonly ruled: boolean
 }
 
-/** A column, and how narrow it may get before the next one has to give. */
-export type Concession<Name extends string> = readonly [name: Name, downTo: number]
+/** A column, and how narrow it may get before the next one starts to shrink. */
+export type ColumnLimit<Name extends string> = readonly [name: Name, downTo: number]
 
 const visible = <Name extends string>({ columns }: Table<Name>): ReadonlyArray<Column<Name>> =>
   columns.filter(({ width }) => width > 0)
@@ -36,14 +36,14 @@ const snap = 10
 export const shrunk = <Name extends string>(
   natural: Table<Name>,
   width: number,
-  concessions: ReadonlyArray<Concession<Name>>,
+  shrinkOrder: ReadonlyArray<ColumnLimit<Name>>,
 ): Table<Name> => {
   const resized = (table: Table<Name>, name: Name, to: number): Table<Name> => ({
     ...table,
     columns: table.columns.map((column) => (column.name === name ? { ...column, width: to } : column)),
   })
   const toFit = (table: Table<Name>, name: Name): number => columnWidth(table, name) + width - tableWidth(table)
-  const tight = concessions.reduce((table, [name, downTo]) => {
+  const tight = shrinkOrder.reduce((table, [name, downTo]) => {
     if (tableWidth(table) <= width) return table
     return resized(
       table,
@@ -51,7 +51,7 @@ export const shrunk = <Name extends string>(
       downTo === 0 ? 0 : Math.min(columnWidth(table, name), Math.max(downTo, toFit(table, name))),
     )
   }, natural)
-  const first = concessions[0]?.[0]
+  const first = shrinkOrder[0]?.[0]
   const spare = width - tableWidth(tight)
   const stretches = first !== undefined && spare > 0 && (spare <= snap || tight !== natural)
   return stretches ? resized(tight, first, toFit(tight, first)) : tight
@@ -65,7 +65,7 @@ export interface Entry<Name extends string> {
   readonly cells: () => Readonly<Record<Name, ReadonlyArray<Line>>>
 }
 
-const border = { ink: tints.border }
+const border = { colour: tints.border }
 
 const rule = <Name extends string>(table: Table<Name>, [left, cross, right]: string): Row => {
   const parts = visible(table).map(({ width, trailing }, index) =>
@@ -80,7 +80,7 @@ const cellsLine = <Name extends string>(
   fill?: Tint,
 ): Line => {
   const divider = span(table.ruled ? " │ " : " ", border)
-  const inside = [fill === tints.selection ? span("▌", { ink: "blue" }) : gap(1)]
+  const inside = [fill === tints.selection ? span("▌", { colour: "blue" }) : gap(1)]
   for (const [index, column] of visible(table).entries()) {
     if (index > 0) inside.push(column.trailing ? gap(1) : divider)
     inside.push(...sized(cell(column), column.width, column.trailing ? "right" : "left"))

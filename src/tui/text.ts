@@ -1,9 +1,9 @@
 import { quoted } from "../domain/text.ts"
-import type { Ink, Tint } from "./theme.ts"
+import type { Colour, Tint } from "./theme.ts"
 
 export interface Style {
-  readonly ink?: Ink | Tint | undefined
-  readonly fill?: Ink | Tint | undefined
+  readonly colour?: Colour | Tint | undefined
+  readonly fill?: Colour | Tint | undefined
   readonly bold?: boolean
   readonly italic?: boolean
   readonly struck?: boolean
@@ -71,7 +71,7 @@ export const span = (raw: string, style: Style = {}): Span => {
 }
 
 export const muted = (text: string, style?: Style): Span =>
-  span(text, style ? { ink: "muted", ...style } : { ink: "muted" })
+  span(text, style ? { colour: "muted", ...style } : { colour: "muted" })
 
 export const gap = (width: number): Span => ({
   text: " ".repeat(Math.max(0, width)),
@@ -84,13 +84,13 @@ export const widthOf = (line: Line): number => line.reduce((sum, { width }) => s
 export const widest = (lines: ReadonlyArray<Line>): number =>
   lines.reduce((most, line) => Math.max(most, widthOf(line)), 0)
 
-/** Gives each span the ink, fill or link that it does not set itself. Spelt out, because a spread is many times slower. */
-export const over = ({ ink, fill, link }: Pick<Style, "ink" | "fill" | "link">, line: Line): Line =>
+/** Gives each span the colour, fill or link that it does not set itself. Spelt out, because a spread is many times slower. */
+export const over = ({ colour, fill, link }: Pick<Style, "colour" | "fill" | "link">, line: Line): Line =>
   line.map(({ text, width, style }) => ({
     text,
     width,
     style: {
-      ink: style.ink ?? ink,
+      colour: style.colour ?? colour,
       fill: style.fill ?? fill,
       link: style.link ?? link,
       bold: style.bold,

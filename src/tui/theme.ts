@@ -1,7 +1,7 @@
 export type Rgb = readonly [red: number, green: number, blue: number]
 
 /** Each as it is on a dark background, then on a light one. */
-const inks = {
+const palette = {
   text: [0xd9dee8, 0x24292f],
   muted: [0x8b94a7, 0x646d7a],
   red: [0xff7b86, 0xc4232f],
@@ -15,28 +15,28 @@ const inks = {
   slate: [0x9db4cf, 0x4a6280],
 } as const
 
-export type Ink = keyof typeof inks
+export type Colour = keyof typeof palette
 
-/** The terminal's own background with some ink mixed in, so that it suits whatever theme is in use. */
+/** The terminal's own background with some colour mixed in, so that it suits whatever theme is in use. */
 export interface Tint {
-  readonly ink: Ink
+  readonly colour: Colour
   readonly amount: number
 }
 
 export const tints = {
-  stripe: { ink: "text", amount: 0.04 },
-  bar: { ink: "text", amount: 0.07 },
-  border: { ink: "text", amount: 0.24 },
-  alert: { ink: "red", amount: 0.13 },
-  selection: { ink: "blue", amount: 0.2 },
+  stripe: { colour: "text", amount: 0.04 },
+  bar: { colour: "text", amount: 0.07 },
+  border: { colour: "text", amount: 0.24 },
+  alert: { colour: "red", amount: 0.13 },
+  selection: { colour: "blue", amount: 0.2 },
 } as const satisfies Record<string, Tint>
 
-export const wash = (ink: Ink): Tint => ({ ink, amount: 0.11 })
+export const wash = (colour: Colour): Tint => ({ colour, amount: 0.11 })
 
 /** Red is left out: it means trouble. */
-const tones: ReadonlyArray<Ink> = ["blue", "yellow", "magenta", "green", "orange", "cyan", "purple", "slate"]
+const tones: ReadonlyArray<Colour> = ["blue", "yellow", "magenta", "green", "orange", "cyan", "purple", "slate"]
 
-export const toneInk = (tone: number | undefined): Ink =>
+export const toneColour = (tone: number | undefined): Colour =>
   (tone === undefined ? undefined : tones[tone % tones.length]) ?? "muted"
 
 export interface Theme {
@@ -59,14 +59,14 @@ export const depthOf = (env: Readonly<Record<string, string | undefined>>, isTer
 
 const isLight = (rgb: Rgb): boolean => 0.299 * rgb[0] + 0.587 * rgb[1] + 0.114 * rgb[2] > 128
 
-export const rgbOf = (theme: Theme, colour: Ink | Tint): Rgb => {
-  if (typeof colour === "string") {
-    const hex = inks[colour][isLight(theme.background) ? 1 : 0]
+export const rgbOf = (theme: Theme, shade: Colour | Tint): Rgb => {
+  if (typeof shade === "string") {
+    const hex = palette[shade][isLight(theme.background) ? 1 : 0]
     return [hex >> 16, (hex >> 8) & 0xff, hex & 0xff]
   }
-  const ink = rgbOf(theme, colour.ink)
+  const mixedIn = rgbOf(theme, shade.colour)
   const mixed = (channel: 0 | 1 | 2): number =>
-    Math.round(theme.background[channel] * (1 - colour.amount) + ink[channel] * colour.amount)
+    Math.round(theme.background[channel] * (1 - shade.amount) + mixedIn[channel] * shade.amount)
   return [mixed(0), mixed(1), mixed(2)]
 }
 

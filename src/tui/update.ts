@@ -4,10 +4,10 @@ import { commanding, isCommandKey, sentAbout } from "./commands.ts"
 import { emptyDraft, textOf, typed } from "./draft.ts"
 import type { Frame, Placed } from "./frame.ts"
 import { type Input, keyOf } from "./input.ts"
-import { folds, type Item, type Scene, type View } from "./model.ts"
+import { folds, type Item, type ScreenState, type View } from "./model.ts"
 import { isTyping, onPrompt, questionOnPage } from "./prompt.ts"
-import { complain, type Step } from "./step.ts"
 import { widthOf } from "./text.ts"
+import { complain, type Transition } from "./transition.ts"
 
 const wheelLines = 3
 
@@ -21,7 +21,7 @@ const aliases: Readonly<Record<string, string>> = {
 }
 
 /** Enter or a click: folded stories unfold, and a pane takes the focus. */
-const entering = (view: View, { paneId, story, fold }: Item): Step => {
+const entering = (view: View, { paneId, story, fold }: Item): Transition => {
   if (fold) return { view: { ...view, folded: view.folded?.filter((each) => each !== fold) } }
   if (paneId) return { view, action: { _tag: "Focus", paneId } }
   return complain(
@@ -34,7 +34,7 @@ const inSight = ({ items, height }: Frame, scroll: number): ReadonlyArray<Placed
   items.filter(({ first, last }) => first >= scroll && last < scroll + height)
 
 /** A selection that would be left behind comes along. */
-const scrolled = (view: View, frame: Frame, by: number): Step => {
+const scrolled = (view: View, frame: Frame, by: number): Transition => {
   const scroll = Math.max(0, Math.min(frame.scroll + by, frame.maxScroll))
   if (view.prompt && questionOnPage(view)) return { view: { ...view, prompt: { ...view.prompt, scroll } } }
   if (view.overlay) return { view: { ...view, overlay: { ...view.overlay, scroll } } }
@@ -44,7 +44,7 @@ const scrolled = (view: View, frame: Frame, by: number): Step => {
 }
 
 /** Landing on the first item of a table brings its headings into view, and the last its closing rule. */
-const selecting = (view: View, frame: Frame, index: number): Step => {
+const selecting = (view: View, frame: Frame, index: number): Transition => {
   const at = Math.max(0, Math.min(index, frame.items.length - 1))
   const placed = frame.items[at]
   if (placed === undefined) return { view }
@@ -53,7 +53,7 @@ const selecting = (view: View, frame: Frame, index: number): Step => {
   return { view: { ...view, selected: placed.item.key, scroll: Math.min(top, Math.max(frame.scroll, bottom)) } }
 }
 
-const onBoard = (view: View, frame: Frame, key: string): Step => {
+const onBoard = (view: View, frame: Frame, key: string): Transition => {
   const { items, height } = frame
   const index = items.findIndex(({ item }) => item.key === view.selected)
   const item = items[index]?.item
@@ -62,7 +62,7 @@ const onBoard = (view: View, frame: Frame, key: string): Step => {
     items.findIndex(({ first }) => first >= frame.scroll),
   )
   const page = Math.max(1, inSight(frame, frame.scroll).length)
-  const moved = (by: number): Step =>
+  const moved = (by: number): Transition =>
     items.length === 0
       ? scrolled(view, frame, Math.sign(by) * height)
       : selecting(view, frame, item ? index + by : firstInSight)
@@ -101,7 +101,7 @@ const onBoard = (view: View, frame: Frame, key: string): Step => {
 const firstUnanswered = (view: View, { items }: Frame): Item | undefined =>
   items.find(({ item: { question } }) => question?.state === "aberta" && !sentAbout(view, question.key))?.item
 
-const onOverlay = (view: View, frame: Frame, key: string): Step => {
+const onOverlay = (view: View, frame: Frame, key: string): Transition => {
   const { height, maxScroll } = frame
   const distances = new Map(
     Object.entries({ up: -1, down: 1, pageup: -height, pagedown: height, home: -maxScroll, end: maxScroll }),
@@ -112,8 +112,8 @@ const onOverlay = (view: View, frame: Frame, key: string): Step => {
   return key === "enter" && frame.current ? entering(view, frame.current) : { view }
 }
 
-const onKey = (scene: Scene, frame: Frame, pressed: string): Step => {
-  const { view, facts } = scene
+const onKey = (screenState: ScreenState, frame: Frame, pressed: string): Transition => {
+  const { view, facts } = screenState
   if (pressed === "q") return { view, action: { _tag: "Quit" } }
   if (pressed === "r") return { view, action: { _tag: "Reload" } }
   if (pressed === "?")
@@ -130,7 +130,7 @@ const onKey = (scene: Scene, frame: Frame, pressed: string): Step => {
 }
 
 /** In the popup Herdr runs no link handler, so a pane's link is followed here too. */
-const onClick = (view: View, frame: Frame, column: number, row: number): Step => {
+const onClick = (view: View, frame: Frame, column: number, row: number): Transition => {
   if (row >= frame.height) return { view }
   const line = frame.lines[row] ?? []
   const link = line.find((_, index) => widthOf(line.slice(0, index + 1)) > column)?.style.link
@@ -141,7 +141,7 @@ const onClick = (view: View, frame: Frame, column: number, row: number): Step =>
 }
 
 /** The board follows each letter. Enter and the arrows keep the filter, and Esc drops it. */
-const whileFiltering = (view: View, { draft }: NonNullable<View["filter"]>, input: Input): Step => {
+const whileFiltering = (view: View, { draft }: NonNullable<View["filter"]>, input: Input): Transition => {
   const key = input._tag === "Key" ? input.name : undefined
   if (key === "escape") return { view: { ...view, filter: undefined } }
   if (key === "enter" || key === "down" || key === "up")
@@ -161,9 +161,9 @@ export const keystrokes = (view: View, input: Input): ReadonlyArray<Input> => {
 }
 
 /** What one input does, given the frame that the person was looking at. Any key puts a notice away. */
-export const update = (scene: Scene, frame: Frame, input: Input): Step => {
-  const isBoard = !scene.view.overlay && !questionOnPage(scene.view)
-  const view = { ...scene.view, notice: undefined, scroll: isBoard ? frame.scroll : scene.view.scroll }
+export const update = (screenState: ScreenState, frame: Frame, input: Input): Transition => {
+  const isBoard = !screenState.view.overlay && !questionOnPage(screenState.view)
+  const view = { ...screenState.view, notice: undefined, scroll: isBoard ? frame.scroll : screenState.view.scroll }
   const key = keyOf(input)
   if (key === "ctrl+c") return { view, action: { _tag: "Quit" } }
   if (input._tag === "Wheel") return scrolled(view, frame, input.direction * Math.min(wheelLines, frame.height))
@@ -173,5 +173,5 @@ export const update = (scene: Scene, frame: Frame, input: Input): Step => {
   }
   if (view.filter?.isEditing) return whileFiltering(view, view.filter, input)
   if (input._tag === "Click") return onClick(view, frame, input.column, input.row)
-  return key === undefined ? { view } : onKey({ ...scene, view }, frame, key)
+  return key === undefined ? { view } : onKey({ ...screenState, view }, frame, key)
 }

@@ -1,8 +1,8 @@
 import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
-import type { Circumstances } from "../domain/attention/explain.ts"
+import type { WaveFacts } from "../domain/attention/explain.ts"
 import type { OrqError } from "../domain/errors.ts"
-import type { Report } from "../domain/motor/report.ts"
+import type { MotorReport } from "../domain/motor/report.ts"
 import type { Answer, PastAnswer } from "../domain/questions/answer.ts"
 import type { Question } from "../domain/questions/question.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
@@ -23,7 +23,7 @@ export interface Paged<A> {
   readonly pages: number
 }
 
-export interface WholeQuestion {
+export interface QuestionInContext {
   readonly question: Question
   readonly story: Story
   /** Markdown. */
@@ -41,15 +41,15 @@ export interface Marks {
 /** All that the web can read and do. */
 export interface Backend {
   readonly snapshot: Call<Snapshot>
-  readonly question: (story: StoryRef, number: number) => Call<WholeQuestion>
+  readonly question: (story: StoryRef, number: number) => Call<QuestionInContext>
   /** Latest first. A page out of range gives the nearest. */
   readonly resolvedQuestions: (page: number, size: number) => Call<Paged<Question>>
-  readonly story: (story: StoryRef) => Call<{ readonly story: Story; readonly circumstances: Circumstances }>
+  readonly story: (story: StoryRef) => Call<{ readonly story: Story; readonly waveFacts: WaveFacts }>
   /** Without a commit, the current version. */
   readonly spec: (story: StoryRef, sha?: string) => Call<SpecContent>
   readonly wave: (id: number) => Call<Wave>
   readonly diary: (waveId: number, page: number, size: number) => Call<Paged<JournalEvent>>
-  readonly report: (waveId: number | undefined) => Call<Report>
+  readonly report: (waveId: number | undefined) => Call<MotorReport>
   readonly logTail: (story: StoryRef, maxBytes: number) => Call<string>
   readonly ensureWritable: Call<void>
 

@@ -5,18 +5,18 @@ import type { AddressInfo } from "node:net"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
-import type { Call } from "../../src/adapters/git/bench-calls.ts"
 import { fetchBranches } from "../../src/adapters/git/branch-removal.ts"
 import { commitTree } from "../../src/adapters/git/commits.ts"
 import { Git } from "../../src/adapters/git/git.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
 import { pushHead } from "../../src/adapters/git/push.ts"
-import { ensureWorktree, fetchBase } from "../../src/adapters/git/workbench.ts"
+import type { GitCall } from "../../src/adapters/git/run-in-checkout.ts"
+import { ensureWorktree, fetchBase } from "../../src/adapters/git/story-checkout.ts"
 import { Environment, type Variables } from "../../src/system/settings.ts"
 import { makeRepo, writeFiles } from "../support/git.ts"
 import { scratchDir } from "../support/orq.ts"
 
-const run = <A>(call: Call<A>, env: Variables = {}) =>
+const run = <A>(call: GitCall<A>, env: Variables = {}) =>
   call.pipe(
     Effect.merge,
     Effect.provide(Git.Default),
@@ -24,7 +24,13 @@ const run = <A>(call: Call<A>, env: Variables = {}) =>
     Effect.runPromise,
   )
 
-const benchAt = (path: string) => ({ repo: path, worktree: path, remote: "origin", base: "main", branch: "orq/loja-1" })
+const checkoutAt = (path: string) => ({
+  repo: path,
+  worktree: path,
+  remote: "origin",
+  base: "main",
+  branch: "orq/loja-1",
+})
 
 it("opens no password dialog, whichever call meets a remote that wants a login", async () => {
   const server = createServer((_, response) => response.writeHead(401, { "www-authenticate": "Basic" }).end())
@@ -35,10 +41,10 @@ it("opens no password dialog, whichever call meets a remote that wants a login",
   const dialog = join(scratchDir(), "askpass")
   writeFileSync(dialog, '#!/bin/sh\n: > "$0.opened"\nexit 1\n', { mode: 0o755 })
 
-  const bench = benchAt(repo.path)
-  const calls: ReadonlyArray<Call<unknown>> = [
-    fetchBase(bench),
-    pushHead(bench, "HEAD", {}),
+  const checkout = checkoutAt(repo.path)
+  const calls: ReadonlyArray<GitCall<unknown>> = [
+    fetchBase(checkout),
+    pushHead(checkout, "HEAD", {}),
     remoteTips(repo.path, "origin"),
     fetchBranches(repo.path, "origin"),
   ]
@@ -62,11 +68,11 @@ it("never takes a plain folder for the repository that encloses it", async () =>
 
   const refusal = { message: expect.stringContaining("not a git repository") }
   for (const path of [folder, toFolder]) {
-    expect(await run(fetchBase(benchAt(path)))).toMatchObject({ ...refusal, class: "indisponivel" })
+    expect(await run(fetchBase(checkoutAt(path)))).toMatchObject({ ...refusal, class: "indisponivel" })
     expect(await run(commitTree(path, { tree: "HEAD", message: "x", env: {} }))).toMatchObject(refusal)
   }
   expect(outer.git("status", "--porcelain")).toBe("?? notes.txt")
-  expect(await run(fetchBase(benchAt(toClone)))).toBeUndefined()
+  expect(await run(fetchBase(checkoutAt(toClone)))).toBeUndefined()
 })
 
 describe("beside another git at work in the clone", () => {
@@ -91,7 +97,7 @@ describe("beside another git at work in the clone", () => {
     ["a worktree with no link yet", beforeItsLink],
     ["a locked ref", { "refs/remotes/origin/main.lock": "" }],
   ])("a fetch gets past %s", async (_, files) => {
-    for (const fetch of [(path) => fetchBase(benchAt(path)), (path) => fetchBranches(path, "origin")]) {
+    for (const fetch of [(path) => fetchBase(checkoutAt(path)), (path) => fetchBranches(path, "origin")]) {
       const { repo, tip, env, collided } = midway(files)
       expect(await run(fetch(repo.path), env)).toBeUndefined()
       expect([collided(), repo.tip("origin/main")]).toEqual([true, tip])
@@ -101,13 +107,13 @@ describe("beside another git at work in the clone", () => {
   it("a worktree is made", async () => {
     const { repo, env, collided } = midway(beforeItsLink)
     const worktree = `${repo.path}.TG-1`
-    expect(await run(ensureWorktree({ ...benchAt(repo.path), worktree }), env)).toBe(true)
+    expect(await run(ensureWorktree({ ...checkoutAt(repo.path), worktree }), env)).toBe(true)
     expect([collided(), existsSync(join(worktree, "README.md"))]).toEqual([true, true])
   })
 
   it("one that never finishes is reported in git's words", async () => {
     const { repo } = midway(beforeItsHead)
-    expect(await run(fetchBase(benchAt(repo.path)))).toMatchObject({
+    expect(await run(fetchBase(checkoutAt(repo.path)))).toMatchObject({
       message: expect.stringContaining("bad object worktrees/other/HEAD"),
     })
   })

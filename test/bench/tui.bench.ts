@@ -6,7 +6,7 @@ import {
   mergeRequest,
   pane,
   question,
-  sceneOf,
+  screenStateOf,
   snapshotOf,
   story,
   wave,
@@ -80,7 +80,7 @@ test("a frame of 200 stories", async () => {
       ),
     )
   const drawing = (snapshot) => (scroll: number) =>
-    frameOf(sceneOf(snapshot, 100, 50, { view: { scroll } })).lines.map((line) => paint(line, darkTheme))
+    frameOf(screenStateOf(snapshot, 100, 50, { view: { scroll } })).lines.map((line) => paint(line, darkTheme))
   const { latin, wide } = await interleaved(
     {
       latin: drawing(snapshotWith("Confirmação do pedido por e-mail, com o prazo de entrega")),

@@ -6,14 +6,14 @@ import { drop } from "../questions/support.ts"
 import { withWave } from "../support/orq.ts"
 
 const launch = {
-  duty: "trabalho",
+  purpose: "trabalho",
   worktree: "/wt",
   files: agentFiles({ workFolder: "/w", tmpFolder: "/t" }, "trabalho"),
 }
 
 test("a reviewer is the project's, and may edit its review but not the worktree", () => {
   const project = { agent: { kind: "codex", argv: [] }, reviewer: { kind: "claude", argv: ["--model", "opus"] } }
-  const { kind, args } = agentCommand(project, { ...launch, duty: "revisao" })
+  const { kind, args } = agentCommand(project, { ...launch, purpose: "revisao" })
   expect(`${kind} ${args.join(" ")}`).toMatch(
     /^claude --model opus .*Edit\(\/\/w\/revisao.md\).* --disallowedTools Edit\(\/\/wt\/\*\*\) -- /,
   )

@@ -4,7 +4,7 @@ import { topics } from "../../src/cli/catalog.ts"
 import type { Command } from "../../src/cli/kit/command.ts"
 import { globalFlags } from "../../src/cli/kit/command-line.ts"
 import { explanation, spelling, usageOf, visibleSpecs } from "../../src/cli/kit/help.ts"
-import type { Spec } from "../../src/cli/kit/parameters.ts"
+import type { ParameterInfo } from "../../src/cli/kit/parameters.ts"
 import { errorTable } from "../../src/domain/errors.ts"
 import { root } from "../support/orq.ts"
 
@@ -17,7 +17,7 @@ const table = (header: string[], rows: string[][]) =>
     ? []
     : [[row(...header), row(...header.map(() => "---")), ...rows.map((cells) => row(...cells))].join("\n")]
 
-const parameters = (specs: ReadonlyArray<Spec>) =>
+const parameters = (specs: ReadonlyArray<ParameterInfo>) =>
   table(
     ["Parameter", "Meaning"],
     specs.map((spec) => [`\`${spelling(spec)}\``, prose(explanation(spec))]),

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { pipelineOf, withoutSuperseded } from "../../src/adapters/forge/github/checks.ts"
-import { urgentDeliveryFindings } from "../../src/domain/attention/finding.ts"
+import { urgentDeliveryConditions } from "../../src/domain/attention/shown-condition.ts"
 import { ciFeedback, logTail, unhandledJobs } from "../../src/domain/deliveries/failed-jobs.ts"
 import { unknownFacts } from "../../src/domain/deliveries/merge-request.ts"
 import {
@@ -131,7 +131,7 @@ test.each([
   const link = { url: "https://github.com/a/b/pull/1", path: "a/b", number: 1, error: null }
   const mr = { ...unknownFacts, ...link, state: "aberta", approval: "pendente", ...facts }
   const story = { key: "shop/1", status: "done", mergeRequests: [mr], branches: [] }
-  expect(urgentDeliveryFindings(story).map(({ reason }) => reason)).toEqual(reasons)
+  expect(urgentDeliveryConditions(story).map(({ reason }) => reason)).toEqual(reasons)
 })
 
 describe("remotes", () => {

@@ -25,7 +25,7 @@ const claimed = (work: object, more: object = {}) => ({
 const delivered = (more: object = {}, work: object = {}, state = "pronta") => ({
   story: storyWith({ status: "done", branches: [branchDelivery(state)] }),
   work: workWith({ ...proposed, announcedHead: "H", ...work }),
-  turns: [turnWith("inicial", { settled: true })],
+  turns: [turnWith("inicial", { closed: true })],
   ...more,
 })
 
@@ -41,7 +41,7 @@ const asked = (attempts: object, more: object = {}) => ({
 const parent = (state: string, head = "P1") => ({
   key: "loja/0",
   state,
-  covered: false,
+  hasOpenChild: false,
   delivery: { id: "orq/loja-0", head },
 })
 const stacked = { parents: { "loja/0": "P1" }, syncedWith: "loja/0@P1" }
@@ -82,7 +82,7 @@ describe("decide", () => {
     ["delivered, with only an answer", delivered({ causes: [causeWith("resposta")] }), "wait em_revisao"],
     [
       "blocked",
-      asked({ needsAnswer: true }, { causes: [causeWith("inicial")], listed: true }),
+      asked({ needsAnswer: true }, { causes: [causeWith("inicial")], isManualRun: true }),
       "wait aguarda_resposta",
     ],
     ["refused, and perhaps fixed by hand", asked({ needsAnswer: true }, { turns: [turnWith("inicial")] }), "claim"],
@@ -92,8 +92,8 @@ describe("decide", () => {
       "wait aguarda_resposta",
     ],
     ["failed three times", asked({ failures: 3 }), "wait tentativas"],
-    ["failed three times, and listed", asked({ failures: 3 }, { listed: true }), "claim"],
-    ["listed, and failed in this run", asked({}, { listed: true, failedInRun: true }), "wait falhou"],
+    ["failed three times, and listed", asked({ failures: 3 }, { isManualRun: true }), "claim"],
+    ["listed, and failed in this run", asked({}, { isManualRun: true, failedInRun: true }), "wait falhou"],
     ["asked about its budget", asked({}, { ...spent, causes: [causeWith("verificar")] }), "wait orcamento_da_us"],
     ["behind a dependency", { notYet: { reason: "dependencia", message: "" } }, "wait dependencia"],
     ["during a pause", { paused }, "wait em_pausa"],

@@ -50,7 +50,7 @@ export const turnWith = (cause: string, more: object = {}) => ({
   title: null,
   summary: null,
   collected: true,
-  settled: false,
+  closed: false,
   ...more,
 })
 
@@ -77,7 +77,7 @@ export const factsWith = (more: object = {}) => ({
   spentInDay: 0,
   claimed: false,
   failedInRun: false,
-  listed: false,
+  isManualRun: false,
   notYet: undefined,
   paused: undefined,
   ...more,

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest"
 import { Outage } from "../../src/domain/motor/failures.ts"
-import { isOver, unreadMergeRequest } from "../../src/domain/motor/following.ts"
-import { decideAll } from "../../src/domain/motor/line.ts"
+import { hasEnded, unreadMergeRequest } from "../../src/domain/motor/following.ts"
 import { goesOnDuring, isSuspect, pauseAfter } from "../../src/domain/motor/pause.ts"
 import { mergeOrder } from "../../src/domain/motor/report.ts"
+import { decideAll } from "../../src/domain/motor/slots.ts"
 import { budgetLeft, formatCost, spendingOf } from "../../src/domain/motor/spending.ts"
-import { followedParents, isBehind, parentsOf, placeInStack, upstreamMark } from "../../src/domain/motor/stack.ts"
+import { followedParents, isBehind, parentsOf, placeInStack, upstreamVersion } from "../../src/domain/motor/stack.ts"
 import { isParentBranch } from "../../src/domain/motor/work.ts"
 import { branchDelivery, causeWith, factsWith, projectWith, storyWith, turnWith, workWith } from "../motor/facts.ts"
 
@@ -71,7 +71,7 @@ describe("stacks", () => {
     const known = diamond(states)
     const top = known.get("loja/4")
     const work = workWith({ branch: "orq/loja-4", pushedHead: "H4", parents: both, syncedWith: "loja/2@H2 loja/3@H3" })
-    expect(isBehind(work, upstreamMark(top, work, parentsOf(top, known), true))).toBe(behind)
+    expect(isBehind(work, upstreamVersion(top, work, parentsOf(top, known), true))).toBe(behind)
   })
 
   test.each([
@@ -90,7 +90,7 @@ describe("stacks", () => {
     ["is its parents' to solve first", true, both, false],
   ])("a conflict with the base %s", (_, reacts, parents, behind) => {
     const work = workWith({ pushedHead: "H", conflictingHead: "H", parents, syncedWith: "" })
-    expect(isBehind(work, upstreamMark(story(1, { branches: [branchDelivery("pronta")] }), work, [], reacts))).toBe(
+    expect(isBehind(work, upstreamVersion(story(1, { branches: [branchDelivery("pronta")] }), work, [], reacts))).toBe(
       behind,
     )
   })
@@ -236,5 +236,5 @@ describe("following", () => {
       factsWith({ story: story(1, { cancelled: true }), claimed: true }),
       false,
     ],
-  ])("a story that %s", (_, facts, over) => expect(isOver(facts)).toBe(over))
+  ])("a story that %s", (_, facts, over) => expect(hasEnded(facts)).toBe(over))
 })

@@ -9,7 +9,7 @@ import {
   motorStory,
   options,
   question,
-  sceneOf,
+  screenStateOf,
   snapshotOf,
   sourceError,
   spending,
@@ -24,8 +24,12 @@ import { withoutUnusedTracker } from "../../src/tui/sources.ts"
 import { darkTheme, depthOf, paletteIndex } from "../../src/tui/theme.ts"
 
 function shown(snapshot, { columns = 120, facts = {}, ...more } = {}) {
-  const scene = sceneOf(snapshot, columns, undefined, { coordinator: "loja", facts: factsOf(snapshot, facts), ...more })
-  return frameOf(scene)
+  const screenState = screenStateOf(snapshot, columns, undefined, {
+    coordinator: "loja",
+    facts: factsOf(snapshot, facts),
+    ...more,
+  })
+  return frameOf(screenState)
     .lines.map((line) => paint(line, { ...darkTheme, depth: "plain" }))
     .join("\n")
 }

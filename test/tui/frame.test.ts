@@ -7,7 +7,7 @@ import {
   pane,
   question,
   sample,
-  sceneOf,
+  screenStateOf,
   snapshotOf,
   sourceError,
   story,
@@ -15,20 +15,20 @@ import {
 } from "../../scripts/picture/sample.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint, repaint } from "../../src/tui/paint.ts"
-import { darkTheme, lightTheme, rgbOf, tints, toneInk } from "../../src/tui/theme.ts"
+import { darkTheme, lightTheme, rgbOf, tints, toneColour } from "../../src/tui/theme.ts"
 import { colourOf, screenOf } from "./screen.ts"
 
-const loja = (columns = 100, more = {}) => sceneOf(sample, columns, 24, { coordinator: "loja", ...more })
+const loja = (columns = 100, more = {}) => screenStateOf(sample, columns, 24, { coordinator: "loja", ...more })
 
 const only = (stories: object[], more = {}) =>
-  sceneOf(
+  screenStateOf(
     snapshotOf([coordinator("ana", [wave(1, "ana", "Noite", stories)], { defaultProject: "loja" })], more),
     100,
     30,
     { coordinator: "ana" },
   )
 
-const painted = (scene) => frameOf(scene).lines.map((line) => paint(line, darkTheme))
+const painted = (screenState) => frameOf(screenState).lines.map((line) => paint(line, darkTheme))
 
 test("a wave is a band, its stories with the blocked on top, and its open questions", async () => {
   const { lines } = await screenOf(loja(80))
@@ -64,7 +64,7 @@ test("rows are striped, and the blocked, the selected and the done stand apart",
   expect([Boolean(cell("Pagamento").isBold()), Boolean(cell("Calcular").isBold())]).toEqual([true, false])
   expect(cell("Resumo").getFgColor()).toBe(colourOf("muted"))
   expect(["Wait", "Plan", "Exec", "Rev", "Done"].map((text) => cell(text).getFgColor())).toEqual(
-    (["muted", "purple", "yellow", "blue", "green"] as const).map((ink) => colourOf(ink)),
+    (["muted", "purple", "yellow", "blue", "green"] as const).map((colour) => colourOf(colour)),
   )
 })
 
@@ -92,7 +92,7 @@ test("MRs and branches show their state, and their marks while they are open", a
   const { cell, text } = await screenOf(only([story("loja/9", "Título", "rev", { mergeRequests, branches })]))
   for (const shown of ["!1 ✗ ⇄", "!2 ✓ ★", "!3* [IaC]", "!4     "]) expect(text).toContain(shown)
   expect(["!1", "!2", "!4", "!5", "[IaC]", "orq/TG-9"].map((label) => cell(label).getFgColor())).toEqual(
-    (["red", "green", "muted", "purple", "orange", "green"] as const).map((ink) => colourOf(ink)),
+    (["red", "green", "muted", "purple", "orange", "green"] as const).map((colour) => colourOf(colour)),
   )
   expect([cell("!3").isFgDefault(), cell("!4").isStrikethrough(), cell("!5").isItalic()].map(Boolean)).toEqual([
     true,
@@ -115,30 +115,30 @@ test("the coordinator, the ref, the status, the MR and the question's arrow are 
 
 test("the title takes the tone of the coordinator's project; tones repeat after eight, and a project without one is grey", async () => {
   const stories = [story("infra/7", "Cache", "wait"), story("loja/7", "Frete", "wait")]
-  const inkWith = async (projects, theme = darkTheme) =>
+  const colourWith = async (projects, theme = darkTheme) =>
     (await screenOf(only(stories, { projects }), theme)).cell("Noite").getFgColor()
   expect(
-    await inkWith([
+    await colourWith([
       { project: "infra", tone: 0 },
       { project: "loja", tone: 2 },
     ]),
   ).toBe(colourOf("magenta"))
-  expect(await inkWith([{ project: "loja", tone: 8 }], lightTheme)).toBe(colourOf("blue", lightTheme))
-  expect(await inkWith([])).toBe(colourOf("muted"))
+  expect(await colourWith([{ project: "loja", tone: 8 }], lightTheme)).toBe(colourOf("blue", lightTheme))
+  expect(await colourWith([])).toBe(colourOf("muted"))
   const { text } = await screenOf(only(stories))
   expect(text).toMatch(/ana · loja, infra[\s\S]*│ infra#7 │ Cache[\s\S]*│ #7 +│ Frete/)
 })
 
-test.each([darkTheme, lightTheme])("every ink is distinct and readable on $background", (theme) => {
-  const luminance = (colour) =>
-    rgbOf(theme, colour)
+test.each([darkTheme, lightTheme])("every colour is distinct and readable on $background", (theme) => {
+  const luminance = (shade) =>
+    rgbOf(theme, shade)
       .map((channel) => ((channel / 255 + 0.055) / 1.055) ** 2.4)
       .reduce((sum, channel, index) => sum + channel * [0.2126, 0.7152, 0.0722][index], 0.05)
-  const inks = [...Array.from({ length: 8 }, (_, tone) => toneInk(tone)), "red", "muted", "text"] as const
-  expect(new Set(inks.map((ink) => colourOf(ink, theme))).size).toBe(11)
-  for (const ink of inks) {
-    const ratio = luminance(ink) / luminance(tints.stripe)
-    expect(Math.max(ratio, 1 / ratio), ink).toBeGreaterThan(4.5)
+  const palette = [...Array.from({ length: 8 }, (_, tone) => toneColour(tone)), "red", "muted", "text"] as const
+  expect(new Set(palette.map((colour) => colourOf(colour, theme))).size).toBe(11)
+  for (const colour of palette) {
+    const ratio = luminance(colour) / luminance(tints.stripe)
+    expect(Math.max(ratio, 1 / ratio), colour).toBeGreaterThan(4.5)
   }
 })
 
@@ -161,17 +161,17 @@ test("the title shrinks before the MRs, and in a wide pane no column outgrows it
 
 test("a failing source keeps its last value, marks it, and is named in the footer at any width", async () => {
   const stale = story("loja/1", "Um título comprido ".repeat(9), "wait", { mergeRequests: [mergeRequest(1, "aberta")] })
-  const scene = only([{ ...stale, tracker: { ...stale.tracker, error: sourceError } }], {
+  const screenState = only([{ ...stale, tracker: { ...stale.tracker, error: sourceError } }], {
     sources: { ...sample.sources, taiga: { ...sample.sources.taiga, error: sourceError } },
   })
-  const { lines, lineWith } = await screenOf(scene)
+  const { lines, lineWith } = await screenOf(screenState)
   expect(lineWith("Um título")).toContain("…* │")
   expect(lines.at(-1)).toContain("herdr agora · mr há 1 min · taiga há 2 min ✗ autenticacao")
-  expect((await screenOf({ ...scene, size: { columns: 24, rows: 30 } })).lines.at(-1)).toContain("taiga ✗")
+  expect((await screenOf({ ...screenState, size: { columns: 24, rows: 30 } })).lines.at(-1)).toContain("taiga ✗")
 })
 
 test("everybody's page opens with what needs the person, oldest first", async () => {
-  const { lines, text } = await screenOf(sceneOf(sample, 100, 40))
+  const { lines, text } = await screenOf(screenStateOf(sample, 100, 40))
   expect(lines[0]).toMatch(/Precisa de você +5 +1 pend/)
   expect(lines.slice(1, 6).map((line) => line.slice(1, 11))).toEqual([
     "✓ loja/312",
@@ -186,10 +186,10 @@ test("everybody's page opens with what needs the person, oldest first", async ()
 
 test("an empty screen gives the next command, and a stopped daemon is announced", async () => {
   const facts = factsOf(snapshotOf([]), { daemonRunning: false })
-  expect((await screenOf(sceneOf(sample, 80, 9, { facts }))).text).toMatch(
+  expect((await screenOf(screenStateOf(sample, 80, 9, { facts }))).text).toMatch(
     /orq coord registrar[\s\S]*orq daemon --detach/,
   )
-  const { text } = await screenOf(sceneOf(sample, 80, 9, { coordinator: "infra" }))
+  const { text } = await screenOf(screenStateOf(sample, 80, 9, { coordinator: "infra" }))
   expect(text).toMatch(/orq onda criar .* --coord infra/)
   expect(text).not.toContain("daemon")
 })
@@ -204,10 +204,10 @@ test("the details have a story's whole questions, its conditions and its diary",
     { ...condition, key: "loja/1", message: "árvore suja" },
     { ...condition, key: "loja/2", message: "alheia" },
   ]
-  const scene = only([story("loja/1", "Frete", "exec", { questions })], { conditions })
+  const screenState = only([story("loja/1", "Frete", "exec", { questions })], { conditions })
   const { text } = await screenOf({
-    ...scene,
-    facts: { ...scene.facts, journal: [{ at: ago(4), type: "us.status", detail: { para: "exec" } }] },
+    ...screenState,
+    facts: { ...screenState.facts, journal: [{ at: ago(4), type: "us.status", detail: { para: "exec" } }] },
     view: { scroll: 0, overlay: { _tag: "Detail", story: "loja/1", scroll: 0 } },
   })
   expect(text.match(/palavra/g)).toHaveLength(50)
@@ -219,7 +219,7 @@ test("the details have a story's whole questions, its conditions and its diary",
 
 test("without colour the selection and the MRs' states can still be told", async () => {
   const { cell, cellAt, lines, text } = await screenOf(
-    loja(110, { colour: false, view: { scroll: 0, selected: "loja/314" } }),
+    loja(110, { coloured: false, view: { scroll: 0, selected: "loja/314" } }),
     { ...darkTheme, depth: "mono" },
   )
   const cells = lines.flatMap((line, row) => Array.from(line, (_, column) => cellAt({ row, column })))

@@ -12,7 +12,7 @@ import {
   options,
   pane,
   question,
-  sceneOf,
+  screenStateOf,
   snapshotOf,
   sourceError,
   spending,
@@ -44,13 +44,13 @@ const holding = (text: string, url = "https://example.com/1") => {
 }
 
 test("escape sequences and bidirectional overrides are shown, not obeyed", async () => {
-  const { text } = await screenOf(sceneOf(holding("a\u001b[2Jb\u202ec\nd"), 100, 24))
+  const { text } = await screenOf(screenStateOf(holding("a\u001b[2Jb\u202ec\nd"), 100, 24))
   expect(text.split("a\\u001b[2Jb\\u202ec d")).toHaveLength(4)
 })
 
 test("a tracker's URL cannot end its link early, or be anything but the web", () => {
   const painted = (url: string) =>
-    frameOf(sceneOf(holding("a", url), 100, 24))
+    frameOf(screenStateOf(holding("a", url), 100, 24))
       .lines.map((line) => paint(line, darkTheme))
       .join("")
   expect(painted("https://example.com/\u0007\u001b[2Jx")).toContain("]8;;https://example.com/%07%1B[2Jx\u001b\\")
@@ -60,7 +60,7 @@ test("a tracker's URL cannot end its link early, or be anything but the web", ()
 test.each(AWKWARD)("%s leaves the borders straight, however the terminal measures it", async (piece) => {
   for (const columns of [55, 56, 120]) {
     const { lines, cellAt } = await screenOf(
-      sceneOf(holding(`x${piece.repeat(12)}`), columns, 24, { coordinator: "loja" }),
+      screenStateOf(holding(`x${piece.repeat(12)}`), columns, 24, { coordinator: "loja" }),
     )
     const columnsOf = (row: number, glyphs: string) =>
       Array.from({ length: columns }, (_, column) => column).filter((column) =>
@@ -84,7 +84,7 @@ test.each(["ação ", "\u001b"])(
   "a question of a megabyte of %j is cut, with the command that prints it whole",
   (piece) => {
     const view = { scroll: 0, overlay: { _tag: "Detail", story: "loja/1", scroll: 0 } }
-    const { lines } = frameOf(sceneOf(holding(piece.repeat(150_000)), 80, undefined, { view }))
+    const { lines } = frameOf(screenStateOf(holding(piece.repeat(150_000)), 80, undefined, { view }))
     expect(lines.length).toBeLessThan(2000)
     expect(lines.flat().map(({ text }) => text)).toContain("inteira em: orq pend ver 'loja/1#P1'")
   },
@@ -218,7 +218,7 @@ test("any snapshot at any size from 20×5 fills the screen exactly, with nothing
           webUrl: `https://orq.example.com/${detail}`,
         },
       )
-      const { lines } = frameOf(sceneOf(snapshot, columns, rows, { view, facts, colour: on }))
+      const { lines } = frameOf(screenStateOf(snapshot, columns, rows, { view, facts, coloured: on }))
       expect(lines).toHaveLength(rows)
       for (const line of lines) {
         expect(line.reduce((sum, { text }) => sum + (isNarrow(text) ? text.length : stringWidth(text)), 0)).toBe(

@@ -1,4 +1,4 @@
-import { sample, sceneOf } from "../../scripts/picture/sample.ts"
+import { sample, screenStateOf } from "../../scripts/picture/sample.ts"
 import { textOf } from "../../src/tui/draft.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { decodeInput } from "../../src/tui/input.ts"
@@ -15,17 +15,17 @@ export const [PAGE_UP, PAGE_DOWN, WHEEL_UP, WHEEL_DOWN] = ["5~", "6~", "<64;1;1M
 export const ESCAPE = "\u001b\u001b"
 
 export function sitAt(rows = 24, more = {}, snapshot = sample) {
-  let scene = sceneOf(snapshot, 100, rows, { coordinator: "loja", ...more })
-  const lines = () => frameOf(scene).lines.map((line) => paint(line, { ...darkTheme, depth: "plain" }))
+  let screenState = screenStateOf(snapshot, 100, rows, { coordinator: "loja", ...more })
+  const lines = () => frameOf(screenState).lines.map((line) => paint(line, { ...darkTheme, depth: "plain" }))
 
   /** Gives the actions that the bytes asked for. */
   const press = (...chunks: string[]) =>
     chunks
       .flatMap((bytes) => decodeInput(bytes).inputs)
       .flatMap((input) =>
-        keystrokes(scene.view, input).flatMap((each) => {
-          const { view, action } = update(scene, frameOf(scene), each)
-          scene = { ...scene, view }
+        keystrokes(screenState.view, input).flatMap((each) => {
+          const { view, action } = update(screenState, frameOf(screenState), each)
+          screenState = { ...screenState, view }
           return action ?? []
         }),
       )
@@ -40,10 +40,10 @@ export function sitAt(rows = 24, more = {}, snapshot = sample) {
     click,
     text: () => lines().join("\n"),
     selected: () => lines().find((line) => line.includes("▌")),
-    view: () => scene.view,
+    view: () => screenState.view,
     /** Gives the outcome of the oldest request on its way. */
     settle(outcome) {
-      scene = { ...scene, view: settled(scene.view, scene.view.sent[0], outcome) }
+      screenState = { ...screenState, view: settled(screenState.view, screenState.view.sent[0], outcome) }
     },
   }
 }

@@ -1,12 +1,12 @@
 import { play } from "../../scripts/picture/svg.ts"
-import { darkTheme, type Ink, rgbOf, type Theme, type Tint } from "../../src/tui/theme.ts"
+import { type Colour, darkTheme, rgbOf, type Theme, type Tint } from "../../src/tui/theme.ts"
 
-export const colourOf = (colour: Ink | Tint, theme = darkTheme) =>
-  rgbOf(theme, colour).reduce((sum, each) => sum * 256 + each)
+export const colourOf = (coloured: Colour | Tint, theme = darkTheme) =>
+  rgbOf(theme, coloured).reduce((sum, each) => sum * 256 + each)
 
-/** A scene as a terminal shows it. */
-export async function screenOf(scene, theme: Theme = darkTheme) {
-  const { buffer, rows } = await play(scene, theme)
+/** A screen state as a terminal shows it. */
+export async function screenOf(screenState, theme: Theme = darkTheme) {
+  const { buffer, rows } = await play(screenState, theme)
   const lines = Array.from({ length: rows }, (_, row) => buffer.active.getLine(row).translateToString())
 
   /** Where `text` starts, on the first line that also has `near`. */

@@ -1,6 +1,7 @@
 import { isAbsolute } from "node:path"
 import * as Effect from "effect/Effect"
 import type { AgentResult } from "../../domain/motor/agent-result.ts"
+import type { CheckItem } from "../../domain/projects/check-item.ts"
 import type { AgentKind } from "../../domain/projects/projects.ts"
 import { failure, SourceFailure } from "../../domain/sources/source-failure.ts"
 import { withHome } from "../../system/home.ts"
@@ -10,9 +11,9 @@ import { Settings, type Variables } from "../../system/settings.ts"
 import { type Ending, type Job, locate, supervise } from "../../system/supervised.ts"
 import { Tools } from "../../system/tools.ts"
 import { claude } from "./claude.ts"
-import { bareResult, endingOfExit, runClient, type Turn } from "./client-run.ts"
+import { bareResult, type ClientTurn, endingOfExit, runClient } from "./client-run.ts"
 import { codex } from "./codex.ts"
-import type { AgentDialect, CheckContext, CheckItem } from "./dialect.ts"
+import type { AgentDialect, CheckContext } from "./dialect.ts"
 
 export interface Agent {
   readonly kind: AgentKind
@@ -52,7 +53,7 @@ export class Agents extends Effect.Service<Agents>()("Agents", {
       argv.map((word) => withHome(word, settings.home))
 
     /** An outage is a result too, since the turn may have been paid for up to it. */
-    const run = <E>({ kind, argv }: Agent, turn: Turn<E>): Effect.Effect<AgentResult, E> =>
+    const run = <E>({ kind, argv }: Agent, turn: ClientTurn<E>): Effect.Effect<AgentResult, E> =>
       Effect.catchAll(
         kind === "comando"
           ? Effect.map(command(expand(argv), { ...turn, stdin: turn.brief }), (exit) => bareResult(endingOfExit(exit)))

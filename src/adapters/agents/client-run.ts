@@ -8,7 +8,7 @@ import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { describeEnding, type Ending, type Job, supervise } from "../../system/supervised.ts"
 import type { AgentDialect, Invocation, Remark } from "./dialect.ts"
 
-export interface Turn<E> extends Omit<Job<E>, "stdin">, Omit<Invocation, "extra" | "conversation"> {
+export interface ClientTurn<E> extends Omit<Job<E>, "stdin">, Omit<Invocation, "extra" | "conversation"> {
   readonly brief: string
   /** The conversation to continue, and what to say in it. If the client has lost it, the brief starts a new one. */
   readonly resume?: { readonly conversation: string; readonly prompt: string } | undefined
@@ -62,7 +62,7 @@ export const runClient = <E>(
   path: string,
   dialect: AgentDialect,
   extra: ReadonlyArray<string>,
-  turn: Turn<E>,
+  turn: ClientTurn<E>,
 ): Effect.Effect<AgentResult, E | SourceFailure> =>
   Effect.gen(function* () {
     const { resume, onConversation } = turn

@@ -1,9 +1,10 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import type { CheckItem } from "../../domain/projects/check-item.ts"
 import { excerpt } from "../../domain/text.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import { codexReader } from "./codex-output.ts"
-import { type AgentDialect, type CheckContext, type CheckItem, hasFlag, unless, valuesOf, without } from "./dialect.ts"
+import { type AgentDialect, type CheckContext, hasFlag, unless, valuesOf, without } from "./dialect.ts"
 
 const sandboxFlags = ["--sandbox", "-s"]
 const bypassFlags = ["--dangerously-bypass-approvals-and-sandbox", "--yolo"]

@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import type { AgentEnding } from "../../domain/motor/agent-result.ts"
 import type { Usage } from "../../domain/motor/usage.ts"
+import type { CheckItem } from "../../domain/projects/check-item.ts"
 import type { ProcessResult } from "../../system/process.ts"
 import type { Variables } from "../../system/settings.ts"
 
@@ -32,12 +33,6 @@ export interface Invocation {
   /** It may not edit the worktree. */
   readonly readOnly?: boolean | undefined
   readonly budgetUsd?: number | undefined
-}
-
-export interface CheckItem {
-  readonly name: string
-  readonly ok: boolean
-  readonly message: string
 }
 
 export interface CheckContext {

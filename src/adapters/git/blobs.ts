@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { type Call, local } from "./bench-calls.ts"
 import { realObjects } from "./changes.ts"
+import { type GitCall, local } from "./run-in-checkout.ts"
 
 /** A stretch of a file. Those of one file overlap, so that what one cuts in two is whole in the next. */
 export interface Window {
@@ -58,7 +58,7 @@ export const readBlobs = <A extends { readonly id: string }>(
   directory: string,
   entries: ReadonlyArray<A>,
   visit: (entry: A, window: Window) => Promise<void>,
-): Call<void> => {
+): GitCall<void> => {
   const readStdout = async (stdout: AsyncIterable<Buffer>): Promise<void> => {
     const reader = new ByteReader(stdout)
     for (const entry of entries) {

@@ -9,11 +9,11 @@ import {
   reachOf,
   usesManifest,
 } from "../../domain/motor/change-notices.ts"
-import type { Call } from "./bench-calls.ts"
 import { readBlobs } from "./blobs.ts"
 import { type Change, changesSince, type Entry, entriesOf, modes } from "./changes.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 
-const textsOf = (worktree: string, entries: ReadonlyArray<Entry>): Call<ReadonlyMap<string, string>> => {
+const textsOf = (worktree: string, entries: ReadonlyArray<Entry>): GitCall<ReadonlyMap<string, string>> => {
   const texts = new Map<string, string>()
   const reading = readBlobs(worktree, entries, async ({ id }, { bytes, isFirst }) => {
     if (isFirst) texts.set(id, bytes.toString())
@@ -27,7 +27,7 @@ export const changeNotices = (
   from: string,
   to: string,
   verify: ReadonlyArray<string> | undefined,
-): Call<ReadonlyArray<ChangeNotice>> =>
+): GitCall<ReadonlyArray<ChangeNotice>> =>
   Effect.gen(function* () {
     const changes = yield* changesSince(worktree, from, to)
     const oldPath = ({ path, before }: Change): string => before[0]?.path ?? path

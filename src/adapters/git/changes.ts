@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { type Call, local } from "./bench-calls.ts"
+import { type GitCall, local } from "./run-in-checkout.ts"
 
 export const modes = { absent: "000000", link: "120000", submodule: "160000" } as const
 
@@ -59,7 +59,7 @@ export const commitsBeyond = (
   directory: string,
   head: string,
   known: ReadonlyArray<string>,
-): Call<ReadonlyArray<Commit>> =>
+): GitCall<ReadonlyArray<Commit>> =>
   Effect.gen(function* () {
     const format = ["--format=%H %an <%ae>%n%cn <%ce>%n%B", "--encoding=UTF-8", "--no-show-signature", "--no-mailmap"]
     const diffs = [...raw, "--root", "-C", "-c", "--combined-all-paths"]
@@ -74,17 +74,17 @@ export const commitsBeyond = (
     return commits
   })
 
-const diff = (directory: string, args: ReadonlyArray<string>): Call<ReadonlyArray<Change>> =>
+const diff = (directory: string, args: ReadonlyArray<string>): GitCall<ReadonlyArray<Change>> =>
   Effect.map(local(directory, ["diff", ...raw, ...args, "--"]), (output) =>
     [...readRaw(output)].filter((item) => typeof item !== "string"),
   )
 
 /** What `to` changed since it parted from `from`, as its MR would show. */
-export const changesSince = (directory: string, from: string, to: string): Call<ReadonlyArray<Change>> =>
+export const changesSince = (directory: string, from: string, to: string): GitCall<ReadonlyArray<Change>> =>
   diff(directory, ["-M", `${from}...${to}`])
 
 /** Each path at which two trees differ. */
-export const changesBetween = (directory: string, from: string, to: string): Call<ReadonlyArray<Change>> =>
+export const changesBetween = (directory: string, from: string, to: string): GitCall<ReadonlyArray<Change>> =>
   from === to ? Effect.succeed([]) : diff(directory, ["--no-renames", from, to])
 
 /** A commit's files; with `under`, only those in or at these paths. */
@@ -92,7 +92,7 @@ export const entriesOf = (
   directory: string,
   commit: string,
   under: ReadonlyArray<string> = [],
-): Call<ReadonlyArray<Entry>> =>
+): GitCall<ReadonlyArray<Entry>> =>
   Effect.map(local(directory, ["ls-tree", "-r", "-z", commit, "--", ...under], { env: realObjects }), (output) =>
     Array.from(output.matchAll(/(\d+) \w+ (\w+)\t([^\0]+)/g), ([, mode = "", id = "", path = ""]) => ({
       mode,

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
-import { type Call, local } from "./bench-calls.ts"
 import { Git } from "./git.ts"
+import { type GitCall, local } from "./run-in-checkout.ts"
 
 /** The root of the clone that holds a folder, even from a linked worktree; undefined outside any. */
-export const cloneAround = (directory: string): Call<string | undefined> =>
+export const cloneAround = (directory: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     const git = yield* Git
     const paths = ["rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"]
@@ -14,7 +14,7 @@ export const cloneAround = (directory: string): Call<string | undefined> =>
   })
 
 /** The remote that new branches are pushed to; undefined if the clone has none. */
-export const pushRemote = (repo: string): Call<string | undefined> =>
+export const pushRemote = (repo: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     const remotes = (yield* local(repo, ["remote"])).split("\n").filter(Boolean)
     const preferred = yield* local(repo, ["config", "--default", "origin", "--get", "remote.pushDefault"])
@@ -22,7 +22,7 @@ export const pushRemote = (repo: string): Call<string | undefined> =>
   })
 
 /** Newest first, without merges. */
-export const latestSubjects = (worktree: string): Call<ReadonlyArray<string>> =>
+export const latestSubjects = (worktree: string): GitCall<ReadonlyArray<string>> =>
   Effect.map(local(worktree, ["log", "--no-merges", "--no-show-signature", "--format=%s", "-30"]), (log) =>
     log.split("\n"),
   )

@@ -5,18 +5,18 @@ import type { OrqError } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { onFile } from "../../system/files.ts"
 import type { Variables } from "../../system/settings.ts"
-import { type Call, local, run } from "./bench-calls.ts"
 import { ownIdentity } from "./commits.ts"
 import type { Git } from "./git.ts"
+import { type GitCall, local, run } from "./run-in-checkout.ts"
 
 /** The identity that a commit of ours would have: the user's, if git knows one. */
-const identityIn = (directory: string, env: Variables): Call<Variables> =>
+const identityIn = (directory: string, env: Variables): GitCall<Variables> =>
   Effect.map(run(directory, ["var", "GIT_COMMITTER_IDENT"], { env }), ({ exitCode }) =>
     exitCode === 0 ? env : { ...env, ...ownIdentity },
   )
 
 /** Signs a commit that no ref will name, and fails with git's words. False if this clone does not sign. */
-export const trySigning = (repo: string, env: Variables): Call<boolean> =>
+export const trySigning = (repo: string, env: Variables): GitCall<boolean> =>
   Effect.gen(function* () {
     const { stdout } = yield* run(repo, ["config", "--type=bool", "--get", "commit.gpgSign"], { env })
     if (stdout.trim() !== "true") return false

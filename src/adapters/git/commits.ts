@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../system/process.ts"
 import type { Variables } from "../../system/settings.ts"
 import type { RunOptions } from "../../system/tools.ts"
-import { type Call, local, localFailure, run, sharedFailure } from "./bench-calls.ts"
+import { type GitCall, local, localFailure, run, sharedFailure } from "./run-in-checkout.ts"
 
 const anonymous = /Please tell me who you are|unable to auto-detect email|empty ident name|no (email|name) was given/
 export const ownIdentity = {
@@ -16,9 +16,13 @@ export const ownIdentity = {
 const unwritable = /^(fatal|error): (failed to write commit object|either user\.signingkey or)|No space left on device/m
 
 /** Runs a command that makes a commit, as orq if git does not know who the user is. */
-export const committing = (worktree: string, args: ReadonlyArray<string>, options: RunOptions): Call<ProcessResult> =>
+export const committing = (
+  worktree: string,
+  args: ReadonlyArray<string>,
+  options: RunOptions,
+): GitCall<ProcessResult> =>
   Effect.gen(function* () {
-    const as = (identity: Variables): Call<ProcessResult> =>
+    const as = (identity: Variables): GitCall<ProcessResult> =>
       run(worktree, ["-c", "maintenance.auto=false", ...args], { ...options, env: { ...options.env, ...identity } })
     const first = yield* as({})
     const result = anonymous.test(first.stderr) ? yield* as(ownIdentity) : first
@@ -46,7 +50,7 @@ export interface NewCommit {
 export const commitTree = (
   worktree: string,
   { tree, message, env, flags = [] }: NewCommit,
-): Call<HookRefusal | undefined> =>
+): GitCall<HookRefusal | undefined> =>
   Effect.gen(function* () {
     yield* local(worktree, ["read-tree", "--reset", tree])
     const args = ["commit", "--quiet", "--cleanup=whitespace", "--file=-", ...flags]

@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
-import { type Call, run, sharedFailure } from "./bench-calls.ts"
 import { Git } from "./git.ts"
 import { remoteTips } from "./landing.ts"
+import { type GitCall, run, sharedFailure } from "./run-in-checkout.ts"
 
 /** Asks the remote, because a clone's `origin/HEAD` may be missing, and is not updated by a fetch. */
-const askRemote = (repo: string, remote: string): Call<string> =>
+const askRemote = (repo: string, remote: string): GitCall<string> =>
   Effect.gen(function* () {
     const result = yield* run(repo, ["ls-remote", "--symref", remote, "HEAD"], { timeout: "2 minutes" })
     if (result.exitCode !== 0) return yield* sharedFailure("ls-remote", result)

@@ -3,9 +3,9 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { RefusedPath } from "../../domain/secrets/refusal.ts"
-import { type Call, local, run } from "./bench-calls.ts"
 import { type Entry, modes } from "./changes.ts"
-import { gitDirOf } from "./workbench.ts"
+import { type GitCall, local, run } from "./run-in-checkout.ts"
+import { gitDirOf } from "./story-checkout.ts"
 import { asQuotedLine } from "./worktree-state.ts"
 
 /** `tag` is that of `git ls-files -v`: `S` for skip-worktree, and lower case for assume-unchanged. */
@@ -24,7 +24,7 @@ const fieldsOf = (output: string): ReadonlyArray<string> => output.split("\0").f
 const statsOf = (worktree: string, { path }: Entry): Stats | undefined =>
   Either.getOrUndefined(Either.try(() => lstatSync(join(worktree, path))))
 
-const inSubmodule = (worktree: string, submodule: Entry): Call<ReadonlyArray<RefusedPath>> =>
+const inSubmodule = (worktree: string, submodule: Entry): GitCall<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
     const folder = join(worktree, submodule.path)
     if (!statsOf(worktree, submodule)?.isDirectory()) return []
@@ -43,7 +43,7 @@ const inSubmodule = (worktree: string, submodule: Entry): Call<ReadonlyArray<Ref
   })
 
 /** Git does not look at such files, so their content is compared here. One that is absent was not checked out. */
-const hiddenEdits = (worktree: string, hidden: ReadonlyArray<Indexed>): Call<ReadonlyArray<RefusedPath>> =>
+const hiddenEdits = (worktree: string, hidden: ReadonlyArray<Indexed>): GitCall<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
     const files = hidden.filter((entry) => statsOf(worktree, entry)?.isFile())
     const stdin = files.map(({ path }) => asQuotedLine(path)).join("")
@@ -57,10 +57,10 @@ const hiddenEdits = (worktree: string, hidden: ReadonlyArray<Indexed>): Call<Rea
   })
 
 /** What `git add` takes only when it is told to go beyond the sparse checkout. */
-const outsideSparseCone = (worktree: string): Call<ReadonlyArray<RefusedPath>> =>
+const outsideSparseCone = (worktree: string): GitCall<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
     if (!existsSync(join(gitDirOf(worktree) ?? join(worktree, ".git"), "info/sparse-checkout"))) return []
-    const wouldAdd = (...flags: ReadonlyArray<string>): Call<ReadonlyArray<string>> =>
+    const wouldAdd = (...flags: ReadonlyArray<string>): GitCall<ReadonlyArray<string>> =>
       Effect.map(run(worktree, ["add", "--all", "--dry-run", ...flags]), ({ stdout }) =>
         Array.from(stdout.matchAll(/^\w+ '(.*?)'$/gms), ([, path = ""]) => path),
       )
@@ -70,7 +70,7 @@ const outsideSparseCone = (worktree: string): Call<ReadonlyArray<RefusedPath>> =
   })
 
 /** The edits that a commit of the whole worktree would leave out without a word. Usually one git process. */
-export const droppedEdits = (worktree: string): Call<ReadonlyArray<RefusedPath>> =>
+export const droppedEdits = (worktree: string): GitCall<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
     const listing = yield* local(worktree, ["ls-files", "-z", "-v", "--stage", "--others", "--exclude-standard"])
     const lines = fieldsOf(listing)

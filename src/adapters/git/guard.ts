@@ -4,10 +4,10 @@ import type { KnownTraces } from "../../domain/secrets/traces.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { credentialsIn, credentialsInName } from "../secret-scanner.ts"
 import { Secrets } from "../secrets.ts"
-import { type Call, run } from "./bench-calls.ts"
 import { type Change, type Commit, commitsBeyond, type Entry, entriesOf, modes } from "./changes.ts"
-import { entryKey, type Finding, findInFiles, isPublished } from "./findings.ts"
 import type { Git } from "./git.ts"
+import { entryKey, findInFiles, type GuardFinding, isPublished } from "./guard-findings.ts"
+import { type GitCall, run } from "./run-in-checkout.ts"
 
 export interface Outgoing {
   readonly worktree: string
@@ -22,10 +22,10 @@ export interface Outgoing {
 interface Added {
   readonly commit: string
   readonly change: Change | undefined
-  readonly finding: Finding
+  readonly finding: GuardFinding
 }
 
-const isKnownSecret = ({ source }: Finding): boolean => source === "declared" || source === "inherited"
+const isKnownSecret = ({ source }: GuardFinding): boolean => source === "declared" || source === "inherited"
 
 const isFile = ({ mode }: Entry): boolean => mode !== modes.submodule
 
@@ -47,7 +47,7 @@ const examine = (
   { worktree, allowed }: Outgoing,
   changes: ReadonlyArray<Change>,
   traces: KnownTraces,
-): Call<(entry: Entry) => ReadonlyArray<Finding>> =>
+): GitCall<(entry: Entry) => ReadonlyArray<GuardFinding>> =>
   Effect.gen(function* () {
     const isAllowed = yield* matcherOf(allowed)
     const inNew = yield* findInFiles(worktree, changes.filter(isFile), traces)
@@ -68,7 +68,7 @@ const examine = (
   })
 
 /** A development password or a test's token that the remote's files already show leaks nothing by being repeated. */
-const withoutRepeats = ({ worktree, known }: Outgoing, added: ReadonlyArray<Added>): Call<ReadonlyArray<Added>> =>
+const withoutRepeats = ({ worktree, known }: Outgoing, added: ReadonlyArray<Added>): GitCall<ReadonlyArray<Added>> =>
   Effect.reduce(known, added, (rest, commit) => {
     const isExcusable = ({ finding: { source, evidence } }: Added): boolean =>
       (source === "inherited" || source === "shape") && !/[\n\0]/.test(evidence)
@@ -82,7 +82,7 @@ const withoutRepeats = ({ worktree, known }: Outgoing, added: ReadonlyArray<Adde
 
 const addedBy = (
   { id, text, changes }: Commit,
-  findingsOf: (entry: Entry) => ReadonlyArray<Finding>,
+  findingsOf: (entry: Entry) => ReadonlyArray<GuardFinding>,
   traces: KnownTraces,
 ): Effect.Effect<ReadonlyArray<Added>> =>
   Effect.map(
@@ -118,7 +118,7 @@ export const inspectOutgoing = (
     const inHead = new Set((yield* entriesOf(worktree, head)).map(entryKey))
     const current = changes.filter((change) => inHead.has(entryKey(change)))
     /** The file of the head that still has it, perhaps under another name. */
-    const holderOf = (change: Change, { source, evidence }: Finding): Entry | undefined => {
+    const holderOf = (change: Change, { source, evidence }: GuardFinding): Entry | undefined => {
       const holders = current.filter((entry) => findingsOf(entry).some((found) => found.evidence === evidence))
       const inPlace = holders.find(({ path }) => path === change.path)
       return inPlace ?? holders.find(({ id }) => source !== "file" || id === change.id)

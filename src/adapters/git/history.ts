@@ -1,21 +1,21 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
-import { type Call, local, localFailure, run } from "./bench-calls.ts"
-import { gitDirOf } from "./workbench.ts"
+import { type GitCall, local, localFailure, run } from "./run-in-checkout.ts"
+import { gitDirOf } from "./story-checkout.ts"
 
 export interface CommitAndTree {
   readonly id: string
   readonly tree: string
 }
 
-export const resolveCommit = (directory: string, name = "HEAD"): Call<CommitAndTree> =>
+export const resolveCommit = (directory: string, name = "HEAD"): GitCall<CommitAndTree> =>
   Effect.map(local(directory, ["rev-parse", name, `${name}^{tree}`]), (output) => {
     const [id = "", tree = ""] = output.split("\n")
     return { id, tree }
   })
 
-export const contains = (directory: string, commit: string, ancestor: string): Call<boolean> =>
+export const contains = (directory: string, commit: string, ancestor: string): GitCall<boolean> =>
   commit === ancestor
     ? Effect.succeed(true)
     : Effect.flatMap(run(directory, ["merge-base", "--is-ancestor", ancestor, commit]), (result) =>
@@ -32,7 +32,7 @@ export interface OwnHistory {
 }
 
 /** What `HEAD` has that none of `known` has. */
-export const ownHistory = (worktree: string, known: ReadonlyArray<string>): Call<OwnHistory> =>
+export const ownHistory = (worktree: string, known: ReadonlyArray<string>): GitCall<OwnHistory> =>
   Effect.gen(function* () {
     const listing = ["rev-list", "--boundary", "--no-commit-header", "--format=%m %H %T %P"]
     const output = yield* local(worktree, [
@@ -69,7 +69,11 @@ export const uncommitReason = "orq: commits desfeitos"
  * Takes back the commits beyond `known`, and leaves the files and the index as they are. The next commit then grows
  * from `anchors`, and from whatever else of `known` the branch had taken in.
  */
-export const uncommit = (worktree: string, known: ReadonlyArray<string>, anchors: ReadonlyArray<string>): Call<void> =>
+export const uncommit = (
+  worktree: string,
+  known: ReadonlyArray<string>,
+  anchors: ReadonlyArray<string>,
+): GitCall<void> =>
   Effect.gen(function* () {
     const { forks } = yield* ownHistory(worktree, known)
     const candidates = [...new Set([...anchors, ...forks.map(({ id }) => id), ...pendingMerge(worktree)])]
@@ -83,7 +87,7 @@ export const uncommit = (worktree: string, known: ReadonlyArray<string>, anchors
   })
 
 /** Puts these paths in the index as `HEAD` has them, so that a new one is untracked again. */
-export const unstage = (worktree: string, paths: ReadonlyArray<string>): Call<void> =>
+export const unstage = (worktree: string, paths: ReadonlyArray<string>): GitCall<void> =>
   Effect.asVoid(
     local(
       worktree,

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
-import type { Call } from "./bench-calls.ts"
 import { Git } from "./git.ts"
 import { isProved, proveContent } from "./proof.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 
 export type Landing =
   | { readonly _tag: "Merged"; readonly proof: string }
@@ -13,7 +13,7 @@ const maxSuspects = 30
 const maxPaths = 200
 
 /** The base's commits, oldest first, that touch what the branch touches. A squash of it would be one of them. */
-const suspects = (repo: string, head: string, tip: string): Call<ReadonlyArray<string>> =>
+const suspects = (repo: string, head: string, tip: string): GitCall<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const git = yield* Git
     const names = yield* git.output(repo, ["diff", "--name-only", "--no-renames", "-z", `${tip}...${head}`])
@@ -23,7 +23,7 @@ const suspects = (repo: string, head: string, tip: string): Call<ReadonlyArray<s
   })
 
 /** The base's first commit that holds the content of a head that was squashed or rebased. */
-export const landingCommit = (repo: string, head: string, tip: string): Call<string | undefined> =>
+export const landingCommit = (repo: string, head: string, tip: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     for (const commit of yield* suspects(repo, head, tip)) {
       if (isProved(yield* proveContent(repo, head, commit))) return commit
@@ -32,7 +32,7 @@ export const landingCommit = (repo: string, head: string, tip: string): Call<str
   })
 
 /** Whether a delivered head is in the base at `tip`, or once was: later commits may have edited the same lines. */
-export const landingOf = (repo: string, head: string, tip: string): Call<Landing> =>
+export const landingOf = (repo: string, head: string, tip: string): GitCall<Landing> =>
   Effect.gen(function* () {
     if ((yield* (yield* Git).commitOf(repo, head)) === undefined) {
       return { _tag: "Unprovable", why: "o commit entregue não está mais no clone" } as const
@@ -54,7 +54,7 @@ export const landingOf = (repo: string, head: string, tip: string): Call<Landing
   })
 
 /** The remote's branches, by name, with their tips. */
-export const remoteTips = (repo: string, remote: string): Call<ReadonlyMap<string, string>> =>
+export const remoteTips = (repo: string, remote: string): GitCall<ReadonlyMap<string, string>> =>
   Effect.map(
     Effect.flatMap(Git, (git) => git.output(repo, ["ls-remote", "--heads", remote])),
     (listing) =>

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
-import { type Call, local } from "./bench-calls.ts"
 import { type Entry, entriesOf, modes } from "./changes.ts"
+import { type GitCall, local } from "./run-in-checkout.ts"
 
 /** In the forges' own order. Both ignore the case of these names. */
 const defaults = [
@@ -19,7 +19,7 @@ const choose = (files: ReadonlyArray<Entry>): Entry | undefined => {
 }
 
 /** The repository's MR template as a commit has it. */
-export const findMergeRequestTemplate = (directory: string, commit: string): Call<string | undefined> =>
+export const findMergeRequestTemplate = (directory: string, commit: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     const template = choose((yield* entriesOf(directory, commit)).filter(({ mode }) => mode !== modes.link))
     if (template === undefined) return undefined

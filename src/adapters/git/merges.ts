@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Variables } from "../../system/settings.ts"
-import { type Call, local, localFailure, run } from "./bench-calls.ts"
 import { committing } from "./commits.ts"
 import { gitFile, pendingMerge } from "./history.ts"
+import { type GitCall, local, localFailure, run } from "./run-in-checkout.ts"
 
 /** A branch that was squashed or rebased into the base, whose history therefore does not show it. */
 export interface Squash {
@@ -21,12 +21,12 @@ const graftRefs = "refs/worktree/orq-squashes/"
 const withSquashes = <A>(
   worktree: string,
   squashes: ReadonlyArray<Squash>,
-  use: (env: Variables) => Call<A>,
-): Call<A> => {
+  use: (env: Variables) => GitCall<A>,
+): GitCall<A> => {
   if (squashes.length === 0) return use({})
   const env = { GIT_REPLACE_REF_BASE: graftRefs, GIT_NO_REPLACE_OBJECTS: undefined }
   const landings = [...new Set(squashes.map(({ landed }) => landed))]
-  const graft = (landed: string): Call<unknown> =>
+  const graft = (landed: string): GitCall<unknown> =>
     Effect.flatMap(local(worktree, ["rev-parse", `${landed}^@`]), (parents) => {
       const heads = squashes.filter((squash) => squash.landed === landed).map(({ head }) => head)
       return local(worktree, ["replace", "--force", "--graft", landed, ...parents.split("\n"), ...heads], { env })
@@ -46,7 +46,7 @@ export interface Merge {
 }
 
 /** Merges a commit into the worktree's branch. Gives the paths in conflict, and then leaves the merge pending. */
-export const merge = (worktree: string, { commit, message, squashes, env }: Merge): Call<ReadonlyArray<string>> =>
+export const merge = (worktree: string, { commit, message, squashes, env }: Merge): GitCall<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     // The content has passed the hooks where it came from, and the user's merge settings are for their own merges.
     const plainly = [
@@ -74,7 +74,7 @@ export const merge = (worktree: string, { commit, message, squashes, env }: Merg
 const mergeTraces = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE"]
 
 /** Where a conflict's markers were left, as `path:line`. A marker that one side already had is that file's own text. */
-export const leftoverMarker = (worktree: string): Call<string | undefined> =>
+export const leftoverMarker = (worktree: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     if (!mergeTraces.some((name) => existsSync(gitFile(worktree, name)))) return undefined
     const [ours = [], ...theirs] = yield* Effect.forEach(["HEAD", ...pendingMerge(worktree)], (side) =>

@@ -1,14 +1,14 @@
 import * as Effect from "effect/Effect"
 import type { Variables } from "../../system/settings.ts"
-import { type Call, localFailure, run, sharedFailure } from "./bench-calls.ts"
 import { type HookRefusal, outputOf } from "./commits.ts"
-import type { Workbench } from "./workbench.ts"
+import { type GitCall, localFailure, run, sharedFailure } from "./run-in-checkout.ts"
+import type { StoryCheckout } from "./story-checkout.ts"
 
 /** `behind`: the remote's branch has commits that this head lacks. */
 export type Pushed = "pushed" | "behind" | HookRefusal
 
 /** One commit to the story's own branch, never forced, whatever the clone is configured to push. */
-export const pushHead = ({ worktree, remote, branch }: Workbench, head: string, env: Variables): Call<Pushed> =>
+export const pushHead = ({ worktree, remote, branch }: StoryCheckout, head: string, env: Variables): GitCall<Pushed> =>
   Effect.gen(function* () {
     const only = ["--porcelain", "--no-follow-tags", "--recurse-submodules=no"]
     const result = yield* run(worktree, ["push", ...only, remote, `${head}:refs/heads/${branch}`], { env })

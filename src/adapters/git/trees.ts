@@ -4,15 +4,15 @@ import * as Effect from "effect/Effect"
 import { messageOf } from "../../domain/errors.ts"
 import { failure } from "../../domain/sources/source-failure.ts"
 import type { Variables } from "../../system/settings.ts"
-import { type Call, local, run } from "./bench-calls.ts"
 import { type Change, changesBetween, modes } from "./changes.ts"
-import { gitDirOf } from "./workbench.ts"
+import { type GitCall, local, run } from "./run-in-checkout.ts"
+import { gitDirOf } from "./story-checkout.ts"
 
-const onDisk = (calls: () => void): Call<void> =>
+const onDisk = (calls: () => void): GitCall<void> =>
   Effect.try({ try: calls, catch: (thrown) => failure("indisponivel", messageOf(thrown)) })
 
 /** Lends a copy of the worktree's index, so that reading its files stages nothing. */
-const withIndexCopy = <A>(worktree: string, use: (env: Variables) => Call<A>): Call<A> => {
+const withIndexCopy = <A>(worktree: string, use: (env: Variables) => GitCall<A>): GitCall<A> => {
   const index = join(gitDirOf(worktree) ?? worktree, "index")
   const copy = `${index}.orq`
   const remove = (): void => {
@@ -53,13 +53,13 @@ const takeOutLines = (
   { without, with: changed }: Difference,
   path: string,
   env: Variables,
-): Call<unknown> =>
+): GitCall<unknown> =>
   Effect.flatMap(run(worktree, ["diff-tree", "--patch", without, changed, "--", `:(literal)${path}`]), ({ stdout }) =>
     run(worktree, ["apply", "--cached", "--reverse", "--whitespace=nowarn"], { stdin: stdout, env }),
   )
 
 /** Reads the worktree into trees. With `tracked`, a file that the index does not have is not looked for. */
-export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = false } = {}): Call<Files> =>
+export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = false } = {}): GitCall<Files> =>
   withIndexCopy(worktree, (env) =>
     Effect.gen(function* () {
       yield* local(worktree, ["add", tracked ? "--update" : "--all"], { env })
@@ -81,7 +81,7 @@ export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = f
     }),
   )
 
-export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray<string>): Call<string> =>
+export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray<string>): GitCall<string> =>
   withIndexCopy(worktree, (env) =>
     local(worktree, ["read-tree", tree], { env }).pipe(
       Effect.zipRight(
@@ -98,7 +98,7 @@ const move = (from: string, to: string): void => {
 }
 
 /** Makes the worktree's files those of `tree`. Nothing is deleted: what differs is moved to a new folder in `aside`. */
-export const restoreFiles = (worktree: string, tree: string, aside: string): Call<void> =>
+export const restoreFiles = (worktree: string, tree: string, aside: string): GitCall<void> =>
   withIndexCopy(worktree, (env) =>
     Effect.gen(function* () {
       yield* local(worktree, ["add", "--all"], { env })

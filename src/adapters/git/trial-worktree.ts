@@ -6,9 +6,9 @@ import type { OrqError } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { onFile } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
-import { local, run } from "./bench-calls.ts"
 import type { Git } from "./git.ts"
-import { baseRef, fetchBase, type Upstream } from "./workbench.ts"
+import { local, run } from "./run-in-checkout.ts"
+import { baseRef, fetchBase, type Upstream } from "./story-checkout.ts"
 
 export interface TrialWorktree {
   readonly worktree: string

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
-import { isIdle } from "../../domain/attention/finding.ts"
+import { isIdle } from "../../domain/attention/shown-condition.ts"
 import type { AgentCommand } from "../../domain/dispatch/agent-command.ts"
 import type { OpenedPane } from "../../domain/dispatch/tab.ts"
 import { viewOfAgent } from "../../domain/herdr/input-box.ts"

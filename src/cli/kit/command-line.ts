@@ -2,10 +2,10 @@
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { nearest, quoted } from "../../domain/text.ts"
 import type { Redactor } from "../../system/redactor.ts"
-import type { Spec } from "./parameters.ts"
+import type { ParameterInfo } from "./parameters.ts"
 import { quote } from "./parser.ts"
 
-const globalFlag = (name: string, placeholder: string | undefined, help: string, short?: string): Spec => ({
+const globalFlag = (name: string, placeholder: string | undefined, help: string, short?: string): ParameterInfo => ({
   kind: "flag",
   name,
   help,
@@ -13,7 +13,7 @@ const globalFlag = (name: string, placeholder: string | undefined, help: string,
   value: placeholder === undefined ? undefined : { placeholder },
 })
 
-export const globalFlags: ReadonlyArray<Spec> = [
+export const globalFlags: ReadonlyArray<ParameterInfo> = [
   globalFlag("output", "json|text", "formato da saída (padrão: texto num terminal, JSON fora dele)"),
   globalFlag("coord", "<nome>", "coordenador corrente (padrão: $ORQ_COORD, ou o registrado neste pane)"),
   globalFlag("help", undefined, "mostra esta ajuda", "h"),
@@ -52,7 +52,7 @@ export interface CommandLine {
   readonly mistake: OrqError | undefined
 }
 
-const unknownFlag = (typed: string, known: ReadonlyArray<Spec>): OrqError => {
+const unknownFlag = (typed: string, known: ReadonlyArray<ParameterInfo>): OrqError => {
   const visible = known.filter(({ hidden }) => !hidden).map(({ name }) => name)
   const meant = nearest(typed.replace(/^-+/, ""), visible)
   const recovery = meant && `você quis dizer --${meant}?`
@@ -60,9 +60,9 @@ const unknownFlag = (typed: string, known: ReadonlyArray<Spec>): OrqError => {
 }
 
 /** Flags go anywhere, as `--f v` or `--f=v`, until a `--`. The last value of a flag that does not repeat wins. */
-export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArray<Spec>): CommandLine => {
+export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArray<ParameterInfo>): CommandLine => {
   const known = [...specs.filter(({ kind }) => kind === "flag"), ...globalFlags]
-  const specOf = (typed: string): Spec | undefined =>
+  const specOf = (typed: string): ParameterInfo | undefined =>
     known.find(({ name, short }) => typed === `--${name}` || (short !== undefined && typed === `-${short}`))
   const flags = new Map<string, Array<string>>()
   const positionals: Array<string> = []
@@ -93,9 +93,10 @@ export const readCommandLine = (words: ReadonlyArray<string>, specs: ReadonlyArr
 }
 
 /** Masks the secrets in free text, so that no command can store one. The last argument takes any further words. */
-export const masked = (line: CommandLine, specs: ReadonlyArray<Spec>, redact: Redactor): CommandLine => {
-  const mask = (spec: Spec | undefined, word: string): string => (spec?.value?.masked ? redact(word) : word)
-  const flagSpec = (name: string): Spec | undefined => specs.find((spec) => spec.kind === "flag" && spec.name === name)
+export const masked = (line: CommandLine, specs: ReadonlyArray<ParameterInfo>, redact: Redactor): CommandLine => {
+  const mask = (spec: ParameterInfo | undefined, word: string): string => (spec?.value?.masked ? redact(word) : word)
+  const flagSpec = (name: string): ParameterInfo | undefined =>
+    specs.find((spec) => spec.kind === "flag" && spec.name === name)
   const argumentSpecs = specs.filter(({ kind }) => kind === "argument")
   return {
     ...line,
@@ -105,7 +106,10 @@ export const masked = (line: CommandLine, specs: ReadonlyArray<Spec>, redact: Re
 }
 
 /** The line in the one shape that the library always reads rightly: each flag with its value, `--`, the arguments. */
-export const normalised = ({ flags, positionals }: CommandLine, specs: ReadonlyArray<Spec>): ReadonlyArray<string> => [
+export const normalised = (
+  { flags, positionals }: CommandLine,
+  specs: ReadonlyArray<ParameterInfo>,
+): ReadonlyArray<string> => [
   ...specs
     .filter(({ kind }) => kind === "flag")
     .flatMap(({ name, value }) => (flags.get(name) ?? []).flatMap((word) => [`--${name}`, value ? quote(word) : word])),

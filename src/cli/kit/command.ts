@@ -9,7 +9,7 @@ import { redactor } from "../../system/redactor.ts"
 import type { Settings } from "../../system/settings.ts"
 import { type CommandLine, masked, normalised } from "./command-line.ts"
 import type { Output } from "./output.ts"
-import type { Parameter, Spec } from "./parameters.ts"
+import type { Parameter, ParameterInfo } from "./parameters.ts"
 import { parse } from "./parser.ts"
 
 /** What a command gets besides its own parameters. */
@@ -42,7 +42,7 @@ interface Definition<Input extends Parameters, R> extends Description {
 }
 
 export interface Command extends Description {
-  readonly specs: ReadonlyArray<Spec>
+  readonly specs: ReadonlyArray<ParameterInfo>
   readonly execute: (name: string, line: CommandLine, invocation: Invocation) => Effect.Effect<void, OrqError, Settings>
 }
 

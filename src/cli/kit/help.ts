@@ -2,19 +2,19 @@ import * as Effect from "effect/Effect"
 import type { Command, Topic } from "./command.ts"
 import { globalFlags } from "./command-line.ts"
 import { type Doc, type Inline, table, toned } from "./doc.ts"
-import type { Spec } from "./parameters.ts"
+import type { ParameterInfo } from "./parameters.ts"
 
-export const spelling = ({ kind, name, short, value, repeats, greedy }: Spec): string =>
+export const spelling = ({ kind, name, short, value, repeats, greedy }: ParameterInfo): string =>
   kind === "argument"
     ? `<${name}>${repeats ? "…" : ""}`
     : `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value.placeholder}` : ""}${greedy ? "…" : ""}`
 
-export const explanation = ({ kind, help, value, fallback, repeats }: Spec): string => {
+export const explanation = ({ kind, help, value, fallback, repeats }: ParameterInfo): string => {
   const choices = kind === "argument" && value?.placeholder.includes("|") ? `: ${value.placeholder}` : ""
   return `${help}${choices}${fallback ? ` (padrão: ${fallback})` : ""}${kind === "flag" && repeats ? " (repetível)" : ""}`
 }
 
-export const visibleSpecs = ({ specs }: Command): ReadonlyArray<Spec> => specs.filter(({ hidden }) => !hidden)
+export const visibleSpecs = ({ specs }: Command): ReadonlyArray<ParameterInfo> => specs.filter(({ hidden }) => !hidden)
 
 export const usageOf = (name: string, command: Command): string => {
   const specs = visibleSpecs(command)
@@ -29,7 +29,7 @@ export const usageOf = (name: string, command: Command): string => {
 const section = (title: string, rows: ReadonlyArray<ReadonlyArray<Inline>>): Doc =>
   rows.length === 0 ? [] : ["", toned("bold", title), table(undefined, rows, "  ")]
 
-const specRows = (specs: ReadonlyArray<Spec>): ReadonlyArray<ReadonlyArray<Inline>> =>
+const specRows = (specs: ReadonlyArray<ParameterInfo>): ReadonlyArray<ReadonlyArray<Inline>> =>
   specs.map((spec) => [toned("cyan", spelling(spec)), explanation(spec)])
 
 const commandsUnder = (group: string, topics: ReadonlyArray<Topic>): Effect.Effect<Doc> =>

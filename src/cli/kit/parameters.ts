@@ -17,7 +17,7 @@ export interface FlagStyle {
 }
 
 /** What the normaliser and the Portuguese help need to know about a parameter. The library keeps its own private. */
-export interface Spec extends FlagStyle {
+export interface ParameterInfo extends FlagStyle {
   readonly kind: "flag" | "argument"
   readonly name: string
   readonly help: string
@@ -29,10 +29,10 @@ export interface Spec extends FlagStyle {
 }
 
 /** One of the library's `Options` or `Args`, with its description. */
-export type Parameter<A> = (Options.Options<A> | Args.Args<A>) & { readonly spec: Spec }
+export type Parameter<A> = (Options.Options<A> | Args.Args<A>) & { readonly spec: ParameterInfo }
 
 /** Puts the parameter's name before a value's error. */
-const naming = <A>({ kind, name }: Spec, parsed: Parsed<A>): Parsed<A> =>
+const naming = <A>({ kind, name }: ParameterInfo, parsed: Parsed<A>): Parsed<A> =>
   Either.mapLeft(parsed, ({ code, message, recovery }) =>
     problem(code, `${kind === "flag" ? `--${name}` : `<${name}>`}: ${message}`, recovery),
   )
@@ -43,13 +43,21 @@ const textOption = (name: string): Options.Options<string> => Options.map(Option
 
 const textArgument = (name: string): Args.Args<string> => Args.map(Args.text({ name }), unquote)
 
-const option = <Typed, A>(spec: Spec, typed: Options.Options<Typed>, read: (typed: Typed) => Parsed<A>): Parameter<A> =>
+const option = <Typed, A>(
+  spec: ParameterInfo,
+  typed: Options.Options<Typed>,
+  read: (typed: Typed) => Parsed<A>,
+): Parameter<A> =>
   Object.assign(
     Options.mapEffect(typed, (words) => Either.mapLeft(checked(read(words)), ValidationError.invalidValue)),
     { spec },
   )
 
-const positional = <Typed, A>(spec: Spec, typed: Args.Args<Typed>, read: (typed: Typed) => Parsed<A>): Parameter<A> =>
+const positional = <Typed, A>(
+  spec: ParameterInfo,
+  typed: Args.Args<Typed>,
+  read: (typed: Typed) => Parsed<A>,
+): Parameter<A> =>
   Object.assign(
     Args.mapEffect(typed, (words) => checked(read(words))),
     { spec },
@@ -57,25 +65,25 @@ const positional = <Typed, A>(spec: Spec, typed: Args.Args<Typed>, read: (typed:
 
 /** Reads a word that may be absent. */
 const oneWord =
-  <A, B>(spec: Spec, { parse }: Value<A>, onNone: () => Parsed<B>) =>
+  <A, B>(spec: ParameterInfo, { parse }: Value<A>, onNone: () => Parsed<B>) =>
   (word: Option.Option<string>): Parsed<A | B> =>
     Option.isSome(word) ? naming(spec, parse(word.value)) : onNone()
 
 const absent = (): Parsed<undefined> => Either.right(undefined)
 
-const missing = ({ kind, name, value }: Spec): Parsed<never> =>
+const missing = ({ kind, name, value }: ParameterInfo): Parsed<never> =>
   invalid(kind === "flag" ? `falta --${name} ${value?.placeholder}` : `falta o argumento <${name}>`)
 
 export const toggle = (name: string, help: string, style?: FlagStyle): Parameter<boolean> =>
   option({ ...style, kind: "flag", name, help, value: undefined }, Options.boolean(name), Either.right)
 
 export const flag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Parameter<A | undefined> => {
-  const spec: Spec = { ...style, kind: "flag", name, help, value }
+  const spec: ParameterInfo = { ...style, kind: "flag", name, help, value }
   return option(spec, Options.optional(textOption(name)), oneWord(spec, value, absent))
 }
 
 export const requiredFlag = <A>(name: string, value: Value<A>, help: string, style?: FlagStyle): Parameter<A> => {
-  const spec: Spec = { ...style, kind: "flag", name, help, value, required: true }
+  const spec: ParameterInfo = { ...style, kind: "flag", name, help, value, required: true }
   return option(
     spec,
     Options.optional(textOption(name)),
@@ -85,7 +93,7 @@ export const requiredFlag = <A>(name: string, value: Value<A>, help: string, sty
 
 /** The fallback is written as a person would type it. */
 export const flagOr = <A>(name: string, value: Value<A>, fallback: string, help: string): Parameter<A> => {
-  const spec: Spec = { kind: "flag", name, help, value, fallback }
+  const spec: ParameterInfo = { kind: "flag", name, help, value, fallback }
   return option(spec, Options.withDefault(textOption(name), fallback), (word) => naming(spec, value.parse(word)))
 }
 
@@ -101,7 +109,7 @@ export const listFlag = <A>(
   help: string,
   { neverEmpty, ...style }: ListStyle = {},
 ): Parameter<ReadonlyArray<A>> => {
-  const spec: Spec = { ...style, kind: "flag", name, help, value, repeats: true }
+  const spec: ParameterInfo = { ...style, kind: "flag", name, help, value, repeats: true }
   const { parse } = orNone(commaSeparated(value))
   return option(spec, Options.repeated(Options.text(name)), (words) =>
     Either.flatMap(naming(spec, Either.all(words.map((word) => parse(unquote(word))))), (lists) => {
@@ -115,7 +123,7 @@ export const listFlag = <A>(
 
 /** Arguments are taken in the order in which they are declared. */
 export const argument = <A>(name: string, value: Value<A>, help: string): Parameter<A> => {
-  const spec: Spec = { kind: "argument", name, help, value, required: true }
+  const spec: ParameterInfo = { kind: "argument", name, help, value, required: true }
   return positional(
     spec,
     Args.optional(textArgument(name)),
@@ -124,13 +132,13 @@ export const argument = <A>(name: string, value: Value<A>, help: string): Parame
 }
 
 export const optionalArgument = <A>(name: string, value: Value<A>, help: string): Parameter<A | undefined> => {
-  const spec: Spec = { kind: "argument", name, help, value }
+  const spec: ParameterInfo = { kind: "argument", name, help, value }
   return positional(spec, Args.optional(textArgument(name)), oneWord(spec, value, absent))
 }
 
 /** The rest of the words; at least one. */
 export const argumentList = <A>(name: string, value: Value<A>, help: string): Parameter<ReadonlyArray<A>> => {
-  const spec: Spec = { kind: "argument", name, help, value, required: true, repeats: true }
+  const spec: ParameterInfo = { kind: "argument", name, help, value, required: true, repeats: true }
   return positional(spec, Args.repeated(textArgument(name)), (words) =>
     words.length === 0 ? missing(spec) : naming(spec, Either.all(words.map(value.parse))),
   )

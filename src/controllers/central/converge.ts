@@ -40,7 +40,7 @@ export interface CentralRequest {
   readonly shellsAreNew?: boolean
 }
 
-type Step<A> = Effect.Effect<A, SourceFailure, Herdr>
+type HerdrCall<A> = Effect.Effect<A, SourceFailure, Herdr>
 
 const startUpLimit = Duration.seconds(5)
 
@@ -62,14 +62,14 @@ const shellFor = (settings: HostSettings, stateDir: string): Layout.Shell => {
   return { cwd: settings.home, env: { ORQ_STATE_DIR: stateDir, ...Object.fromEntries(tools) } }
 }
 
-const findWorkspace = (label: string): Step<Layout.Workspace | undefined> =>
+const findWorkspace = (label: string): HerdrCall<Layout.Workspace | undefined> =>
   Effect.map(Layout.listWorkspaces, (all) => all.find((workspace) => workspace.label === label))
 
 /**
  * A workspace is born with an unlabelled pane, which a later run could not tell from a stranger's. So it goes by a
  * provisional name until that pane is labelled.
  */
-const foundWorkspace = (name: string, coordinator: string, shell: Layout.Shell): Step<Layout.Workspace> =>
+const foundWorkspace = (name: string, coordinator: string, shell: Layout.Shell): HerdrCall<Layout.Workspace> =>
   Effect.gen(function* () {
     const workspace = (yield* findWorkspace(ownLabel(name))) ?? (yield* Layout.createWorkspace(ownLabel(name), shell))
     const [first] = yield* Layout.listPanes(workspace.id)
@@ -78,11 +78,15 @@ const foundWorkspace = (name: string, coordinator: string, shell: Layout.Shell):
     return workspace
   })
 
-const occupantNow = (paneId: string, coordinator: string): Step<Occupant> =>
+const occupantNow = (paneId: string, coordinator: string): HerdrCall<Occupant> =>
   Effect.map(Layout.foregroundOf(paneId), (foreground) => occupantOf(coordinator, foreground))
 
 /** Who is in the pane once one of `expected` is, or when the limit passes. */
-const awaitOccupant = (paneId: string, coordinator: string, ...expected: Array<Occupant["_tag"]>): Step<Occupant> =>
+const awaitOccupant = (
+  paneId: string,
+  coordinator: string,
+  ...expected: Array<Occupant["_tag"]>
+): HerdrCall<Occupant> =>
   Effect.repeat(occupantNow(paneId, coordinator), {
     schedule: Schedule.spaced("40 millis").pipe(
       Schedule.upTo(startUpLimit),
@@ -92,7 +96,7 @@ const awaitOccupant = (paneId: string, coordinator: string, ...expected: Array<O
   })
 
 /** A new shell shows other processes while it runs its start-up files, so it is given time to reach its prompt. */
-const inspect = (panes: ReadonlyArray<Layout.Pane>, shellsAreNew: boolean): Step<ReadonlyArray<CentralPane>> =>
+const inspect = (panes: ReadonlyArray<Layout.Pane>, shellsAreNew: boolean): HerdrCall<ReadonlyArray<CentralPane>> =>
   Effect.forEach(
     panes.flatMap(({ id, label }) => {
       const coordinator = coordinatorOfLabel(label)
@@ -106,7 +110,7 @@ const inspect = (panes: ReadonlyArray<Layout.Pane>, shellsAreNew: boolean): Step
     { concurrency: shellsAreNew ? "unbounded" : 1 },
   )
 
-const launch = (pane: PaneReport, stateDir: string): Step<PaneReport> =>
+const launch = (pane: PaneReport, stateDir: string): HerdrCall<PaneReport> =>
   Effect.gen(function* () {
     const { paneId, coordinator, action } = pane
     if (action !== "criado" && action !== "relancado") return pane

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { toolFoldersFrom } from "../../domain/cleanup/disposable.ts"
 import type { CleanupContext, OtherDelivery, OtherStory } from "../../domain/cleanup/facts.ts"
-import { isGivenUp, isOver, storyDeliveries } from "../../domain/cleanup/gate.ts"
+import { isGivenUp, isMergedAndIdle, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
 import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
 import { centralId } from "../../store/cleanup/central-id.ts"
@@ -30,7 +30,7 @@ const unfinishedStories = (own: StoryRef, workRoot: string, discard: boolean): C
       const resources = (yield* Effect.orElseSucceed(readResources(ref), () => undefined))?.resources
       const story = stories.find((each) => each.key === key)
       // Two stories that were both given up would otherwise wait for each other.
-      const hasEnded = story !== undefined && (isOver(story, resources) || (discard && isGivenUp(story)))
+      const hasEnded = story !== undefined && (isMergedAndIdle(story, resources) || (discard && isGivenUp(story)))
       if (resources === undefined || (hasEnded && !restored.has(key) && !(yield* read(hasLiveClaim(ref))))) continue
       const checkouts = resources.checkouts.map((each) => ({
         ...each,

@@ -13,13 +13,13 @@ import {
   absent,
   type BranchRemoval,
   type FolderRemoval,
+  type ItemDecision,
   type ItemResult,
   keep,
   leaveShared,
   type PaneRemoval,
   type Removal,
   removed,
-  type Verdict,
   type WorktreeRemoval,
 } from "../../domain/cleanup/planned-item.ts"
 import { remoteOf } from "../../domain/cleanup/resources.ts"
@@ -33,7 +33,7 @@ import type { Cleaning } from "./services.ts"
 
 // Each thing is looked at again and judged by the plan's own rule, and its rescue brought up to date, before it goes.
 
-const ifStillSafe = <R>(verdict: Verdict<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<ItemResult> =>
+const ifStillSafe = <R>(verdict: ItemDecision<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<ItemResult> =>
   "removal" in verdict ? Effect.as(act(verdict.removal), removed) : Effect.succeed(verdict)
 
 const moved = keep("mudou de commit depois de conferido")

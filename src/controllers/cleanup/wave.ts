@@ -25,7 +25,7 @@ import { observeDocker, signIn } from "./observe.ts"
 import { removeFromDocker } from "./remove.ts"
 import type { Cleaning } from "./services.ts"
 
-const isOver = (wave: Wave): boolean => !isOpen(wave) || isReadyToClose(wave)
+const isClosedOrClosable = (wave: Wave): boolean => !isOpen(wave) || isReadyToClose(wave)
 
 /** The wave's stories that are done for good, and have no cleanup of their own to come. */
 const finishedStories = (wave: Wave, workRoot: string): ReadonlyArray<string> =>
@@ -41,7 +41,8 @@ export const cleanWave = (id: number, trigger: Trigger): Cleaning<Cleanup> =>
   Effect.gen(function* () {
     const database = yield* Database
     const wave = yield* read(getWave(id))
-    if (!isOver(wave)) return yield* problem("onda_aberta", `a onda ${id} não está encerrada nem pronta para encerrar`)
+    if (!isClosedOrClosable(wave))
+      return yield* problem("onda_aberta", `a onda ${id} não está encerrada nem pronta para encerrar`)
     const key = waveKey(id)
     const ownership = waveOwnership(wave, yield* centralId, finishedStories(wave, yield* (yield* Settings).workRoot))
     // This command does nothing but Docker, so whoever types it expects to find something there.
@@ -59,7 +60,7 @@ export const cleanWave = (id: number, trigger: Trigger): Cleaning<Cleanup> =>
     yield* database.writeQuietly(rememberDockerSign(key, signIn(ownership, docker)))
     const items = yield* execute(planDocker(ownership, docker), {
       objection: Effect.map(read(getWave(id)), (now) =>
-        isOver(now) ? undefined : keep("a onda voltou a ter trabalho"),
+        isClosedOrClosable(now) ? undefined : keep("a onda voltou a ter trabalho"),
       ),
       remove: (object) => removeFromDocker(ownership, object),
       journal: cleanupJournal(key, { waveId: id, signer: wave.coordinator }, { onlyChanges: trigger === "daemon" }),

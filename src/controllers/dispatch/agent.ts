@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { awaitAgent, isAtShell, openTab, startAgent } from "../../adapters/herdr/launch.ts"
 import type { AgentCommand } from "../../domain/dispatch/agent-command.ts"
-import type { Duty } from "../../domain/dispatch/assignment.ts"
+import type { AgentPurpose } from "../../domain/dispatch/assignment.ts"
 import { tabLabel, worksIn } from "../../domain/dispatch/tab.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { presentId } from "../../domain/herdr/pane-moves.ts"
@@ -21,7 +21,7 @@ import { dispatchPanes, resolved } from "./tabs.ts"
 /** The agent that a story should have. */
 export interface StoryAgent {
   readonly story: Story
-  readonly duty: Duty
+  readonly purpose: AgentPurpose
   readonly coordinator: string
   readonly name: string
   readonly command: AgentCommand
@@ -40,7 +40,7 @@ const withheld = channels.map((variable) => [variable, ""])
 const directoryOf = (pane: HerdrPane): string => pane.foregroundCwd ?? pane.cwd ?? "outro diretório"
 
 /** The pane where the story's agent already works in its worktree, if there is one. */
-export const runningAgent = ({ story, duty, name, command, worktree }: StoryAgent): InHerdr<HerdrPane | undefined> =>
+export const runningAgent = ({ story, purpose, name, command, worktree }: StoryAgent): InHerdr<HerdrPane | undefined> =>
   Effect.gen(function* () {
     const session = yield* (yield* Herdr).session
     const directory = yield* resolved(worktree)
@@ -52,7 +52,7 @@ export const runningAgent = ({ story, duty, name, command, worktree }: StoryAgen
         `encerre esse agente, ou tire o nome dele com \`herdr agent rename ${name} --clear\`, e repita o comando`,
       )
     }
-    const pane = [...(named ? [named] : []), ...(yield* dispatchPanes(story, [worktree], session, [duty]))].find(
+    const pane = [...(named ? [named] : []), ...(yield* dispatchPanes(story, [worktree], session, [purpose]))].find(
       (each) => each.agent !== undefined && worksIn(each, directory),
     )
     // A person may have given it another name, which it keeps.
@@ -73,7 +73,7 @@ const workspaceOf = (name: string, session: HerdrSession): Query<string | undefi
  */
 export const launchAgent = ({
   story,
-  duty,
+  purpose,
   coordinator,
   name,
   command,
@@ -85,17 +85,17 @@ export const launchAgent = ({
     const { env } = yield* Settings
     const session = yield* herdr.session
     const directory = yield* resolved(worktree)
-    const earlier = yield* dispatchPanes(story, [worktree], session, [duty])
+    const earlier = yield* dispatchPanes(story, [worktree], session, [purpose])
 
     const inherited = installationVariables.flatMap((variable) => (env[variable] ? [[variable, env[variable]]] : []))
     const opened = yield* openTab(session, {
-      label: tabLabel(story.key, duty),
+      label: tabLabel(story.key, purpose),
       workspaceId: yield* read(workspaceOf(coordinator, session)),
       cwd: worktree,
       env: { ...Object.fromEntries([...inherited, ...withheld]), TMPDIR: tmpFolder, ORQ_US: story.key },
     })
     const launch = Effect.gen(function* () {
-      yield* write(recordOpenedPane(story, duty, opened))
+      yield* write(recordOpenedPane(story, purpose, opened))
       // Only now, since a workspace closes with its last pane.
       for (const pane of earlier) if (yield* isAtShell(pane)) yield* herdr.closePane(pane.id)
       yield* startAgent(opened.paneId, name, command)

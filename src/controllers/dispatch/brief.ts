@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { agentName, dutyOf } from "../../domain/dispatch/assignment.ts"
+import { agentName, purposeOf } from "../../domain/dispatch/assignment.ts"
 import {
   type AgentFiles,
   askingSection,
@@ -23,7 +23,7 @@ export const writeBrief = (
 ): Effect.Effect<void, OrqError, MotorServices> =>
   Effect.gen(function* () {
     const { story, project, role } = claimed
-    const name = agentName(story, dutyOf(role))
+    const name = agentName(story, purposeOf(role))
     const assignment = { ...claimed, delivery: project.delivery, files, labels: yield* dockerLabels(story) }
     const { text, instructions, rules } = yield* role === "revisao"
       ? Effect.map(claimed.prepareReview(name), (ready) => ({ ...ready, rules: reviewerRules(assignment, ready) }))

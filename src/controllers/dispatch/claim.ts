@@ -116,7 +116,11 @@ export const withClaimedStory = <A>(
     const undo = write(isStarting ? releaseClaim(story, "o despacho não terminou") : dropClaim(story))
     const load = Effect.gen(function* () {
       const [workspace, work] = yield* loadWorkspace(story, { force: true })
-      return { workspace, work, place: role === "revisao" ? yield* placeToReview(story, workspace) : workspace.bench }
+      return {
+        workspace,
+        work,
+        place: role === "revisao" ? yield* placeToReview(story, workspace) : workspace.checkout,
+      }
     })
     const attempt = load.pipe(
       Effect.tapError(() => undo),

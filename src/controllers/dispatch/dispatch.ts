@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { agentCommand, type InteractiveKind } from "../../domain/dispatch/agent-command.ts"
-import { agentName, dutyOf, moveFor } from "../../domain/dispatch/assignment.ts"
+import { agentName, moveFor, purposeOf } from "../../domain/dispatch/assignment.ts"
 import { agentFiles, anotherRound } from "../../domain/dispatch/brief.ts"
 import type { Instruction } from "../../domain/dispatch/instruction.ts"
 import type { OrqError } from "../../domain/errors.ts"
@@ -53,18 +53,18 @@ const assign = (
 ): Effect.Effect<Omit<Dispatch, "queued">, OrqError | SourceFailure, MotorServices> =>
   Effect.gen(function* () {
     const { story, wave, role, project, paths, worktree, branch } = claimed
-    const duty = dutyOf(role)
-    const name = agentName(story, duty)
-    const files = agentFiles(paths, duty)
-    const command = agentCommand(project, { duty, kind: options.kind, worktree, files })
-    const agent = { story, duty, coordinator: wave.coordinator, name, command, worktree, tmpFolder: paths.tmpFolder }
+    const purpose = purposeOf(role)
+    const name = agentName(story, purpose)
+    const files = agentFiles(paths, purpose)
+    const command = agentCommand(project, { purpose, kind: options.kind, worktree, files })
+    const agent = { story, purpose, coordinator: wave.coordinator, name, command, worktree, tmpFolder: paths.tmpFolder }
     const move = moveFor(story, wave, options.role)
-    const earlier = (yield* read(instructionsOf(story))).filter((each) => each.duty === duty)
+    const earlier = (yield* read(instructionsOf(story))).filter((each) => each.purpose === purpose)
 
     const running = yield* runningAgent(agent)
     const news =
       running && move
-        ? (options.instructions ?? anotherRound(duty, files))
+        ? (options.instructions ?? anotherRound(purpose, files))
         : unlessLatest(options.instructions, earlier)
     if (!running) yield* writeBrief(claimed, files, [...earlier.map(({ text }) => text), ...(news ? [news] : [])])
     const pane = running ?? (yield* launchAgent(agent))
@@ -76,7 +76,7 @@ const assign = (
         if (changed || !running) {
           yield* record("us.despachar", current, { agente: name, papel: role, pane_id: pane.id, branch })
         }
-        const added = news ? [yield* addInstruction(current, duty, news)] : []
+        const added = news ? [yield* addInstruction(current, purpose, news)] : []
         if (!running) yield* markDelivered([...earlier, ...added])
         yield* claimed.releaseClaim
         return yield* getStory(story)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
-import { missingAgent } from "../../domain/attention/finding.ts"
+import { missingAgent } from "../../domain/attention/shown-condition.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import { key, Strings } from "../../domain/schema.ts"
 import { asProblem } from "../../domain/sources/source-failure.ts"

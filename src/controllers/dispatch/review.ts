@@ -17,10 +17,10 @@ export interface Place {
 }
 
 /** The worktree that orq made for the story, or else one that a coordinator made and recorded. */
-export const placeToReview = (story: Story, { bench }: StoryWorkspace): Effect.Effect<Place, OrqError, Settings> =>
+export const placeToReview = (story: Story, { checkout }: StoryWorkspace): Effect.Effect<Place, OrqError, Settings> =>
   Effect.gen(function* () {
     const recorded = (yield* readResources(story))?.resources.checkouts ?? []
-    const place = [bench, ...recorded].find(({ worktree }) => existsSync(worktree))
+    const place = [checkout, ...recorded].find(({ worktree }) => existsSync(worktree))
     if (place) return { worktree: place.worktree, branch: place.branch }
     const recovery = `grave-o com \`orq recursos gravar ${story.key} --repo R --worktree W --branch B\``
     return yield* problem("us_nao_liberada", `${story.key} não tem um worktree para revisar`, recovery)
@@ -34,7 +34,7 @@ export interface ReadiedReview extends ReviewTerms {
 /** It touches neither the worktree nor the ticket. */
 export const readyReview = (
   story: Story,
-  { project, bench, tickets }: StoryWorkspace,
+  { project, checkout, tickets }: StoryWorkspace,
   work: Work,
   agentName: string,
 ): Task<ReadiedReview> =>
@@ -45,6 +45,6 @@ export const readyReview = (
     return {
       text,
       instructions: yield* instructionsOf(project),
-      against: `${bench.remote}/${work.target ?? bench.base}`,
+      against: `${checkout.remote}/${work.target ?? checkout.base}`,
     }
   })

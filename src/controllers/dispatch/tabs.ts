@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { Duty } from "../../domain/dispatch/assignment.ts"
+import { AgentPurpose } from "../../domain/dispatch/assignment.ts"
 import { isDispatchPane, tabLabel } from "../../domain/dispatch/tab.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
@@ -20,13 +20,13 @@ export const dispatchPanes = (
   story: StoryRef,
   worktrees: ReadonlyArray<string>,
   session: HerdrSession,
-  duties: ReadonlyArray<Duty> = Duty.literals,
+  purposes: ReadonlyArray<AgentPurpose> = AgentPurpose.literals,
 ): Effect.Effect<ReadonlyArray<HerdrPane>, OrqError, Database> =>
   Effect.gen(function* () {
     const directories = yield* Effect.forEach(worktrees, resolved)
-    const histories = yield* Effect.forEach(duties, (duty) =>
-      Effect.map(read(openedPanes(story, duty)), (opened) => ({
-        label: tabLabel(storyKey(story), duty),
+    const histories = yield* Effect.forEach(purposes, (purpose) =>
+      Effect.map(read(openedPanes(story, purpose)), (opened) => ({
+        label: tabLabel(storyKey(story), purpose),
         opened,
         worktrees: directories,
       })),

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { hasWorktree } from "../../adapters/git/workbench.ts"
+import { hasWorktree } from "../../adapters/git/story-checkout.ts"
 import type { Stacking } from "../../domain/dispatch/brief.ts"
 import { problem } from "../../domain/errors.ts"
 import type { StoryText } from "../../domain/motor/brief.ts"
@@ -9,7 +9,7 @@ import type { Story } from "../../domain/waves/story.ts"
 import { recordResources } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import { factsOf } from "../../store/motor/facts.ts"
-import { dropOpenCauses, settleTurns } from "../../store/motor/turns.ts"
+import { closeTurns, dropOpenCauses } from "../../store/motor/turns.ts"
 import { amendWork } from "../../store/motor/work.ts"
 import { getStory } from "../../store/waves/stories.ts"
 import { instructionsOf } from "../motor/actions/agent.ts"
@@ -31,7 +31,7 @@ export interface Readied {
 /** The motor's first actions, for an agent that a person will talk to: a worktree with the dependencies' code. */
 export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Work, agentName: string): Task<Readied> =>
   Effect.gen(function* () {
-    const { project, bench, tickets } = workspace
+    const { project, checkout, tickets } = workspace
     const ticket = tickets && (yield* tickets.read(story.ref))
     const text = yield* textOf(story, ticket)
     if (text === undefined) return yield* problem("us_sem_texto", `${story.key} não tem título nem descrição`)
@@ -46,7 +46,7 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
       text,
       forge: undefined,
     }))
-    const isNew = !hasWorktree(bench)
+    const isNew = !hasWorktree(checkout)
     if (isNew && (yield* context).parents.some(({ state }) => state === "open"))
       yield* Effect.ignore(refresh(["mr"], true))
     yield* reopenResources(story, work)
@@ -54,7 +54,7 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
     const handOver = [
       resumeWork(story, work),
       amendWork(story, { announcedHead: null }),
-      settleTurns(story),
+      closeTurns(story),
       dropOpenCauses(story, CauseKind.literals),
     ]
     yield* write(Effect.all(handOver))
@@ -68,9 +68,11 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
     if (conflict === undefined) yield* prepare(merged)
     yield* write(dropOpenCauses(story, ["conflito"]))
 
-    const parents = merged.parents.filter(({ state, covered }) => state === "open" && !covered)
+    const parents = merged.parents.filter(({ state, hasOpenChild }) => state === "open" && !hasOpenChild)
     const branches = parents.flatMap(({ delivery }) => delivery.sourceBranch ?? [])
-    const dropped = merged.parents.filter(({ state, covered }) => state === "dropped" && !covered).map(({ key }) => key)
-    const stacking = { branches, target: merged.work.target, base: bench.base, conflict, dropped }
+    const dropped = merged.parents
+      .filter(({ state, hasOpenChild }) => state === "dropped" && !hasOpenChild)
+      .map(({ key }) => key)
+    const stacking = { branches, target: merged.work.target, base: checkout.base, conflict, dropped }
     return { text, instructions, stacking }
   })

@@ -7,7 +7,7 @@ import type { Feedback } from "../../domain/deliveries/feedback.ts"
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { Facts } from "../../domain/motor/facts.ts"
-import { activityMark, unreadMergeRequest } from "../../domain/motor/following.ts"
+import { activityVersion, unreadMergeRequest } from "../../domain/motor/following.ts"
 import { isOpenCause, type NewCause } from "../../domain/motor/turn.ts"
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { type Controller, type ReconcileError, settled } from "../../reconcile/controller.ts"
@@ -19,7 +19,7 @@ import { amendWork } from "../../store/motor/work.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
 import type { Variables } from "../../system/settings.ts"
 import { defaultPace } from "../pace.ts"
-import { readDecisions } from "./decisions.ts"
+import { readDecisions } from "./read-decisions.ts"
 import { type Run, resumeAfter } from "./run-state.ts"
 import type { MotorServices } from "./services.ts"
 import { pauseOn } from "./setbacks.ts"
@@ -68,7 +68,7 @@ const readFeedback = (
     const handled = causes.filter((cause) => !isOpenCause(cause)).map(({ evidence }) => evidence)
     const options = { kinds: kinds.filter((kind) => project.reactTo.includes(kind)), bots: project.bots, handled }
     const asking = (yield* Suspensions).guard(ref)((yield* Forge).feedback(ref, options))
-    const activity = activityMark(project, delivery)
+    const activity = activityVersion(project, delivery)
     const feedback = activity === null ? [] : yield* Effect.provideService(asking, Credentials, credentials)
     yield* write(
       Effect.gen(function* () {

@@ -6,7 +6,7 @@ import { Changes } from "../../store/db/changes.ts"
 import { write } from "../../store/db/database.ts"
 import { record } from "../../store/waves/journal.ts"
 import { defaultPace } from "../pace.ts"
-import { readDecisions } from "./decisions.ts"
+import { readDecisions } from "./read-decisions.ts"
 import { modeOf, type Run } from "./run-state.ts"
 import type { MotorServices } from "./services.ts"
 

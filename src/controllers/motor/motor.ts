@@ -6,8 +6,8 @@ import { messageOf, problem } from "../../domain/errors.ts"
 import { type Decision, whyWithdrawn } from "../../domain/motor/decide.ts"
 import type { Facts } from "../../domain/motor/facts.ts"
 import { noStreak, Outage } from "../../domain/motor/failures.ts"
-import type { Decided } from "../../domain/motor/line.ts"
 import { pauseCondition } from "../../domain/motor/pause.ts"
+import type { Decided } from "../../domain/motor/slots.ts"
 import { motorConditions } from "../../domain/motor/state.ts"
 import { sampleSubjects } from "../../domain/motor/subject.ts"
 import { type NextTurn, undelivered } from "../../domain/motor/turn.ts"
@@ -26,7 +26,7 @@ import type { Context } from "./actions/context.ts"
 import { announce, propose } from "./actions/deliver.ts"
 import { openWorkspace } from "./actions/open-workspace.ts"
 import { takeIn } from "./actions/take-in.ts"
-import { type Decisions, decideFor, readDecisions } from "./decisions.ts"
+import { type Decisions, decideFor, readDecisions } from "./read-decisions.ts"
 import { releaseClaim } from "./release.ts"
 import { isOneShot, type Run, resumeAfter } from "./run-state.ts"
 import type { MotorServices, Task } from "./services.ts"
@@ -46,11 +46,11 @@ const recordedWaits = new Set([
 /** The commit-message hook may exist only after `preparar`, so it is tried here, before a project's first turn. */
 const requireSubject = (run: Run, context: Context, { kind }: NextTurn): Task<void> =>
   Effect.gen(function* () {
-    const { story, project, bench, env, turns } = context
+    const { story, project, checkout, env, turns } = context
     if (run.checkedSubjects.has(project.slug) || kind === "conflito" || turns.length > 0) return
     // One story's title is no reason to stop the queue: its agent can give another.
     const subjects = [...subjectsFor(context), ...sampleSubjects(project.titleTemplate, story)] as const
-    const { ok, message } = yield* checkSubject({ worktree: bench.worktree, story, subjects, env })
+    const { ok, message } = yield* checkSubject({ worktree: checkout.worktree, story, subjects, env })
     if (!ok) return yield* new Outage({ reason: "projeto_inapto", message })
     run.checkedSubjects.add(project.slug)
   })

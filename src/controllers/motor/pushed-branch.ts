@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { ownHistory, resolveCommit } from "../../adapters/git/history.ts"
 import { remoteTips } from "../../adapters/git/landing.ts"
-import { baseRef, fetchBase, type Workbench } from "../../adapters/git/workbench.ts"
+import { baseRef, fetchBase, type StoryCheckout } from "../../adapters/git/story-checkout.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { shellWord } from "../../domain/text.ts"
@@ -14,15 +14,15 @@ import { findWork } from "../../store/motor/work.ts"
 import { findStory, getStory } from "../../store/waves/stories.ts"
 import { loadProject } from "../projects/load.ts"
 import type { ControllerServices } from "../services.ts"
-import { benchOf } from "./workspace.ts"
+import { checkoutFor } from "./workspace.ts"
 
 /** An empty head would pass for merged at once, and one that is only local could never be merged. */
-const pushedHead = (bench: Workbench): Effect.Effect<string, OrqError | SourceFailure, ControllerServices> =>
+const pushedHead = (checkout: StoryCheckout): Effect.Effect<string, OrqError | SourceFailure, ControllerServices> =>
   Effect.gen(function* () {
-    const { repo, remote, branch, base } = bench
-    yield* fetchBase(bench)
-    const { id: head, tree } = yield* resolveCommit(bench.worktree)
-    const { forks } = yield* ownHistory(bench.worktree, [baseRef(bench)])
+    const { repo, remote, branch, base } = checkout
+    yield* fetchBase(checkout)
+    const { id: head, tree } = yield* resolveCommit(checkout.worktree)
+    const { forks } = yield* ownHistory(checkout.worktree, [baseRef(checkout)])
     if (forks.length === 0 || forks.some((fork) => fork.tree === tree))
       return yield* problem("entrega_recusada", `${branch} não traz nada que falte em ${base}`)
     if ((yield* remoteTips(repo, remote)).get(branch) === head) return head
@@ -40,11 +40,11 @@ export const registerPushedBranch = (
     if (work === undefined) {
       return yield* problem("entrega_recusada", `${story.key} não foi despachada`, "registre a MR com `orq mr add`")
     }
-    const bench = benchOf(yield* loadProject(story.project), story, yield* storyPaths(story), work)
-    const head = yield* pushedHead(bench)
+    const checkout = checkoutFor(yield* loadProject(story.project), story, yield* storyPaths(story), work)
+    const head = yield* pushedHead(checkout)
     return yield* write(
       Effect.gen(function* () {
-        const changed = yield* recordBranchDelivery(yield* getStory(story), { ...bench, head })
+        const changed = yield* recordBranchDelivery(yield* getStory(story), { ...checkout, head })
         return { changed, story: yield* getStory(story) }
       }),
     )

@@ -7,7 +7,13 @@ import { Secrets } from "../../adapters/secrets.ts"
 import type { Trackers } from "../../adapters/trackers/trackers.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { Claim } from "../../domain/motor/claim.ts"
-import { keep, maxReleasesPerPass, type Ruling, ruleOn, silenceLimit } from "../../domain/motor/reaping.ts"
+import {
+  decideOnClaim,
+  keep,
+  maxReleasesPerPass,
+  type ReaperDecision,
+  silenceLimit,
+} from "../../domain/motor/reaping.ts"
 import { key, NullableString, Strings } from "../../domain/schema.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { formatDuration, timestamp } from "../../domain/time.ts"
@@ -42,11 +48,11 @@ export type ReaperReport = typeof ReaperReport.Type
 
 const interval = Duration.hours(1)
 
-const judge = (ref: Claim): Query<Ruling> =>
+const judge = (ref: Claim): Query<ReaperDecision> =>
   Effect.gen(function* () {
     const claim = yield* findClaim(ref)
     if (claim === undefined) return keep("já foi liberada")
-    return ruleOn(claim, yield* getStory(claim), yield* isClaimAlive(claim), yield* Clock.currentTimeMillis)
+    return decideOnClaim(claim, yield* getStory(claim), yield* isClaimAlive(claim), yield* Clock.currentTimeMillis)
   })
 
 const warn = (claim: Claim, reason: string): Query<void> =>
@@ -65,31 +71,31 @@ const warn = (claim: Claim, reason: string): Query<void> =>
 /** Carries out a ruling, unless the tracker or a motor that has just come back says otherwise. */
 const enforce = (
   claim: Claim,
-  ruling: Ruling,
+  decision: ReaperDecision,
   dryRun: boolean,
-): Effect.Effect<Ruling, SourceFailure | OrqError, ReaperServices> =>
+): Effect.Effect<ReaperDecision, SourceFailure | OrqError, ReaperServices> =>
   Effect.gen(function* () {
     const project = claim.ticketBefore ? (yield* (yield* Projects).all).get(claim.project) : undefined
     const tickets = project && (yield* openTickets(project))
     const ticket = tickets && (yield* unlessRefused(tickets.read(claim.ref)))
     if (ticket?.assignee === "other") return keep("está com uma pessoa no tracker")
-    if (dryRun) return ruling
+    if (dryRun) return decision
 
-    const ifStillDue = (act: Query<void>): Effect.Effect<Ruling, OrqError, Database> =>
-      write(Effect.tap(judge(claim), ({ action }) => (action === ruling.action ? act : Effect.void)))
+    const ifStillDue = (act: Query<void>): Effect.Effect<ReaperDecision, OrqError, Database> =>
+      write(Effect.tap(judge(claim), ({ action }) => (action === decision.action ? act : Effect.void)))
 
-    if (ruling.action === "avisar") {
-      const text = `O motor do orq está ${ruling.reason}. Se continuar assim por ${formatDuration(silenceLimit)}, esta US será liberada.`
+    if (decision.action === "avisar") {
+      const text = `O motor do orq está ${decision.reason}. Se continuar assim por ${formatDuration(silenceLimit)}, esta US será liberada.`
       if (tickets && ticket) yield* unlessRefused(tickets.tell(ticket, `aviso-${claim.lastSignAt}`, text))
-      return yield* ifStillDue(warn(claim, ruling.reason))
+      return yield* ifStillDue(warn(claim, decision.reason))
     }
-    const tell = Effect.flatMap(getStory(claim), (story) => record("vigia.liberar", story, { motivo: ruling.reason }))
-    const final = yield* ifStillDue(Effect.zipRight(tell, releaseClaim(claim, ruling.reason)))
+    const tell = Effect.flatMap(getStory(claim), (story) => record("vigia.liberar", story, { motivo: decision.reason }))
+    const final = yield* ifStillDue(Effect.zipRight(tell, releaseClaim(claim, decision.reason)))
     if (final.action === "liberar") {
       yield* releaseTicket(
         claim,
         tickets,
-        `O vigia do orq liberou esta US: ${ruling.reason}. O trabalho feito foi mantido.`,
+        `O vigia do orq liberou esta US: ${decision.reason}. O trabalho feito foi mantido.`,
       )
     }
     return final
@@ -119,9 +125,9 @@ export const reap = (dryRun: boolean): Effect.Effect<ReaperReport, OrqError, Rea
     for (const claim of yield* read(readClaims)) {
       const due = yield* read(judge(claim))
       const capped = due.action === "liberar" && released.length >= maxReleasesPerPass
-      const ruling = capped ? keep(`esta passada já liberou ${maxReleasesPerPass}`) : due
+      const decision = capped ? keep(`esta passada já liberou ${maxReleasesPerPass}`) : due
       const outcome = yield* Effect.either(
-        ruling.action === "manter" ? Effect.succeed(ruling) : enforce(claim, ruling, dryRun),
+        decision.action === "manter" ? Effect.succeed(decision) : enforce(claim, decision, dryRun),
       )
       if (outcome._tag === "Left") return ending((yield* Secrets).redact(outcome.left.message))
       const { action, reason } = outcome.right

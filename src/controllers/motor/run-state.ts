@@ -16,7 +16,7 @@ import { record } from "../../store/waves/journal.ts"
 import type { Claimed } from "./actions/context.ts"
 import { type InScope, readScope, type Scope } from "./scope.ts"
 
-export interface RunOptions {
+export interface MotorOptions {
   readonly scope: Scope
   /** `settled`: until nothing more can be done now. `one`: the same, for one story. `ended`: until all is merged. */
   readonly until: "settled" | "one" | "ended" | "stopped"
@@ -25,7 +25,7 @@ export interface RunOptions {
 }
 
 /** What one motor process knows beyond the database. A restart loses none of the work with it. */
-export interface Run extends RunOptions {
+export interface Run extends MotorOptions {
   readonly inScope: Query<InScope>
   readonly claimed: Map<string, Claimed>
   /** How stories have ended in this run, by key. */
@@ -47,12 +47,12 @@ export interface Run extends RunOptions {
   readonly wakeups: Stream.Stream<void>
 }
 
-export const modeOf = ({ scope }: RunOptions): Mode => (scope._tag === "Released" ? "B" : "A")
+export const modeOf = ({ scope }: MotorOptions): Mode => (scope._tag === "Released" ? "B" : "A")
 
 /** It ends at an outage instead of sleeping through it. */
-export const isOneShot = ({ until }: RunOptions): boolean => until === "settled" || until === "one"
+export const isOneShot = ({ until }: MotorOptions): boolean => until === "settled" || until === "one"
 
-export const makeRun = (options: RunOptions): Effect.Effect<Run> =>
+export const makeRun = (options: MotorOptions): Effect.Effect<Run> =>
   Effect.gen(function* () {
     const changes = yield* PubSub.sliding<void>(1)
     const run: Run = {
@@ -79,7 +79,7 @@ export const makeRun = (options: RunOptions): Effect.Effect<Run> =>
     return run
   })
 
-/** The database may be out of reach for the very reason that is being told. */
+/** Pauses the run. A failure to store the outage is ignored, since the outage may be the database's. */
 export const pause = (
   run: Run,
   outage: Outage,
@@ -87,12 +87,12 @@ export const pause = (
   action?: string,
 ): Effect.Effect<void, never, Database> =>
   Effect.gen(function* () {
-    const circumstances = { now: yield* Clock.currentTimeMillis, following: run.until === "ended" }
+    const context = { now: yield* Clock.currentTimeMillis, following: run.until === "ended" }
     const before = run.pause
     if (before && isOneShot(run)) return
-    run.pause = pauseAfter(before, { outage, story, action }, circumstances)
+    run.pause = pauseAfter(before, { outage, story, action }, context)
     if (run.pause === before) return
-    // The cause may be one that a check finds at no cost.
+    // The project checks run again after the pause: they may find the cause without paying for a turn.
     run.checkedProjects.clear()
     const { reason, message } = outage
     const pausedUntil = isOneShot(run) ? null : timestamp(run.pause.until)
@@ -112,7 +112,7 @@ export const heldByPause = (run: Run): Effect.Effect<(facts: StoredFacts) => boo
   )
 
 /** Takes up a claim. After a pause, the story is the one that finds out whether the outage is over. */
-export const hold = (run: Run, key: string, claimed: Claimed): void => {
+export const addClaim = (run: Run, key: string, claimed: Claimed): void => {
   run.claimed.set(key, claimed)
   run.pause &&= { ...run.pause, probe: key }
 }

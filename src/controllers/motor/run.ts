@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { deliveriesOf, isFinished } from "../../domain/deliveries/delivery.ts"
 import type { OrqError } from "../../domain/errors.ts"
-import { isOver } from "../../domain/motor/following.ts"
+import { hasEnded } from "../../domain/motor/following.ts"
 import type { RunReport } from "../../domain/motor/run-report.ts"
 import { motorConditions } from "../../domain/motor/state.ts"
 import { storyKey } from "../../domain/waves/refs.ts"
@@ -21,18 +21,18 @@ import { issueCloser } from "../issue-closer.ts"
 import { mergeRequestObserver } from "../merge-request-observer.ts"
 import { defaultPace } from "../pace.ts"
 import { refresh } from "../refresh.ts"
-import { readDecisions } from "./decisions.ts"
 import { deliveryObserver } from "./delivery-observer.ts"
 import { feedback } from "./feedback.ts"
 import { idleObserver } from "./idle.ts"
 import { intake } from "./intake.ts"
 import { motor } from "./motor.ts"
+import { readDecisions } from "./read-decisions.ts"
 import { endOrphans } from "./release.ts"
-import { isOneShot, modeOf, type Run, type RunOptions } from "./run-state.ts"
+import { isOneShot, type MotorOptions, modeOf, type Run } from "./run-state.ts"
 import type { MotorServices } from "./services.ts"
 
 /** The command that starts this run, or the part of its list that is left. */
-export const commandOf = ({ scope, until, parallel }: RunOptions, keys?: ReadonlyArray<string>): string =>
+export const commandOf = ({ scope, until, parallel }: MotorOptions, keys?: ReadonlyArray<string>): string =>
   [
     "orq motor run",
     scope._tag === "Wave" && `--onda ${scope.waveId}`,
@@ -92,7 +92,7 @@ const catchUp = (run: Run): Effect.Effect<void, never, MotorServices> =>
 const untilAllEnded = (run: Run): Effect.Effect<void, never, MotorServices> =>
   Effect.gen(function* () {
     const allEnded = readDecisions(run).pipe(
-      Effect.map(({ stories }) => [...stories.values()].every(({ facts }) => isOver(facts))),
+      Effect.map(({ stories }) => [...stories.values()].every(({ facts }) => hasEnded(facts))),
       Effect.orElseSucceed(() => false),
     )
     const looks = Stream.mergeAll([(yield* Changes).any, run.wakeups, Stream.tick(defaultPace.remote)], {

@@ -20,7 +20,7 @@ import { findStory, getStory } from "../../store/waves/stories.ts"
 import { changeStatus } from "../../store/waves/story-status.ts"
 import { Liveness } from "../../system/liveness.ts"
 import type { MotorServices } from "./services.ts"
-import { benchOf } from "./workspace.ts"
+import { checkoutFor } from "./workspace.ts"
 
 export const TakenOver = Schema.Struct({
   story: key("us", Story),
@@ -75,7 +75,7 @@ export const takeOverStory = (query: StoryQuery): Effect.Effect<TakenOver, OrqEr
     // From here on the files are the person's, and nothing may put earlier ones back over them.
     yield* write(amendWork(story, { restoreTo: null }))
 
-    const { worktree, branch } = benchOf(project, story, yield* storyPaths(story), work)
+    const { worktree, branch } = checkoutFor(project, story, yield* storyPaths(story), work)
     const turns = yield* read(readTurns([story]))
     const conversation = turns.findLast((turn) => turn.role === "agente" && turn.conversation)?.conversation ?? null
     const argv =

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import type { Workbench } from "../../adapters/git/workbench.ts"
+import type { StoryCheckout } from "../../adapters/git/story-checkout.ts"
 import { Secrets } from "../../adapters/secrets.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import type { StoryText } from "../../domain/motor/brief.ts"
@@ -27,7 +27,7 @@ import { openTickets, type Tickets } from "./tickets.ts"
 export interface StoryWorkspace {
   readonly project: Project
   readonly paths: StoryPaths
-  readonly bench: Workbench
+  readonly checkout: StoryCheckout
   readonly credentials: Variables
   /** Laid over the environment of whatever runs the story's code, git's hooks included. */
   readonly env: Variables
@@ -40,7 +40,12 @@ export interface StoryWorkspace {
 export const baseOf = (project: DeclaredProject, { base }: Work): string =>
   base === null ? baseOfOlderWork(project) : (project.declaredBase ?? base)
 
-export const benchOf = (project: DeclaredProject, story: StoryRef, paths: StoryPaths, work: Work): Workbench => ({
+export const checkoutFor = (
+  project: DeclaredProject,
+  story: StoryRef,
+  paths: StoryPaths,
+  work: Work,
+): StoryCheckout => ({
   repo: project.repo,
   remote: project.remote,
   base: baseOf(project, work),
@@ -58,13 +63,13 @@ export const loadWorkspace = (
     const { credentials, env } = yield* projectEnvironment(declared)
     const paths = yield* storyPaths(story)
     const work = workToResume(story, yield* withBase(declared), yield* read(findWork(story)))
-    const bench = benchOf(declared, story, paths, work)
+    const checkout = checkoutFor(declared, story, paths, work)
     const own = { ...withoutPane, ORQ_US: story.key, TMPDIR: paths.tmpFolder }
     const withForgeToken = yield* projectEnvironment({ ...declared, tracker: "nenhum" })
     const workspace = {
-      project: { ...declared, base: bench.base },
+      project: { ...declared, base: checkout.base },
       paths,
-      bench,
+      checkout,
       credentials,
       env: { ...env, ...own },
       pushEnv: { ...withForgeToken.env, ...own },

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { sendToPhone } from "../../adapters/phone.ts"
 import { attentionList } from "../../domain/attention/attention.ts"
-import { type Channel, channelName, channels } from "../../domain/phone/channel.ts"
+import { channelName, channels, type PhoneChannel } from "../../domain/phone/channel.ts"
 import { messageFor } from "../../domain/phone/message.ts"
 import { burstDelay, noticeOfItem, noticeOfNight, type PhoneNotice } from "../../domain/phone/notice.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
@@ -29,7 +29,7 @@ const standingNotices: Query<ReadonlyArray<PhoneNotice>> = Effect.gen(function* 
 })
 
 /** A refusal needs a person, and a rate limit says when to come back. An outage is left to the engine's backoff. */
-const afterFailure = (channel: Channel, error: SourceFailure): Effect.Effect<Outcome, SourceFailure> =>
+const afterFailure = (channel: PhoneChannel, error: SourceFailure): Effect.Effect<Outcome, SourceFailure> =>
   Effect.gen(function* () {
     const { message, retryAt } = error
     if (retryAt) return waiting({ reason: error.class, message, after: retryAt - (yield* Clock.currentTimeMillis) })

@@ -27,7 +27,7 @@ import { withBase } from "./load.ts"
 import { type Client, filesIn, findClient, proposeEntry } from "./propose.ts"
 import { trialOf } from "./trial.ts"
 
-type Step<A> = Effect.Effect<A, OrqError | SourceFailure, MotorServices>
+type SetUpTask<A> = Effect.Effect<A, OrqError | SourceFailure, MotorServices>
 
 export interface SetUpRequest {
   /** Any folder of the clone. */
@@ -51,7 +51,7 @@ export interface SetUp {
   readonly next: NextStep
 }
 
-const describeForge = (project: DeclaredProject, worktree: string): Step<ReadonlyArray<CheckItem>> =>
+const describeForge = (project: DeclaredProject, worktree: string): SetUpTask<ReadonlyArray<CheckItem>> =>
   Effect.gen(function* () {
     const forge = yield* Forge
     const host = yield* forge.locate({ ...project, tool: forgeToolOf(project) })
@@ -75,7 +75,7 @@ const tryOut = (
   place: TrialWorktree,
   [likeliest, ...others]: Arr.NonEmptyReadonlyArray<string | undefined>,
   { progress }: Dialog,
-): Step<{ readonly items: ReadonlyArray<CheckItem>; readonly template: string | undefined }> =>
+): SetUpTask<{ readonly items: ReadonlyArray<CheckItem>; readonly template: string | undefined }> =>
   Effect.gen(function* () {
     const items = [
       ...(yield* checkProject(project, { force: true })),
@@ -99,13 +99,13 @@ const tryOut = (
     return { items: [...items, first], template: likeliest }
   })
 
-const nextStep = (project: DeclaredProject, stories: ReadonlyArray<Story>): Step<NextStep> =>
+const nextStep = (project: DeclaredProject, stories: ReadonlyArray<Story>): SetUpTask<NextStep> =>
   Effect.map(remoteTips(project.repo, project.remote), (tips) => {
     const pushed = [...tips.keys()].flatMap((name) => storyOfBranch(project.branchTemplate, project.slug, name) ?? [])
     return nextStepFor(project, [...stories, ...pushed].reduce((last, { ref }) => Math.max(last, ref), 0) + 1)
   })
 
-const tryDeclared = (project: DeclaredProject, dialog: Dialog): Step<SetUp> =>
+const tryDeclared = (project: DeclaredProject, dialog: Dialog): SetUpTask<SetUp> =>
   Effect.gen(function* () {
     const place = yield* trialWorktree(yield* withBase(project))
     const { items } = yield* tryOut(project, place, [project.titleTemplate], dialog)
@@ -113,7 +113,7 @@ const tryDeclared = (project: DeclaredProject, dialog: Dialog): Step<SetUp> =>
     return { slug: project.slug, entry: undefined, items, next }
   }).pipe(Effect.scoped)
 
-const declare = (slug: string, repo: string, client: Client | undefined, dialog: Dialog): Step<SetUp> =>
+const declare = (slug: string, repo: string, client: Client | undefined, dialog: Dialog): SetUpTask<SetUp> =>
   Effect.gen(function* () {
     const remote = yield* pushRemote(repo)
     if (remote === undefined) {
@@ -144,7 +144,7 @@ const declare = (slug: string, repo: string, client: Client | undefined, dialog:
   }).pipe(Effect.scoped)
 
 /** Adds a clone to `projetos.yaml` after trying it. One that is there already is only tried. */
-export const setUpProject = ({ directory, slug: named, client }: SetUpRequest, dialog: Dialog): Step<SetUp> =>
+export const setUpProject = ({ directory, slug: named, client }: SetUpRequest, dialog: Dialog): SetUpTask<SetUp> =>
   Effect.gen(function* () {
     const repo = yield* cloneAround(directory)
     if (repo === undefined) {

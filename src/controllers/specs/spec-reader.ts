@@ -23,13 +23,13 @@ import { compareSpec } from "./compare.ts"
 import { downloadSpec } from "./download.ts"
 
 type Services = Database | Forge | Suspensions
-type Step = Effect.Effect<void, ReconcileError, Services>
+type SpecTask = Effect.Effect<void, ReconcileError, Services>
 
-const save = (tracked: TrackedSpec, query: Query<unknown>): Step =>
+const save = (tracked: TrackedSpec, query: Query<unknown>): SpecTask =>
   Effect.flatMap(Database, (database) => database.write(unlessReplaced(tracked, query)))
 
 /** Stores the files at the MR's head, or its target's tip once merged, and at each open validation's commit. */
-const readFiles = (tracked: TrackedSpec, force: boolean): Step =>
+const readFiles = (tracked: TrackedSpec, force: boolean): SpecTask =>
   Effect.gen(function* () {
     const { spec, mergeRequest, cached, currentSha } = tracked
     if (mergeRequest.error) return yield* new SourceFailure(mergeRequest.error)
@@ -71,7 +71,7 @@ const readFiles = (tracked: TrackedSpec, force: boolean): Step =>
     if (failure) return yield* failure
   })
 
-const compare = (tracked: TrackedSpec): Step =>
+const compare = (tracked: TrackedSpec): SpecTask =>
   Effect.gen(function* () {
     const { spec, mergeRequest } = tracked
     if (spec.approvedSha === null || !isComparisonDue(tracked)) return
@@ -87,7 +87,7 @@ type Failure = Pick<SpecError, "code" | "message">
 const recording = (
   tracked: TrackedSpec,
   store: (story: StoryRef, failure: Failure) => Query<void>,
-  step: Step,
+  step: SpecTask,
 ): Effect.Effect<Failure | undefined, ReconcileError, Services> =>
   Effect.matchEffect(step, {
     onSuccess: () => Effect.succeed(undefined),

@@ -7,23 +7,23 @@ import { waveKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { activeStories } from "../waves/wave.ts"
 import type { StoredCondition } from "./condition.ts"
-import {
-  blockedPane,
-  conditionFinding,
-  Finding,
-  stuckAgent,
-  suspendedSource,
-  urgentDeliveryFindings,
-} from "./finding.ts"
-import { motorFindings, motorStoryOf } from "./motor.ts"
+import { motorStoryOf, motorWarnings } from "./motor.ts"
 import { isStuckNotice } from "./notice-step.ts"
 import { openQuestion, strandedMessage } from "./questions.ts"
+import {
+  blockedPane,
+  ShownCondition,
+  showStored,
+  stuckAgent,
+  suspendedSource,
+  urgentDeliveryConditions,
+} from "./shown-condition.ts"
 
 /** Something that only a person can move. */
 export const AttentionItem = Schema.Struct({
   /** The same for as long as the item stands. */
   id: Schema.String,
-  ...Finding.fields,
+  ...ShownCondition.fields,
   coordinator: key("coordenador", NullableString),
   waveId: key("onda_id", NullableInt),
   story: key("us", NullableString),
@@ -34,9 +34,9 @@ type Owner = Partial<Pick<AttentionItem, "coordinator" | "waveId" | "story">>
 
 const ownedBy =
   ({ coordinator = null, waveId = null, story = null }: Owner) =>
-  (finding: Finding): AttentionItem => ({
-    id: `${finding.reason} ${finding.subject}`,
-    ...finding,
+  (shown: ShownCondition): AttentionItem => ({
+    id: `${shown.reason} ${shown.subject}`,
+    ...shown,
     coordinator,
     waveId,
     story,
@@ -54,17 +54,17 @@ const conditionReasons = new Set([
 ])
 
 /** While the motor is at a story, or about to be, its MR needs nobody. */
-const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<Finding> => {
+const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<ShownCondition> => {
   const work = motorStoryOf(motor, story)
   const isHandled = isRunning(motor) && (work?.step ?? work?.nextCause ?? null) !== null
-  const findings = isHandled ? [] : urgentDeliveryFindings(story, work?.delivered === true && !work.takenOver)
+  const reasons = isHandled ? [] : urgentDeliveryConditions(story, work?.delivered === true && !work.takenOver)
   const parents = work?.stackedOn.join(", ")
-  return findings.map((each) =>
+  return reasons.map((each) =>
     each.reason === "mr_pronta" && parents ? { ...each, message: `${each.message}, depois de ${parents}` } : each,
   )
 }
 
-const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<Finding> => [
+const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<ShownCondition> => [
   ...blockedPane(story, story.statusSince),
   ...stuckAgent(story, now),
   ...inDeliveries(story, motor),
@@ -101,8 +101,8 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
     ),
     ...snapshot.conditions
       .filter((condition) => conditionReasons.has(condition.reason) || isStuckNotice(condition, now))
-      .map((condition) => ownedBy(ownerOf(snapshot, condition))(conditionFinding(condition))),
-    ...motorFindings(snapshot.motor).map(ownedBy({})),
+      .map((condition) => ownedBy(ownerOf(snapshot, condition))(showStored(condition))),
+    ...motorWarnings(snapshot.motor).map(ownedBy({})),
     ...snapshot.suspensions.map(suspendedSource).map(ownedBy({})),
   ]
   const seen = new Set<string>()

@@ -2,7 +2,7 @@ import * as Schema from "effect/Schema"
 import { key, NullableString } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
 
-/** Why something waits, is refused or has failed. */
+/** Why something waits, is refused or has failed. `StoredCondition` and `ShownCondition` are its two JSON forms. */
 export interface Condition<Reason extends string = string> {
   /** A stable code. */
   readonly reason: Reason

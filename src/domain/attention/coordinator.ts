@@ -11,20 +11,20 @@ import { waveKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { activeStories, type Wave } from "../waves/wave.ts"
 import type { AttentionItem } from "./attention.ts"
-import { type Circumstances, latest } from "./explain.ts"
-import { blockedPane, type Finding, stuckAgent, urgentDeliveryFindings } from "./finding.ts"
+import { latest, type WaveFacts } from "./explain.ts"
 import { motorStoryOf } from "./motor.ts"
 import { openQuestion } from "./questions.ts"
+import { blockedPane, type ShownCondition, stuckAgent, urgentDeliveryConditions } from "./shown-condition.ts"
 import { statusItems } from "./status-items.ts"
 
-export interface CoordinatorFacts extends Circumstances {
+export interface CoordinatorFacts extends WaveFacts {
   readonly reviews: ReadonlyArray<Review>
   /** Herdr's count of each agent's changes of status, by pane. */
   readonly statusVersions: ReadonlyMap<string, number>
 }
 
 /** `occasion` tells this time from an earlier one with the same reason and subject. */
-interface Occurrence extends Finding {
+interface Occurrence extends ShownCondition {
   readonly occasion?: string | number | null | undefined
 }
 
@@ -66,7 +66,7 @@ const aboutReview = ({ id, story, outcome, at }: Review, wave: Wave): Occurrence
 const aboutAgent = (story: Story, { statusVersions }: CoordinatorFacts, now: number): ReadonlyArray<Occurrence> => {
   const { paneId, pane, statusSince } = story
   const occasion = `${pane?.since} ${statusVersions.get(pane?.movedTo ?? paneId ?? "") ?? 0}`
-  return [...blockedPane(story, statusSince), ...stuckAgent(story, now)].map((finding) => ({ ...finding, occasion }))
+  return [...blockedPane(story, statusSince), ...stuckAgent(story, now)].map((shown) => ({ ...shown, occasion }))
 }
 
 /** The motor follows its own deliveries, and a ready MR of a finished story waits for a person. */
@@ -84,9 +84,9 @@ const aboutDeliveries = (story: Story, { motor }: CoordinatorFacts): ReadonlyArr
     occasion: deliveries.length,
   }
   return [
-    ...urgentDeliveryFindings(story, false)
+    ...urgentDeliveryConditions(story, false)
       .filter(({ reason }) => reason !== "sem_aprovacao" && (reason !== "mr_pronta" || isUnfinished))
-      .map((finding) => ({ ...finding, occasion: deliveries.find(({ id }) => id === finding.subject)?.head })),
+      .map((shown) => ({ ...shown, occasion: deliveries.find(({ id }) => id === shown.subject)?.head })),
     ...(isUnfinished && areMerged(deliveries) ? [merged] : []),
   ]
 }
@@ -108,9 +108,9 @@ export const coordinatorItems = (
   const { wave, reviews } = facts
   const itemOf =
     (story: string | null) =>
-    ({ occasion, ...finding }: Occurrence): AttentionItem => ({
-      id: [finding.reason, finding.subject, occasion].filter(Boolean).join(" "),
-      ...finding,
+    ({ occasion, ...shown }: Occurrence): AttentionItem => ({
+      id: [shown.reason, shown.subject, occasion].filter(Boolean).join(" "),
+      ...shown,
       coordinator: wave.coordinator,
       waveId: wave.id,
       story,

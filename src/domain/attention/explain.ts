@@ -12,19 +12,19 @@ import { isAboutDependency, queueOf, queueRule } from "../waves/next-story.ts"
 import { waveKey } from "../waves/refs.ts"
 import { isInProgress, openQuestions, Status, type Story } from "../waves/story.ts"
 import { isOpen, type Wave } from "../waves/wave.ts"
+import { inMotorsLine, motorStoryOf, motorWarnings } from "./motor.ts"
+import { openQuestion, strandedMessage } from "./questions.ts"
 import {
   blockedPane,
-  conditionFinding,
-  deliveryFindings,
-  Finding,
+  deliveryConditions,
   idleAgent,
   missingAgent,
+  ShownCondition,
+  showStored,
   suspendedSource,
-} from "./finding.ts"
-import { inMotorsLine, motorFindings, motorStoryOf } from "./motor.ts"
-import { openQuestion, strandedMessage } from "./questions.ts"
+} from "./shown-condition.ts"
 
-const reasons = key("motivos", Schema.Array(Finding))
+const reasons = key("motivos", Schema.Array(ShownCondition))
 
 export const StoryExplanation = Schema.Struct({
   story: key("us", Schema.String),
@@ -45,7 +45,7 @@ export const WaveExplanation = Schema.Struct({
 })
 export type WaveExplanation = typeof WaveExplanation.Type
 
-export interface Circumstances extends Pick<Snapshot, "conditions" | "suspensions" | "motor"> {
+export interface WaveFacts extends Pick<Snapshot, "conditions" | "suspensions" | "motor"> {
   readonly wave: Wave
   /** Dependencies that have moved to another wave. */
   readonly elsewhere: ReadonlyArray<Story>
@@ -55,7 +55,13 @@ export interface Circumstances extends Pick<Snapshot, "conditions" | "suspension
 
 export const latest = (times: ReadonlyArray<string>): string => times.toSorted().at(-1) ?? ""
 
-const about = (story: Story, reason: string, message: string, command: string | null, since?: string): Finding => ({
+const about = (
+  story: Story,
+  reason: string,
+  message: string,
+  command: string | null,
+  since?: string,
+): ShownCondition => ({
   reason,
   subject: story.key,
   message,
@@ -64,12 +70,12 @@ const about = (story: Story, reason: string, message: string, command: string | 
 })
 
 /** Why a story in `wait` has not started, by the same rule as `onda proxima` and the motor. */
-const queueFindings = ({
+const queueConditions = ({
   wave,
   elsewhere,
   motor,
   conditions,
-}: Circumstances): ((story: Story) => ReadonlyArray<Finding>) => {
+}: WaveFacts): ((story: Story) => ReadonlyArray<ShownCondition>) => {
   const queue = queueOf(
     wave,
     elsewhere,
@@ -82,16 +88,16 @@ const queueFindings = ({
     )
 
   return (story) => {
-    const findings = queue
+    const found = queue
       .filter(({ key }) => key === story.key)
       .flatMap(conditionsOf)
-      .map(({ reason, message, recovery = null, behind }): Finding => {
+      .map(({ reason, message, recovery = null, behind }): ShownCondition => {
         const keys = behind.map(({ key }) => key)
         return reason === "max_paralelo"
           ? about(story, reason, message, recovery, sinceLatestOf([story.key, ...keys]))
           : { ...about(story, reason, message, recovery), subject: keys.join() }
       })
-    if (findings.length > 0 || isHeldByMotor(story, conditions, motor)) return findings
+    if (found.length > 0 || isHeldByMotor(story, conditions, motor)) return found
     const message = `falta despachá-la, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
     const since = sinceLatestOf([story.key, ...story.dependsOn])
     return (
@@ -106,7 +112,7 @@ const isHeldByMotor = (story: Story, conditions: Snapshot["conditions"], motor: 
   (motorStoryOf(motor, story) !== undefined && openQuestions(story).length > 0)
 
 /** For a story that the motor has started. */
-const motorStoryFindings = ({ wave, motor, conditions }: Circumstances, story: Story): ReadonlyArray<Finding> => {
+const motorStoryConditions = ({ wave, motor, conditions }: WaveFacts, story: Story): ReadonlyArray<ShownCondition> => {
   const work = motorStoryOf(motor, story)
   if (work === undefined || story.status === "wait" || work.step !== null || story.paneId) return []
   if (work.takenOver) return [about(story, "assumida", "uma pessoa a assumiu", `orq us refazer ${story.key} '…'`)]
@@ -118,10 +124,10 @@ const motorStoryFindings = ({ wave, motor, conditions }: Circumstances, story: S
     !areMerged(deliveriesOf(story)) &&
     !isHeldByMotor(story, conditions, motor)
   if (needsMotor && work.delivered) return inMotorsLine(motor, wave, story) ?? []
-  return work.delivered ? [] : motorFindings(motor)
+  return work.delivered ? [] : motorWarnings(motor)
 }
 
-const agentFindings = (story: Story): ReadonlyArray<Finding> => {
+const agentConditions = (story: Story): ReadonlyArray<ShownCondition> => {
   const { paneId, pane } = story
   if (!paneId) return []
   if (!pane?.status || pane.error) {
@@ -143,12 +149,12 @@ const isHeldBy = (story: Story, { source, tool, host }: SuspendedSource): boolea
         story.mergeRequests.filter((mr) => !isFinished(mr)).map(({ url }) => parseMergeRequestUrl(url)),
       ).some((mr) => mr.tool === tool && (host === null || mr.host === host))
 
-const waitReasonFinding = (story: Story): ReadonlyArray<Finding> =>
+const waitReasonCondition = (story: Story): ReadonlyArray<ShownCondition> =>
   story.waitReason
     ? [about(story, "espera", story.waitReason, `orq us espera ${story.key} --limpar`, story.updatedAt)]
     : []
 
-const specFindings = (story: Story, { limit }: Wave): ReadonlyArray<Finding> => {
+const specConditions = (story: Story, { limit }: Wave): ReadonlyArray<ShownCondition> => {
   const { key, spec, status } = story
   const changed = `a spec mudou depois de aprovada: ${excerpt(spec?.comparison?.changedInside.join(", ") ?? "")}`
   const holdingWave = status === "done" && limit !== "plano" ? linkedTo(story) : []
@@ -171,21 +177,21 @@ const specFindings = (story: Story, { limit }: Wave): ReadonlyArray<Finding> => 
   ]
 }
 
-const closedFinding = ({ id, closedAt }: Wave): ReadonlyArray<Finding> => {
+const closedCondition = ({ id, closedAt }: Wave): ReadonlyArray<ShownCondition> => {
   const message = `a onda ${id} foi encerrada`
   return closedAt ? [{ reason: "onda_encerrada", subject: waveKey(id), message, since: closedAt, command: null }] : []
 }
 
 /** Why each story of the wave is not moving. One that is finished has no reasons. */
-export const storyExplainer = (circumstances: Circumstances): ((story: Story) => StoryExplanation) => {
-  const { wave, conditions, suspensions, cancellations, motor } = circumstances
-  const inQueue = queueFindings(circumstances)
+export const storyExplainer = (waveFacts: WaveFacts): ((story: Story) => StoryExplanation) => {
+  const { wave, conditions, suspensions, cancellations, motor } = waveFacts
+  const inQueue = queueConditions(waveFacts)
 
-  const reasonsFor = (story: Story): ReadonlyArray<Finding> => {
+  const reasonsFor = (story: Story): ReadonlyArray<ShownCondition> => {
     const reported = conditions
       .filter(({ key }) => key === story.key || key.startsWith(`${story.key}#`))
       .filter((condition) => !isAboutDependency(condition))
-      .map(conditionFinding)
+      .map(showStored)
     const cancellation = cancellations.get(story.key)
     if (cancellation) {
       const message = `foi cancelada${cancellation.reason ? `: ${excerpt(cancellation.reason)}` : ""}`
@@ -193,19 +199,19 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
       return [about(story, "cancelada", message, command, cancellation.at), ...reported]
     }
     const moving = isOpen(wave) && isInProgress(story)
-    const findings = [
-      ...(story.status === "done" ? [] : closedFinding(wave)),
-      ...waitReasonFinding(story),
+    const found = [
+      ...(story.status === "done" ? [] : closedCondition(wave)),
+      ...waitReasonCondition(story),
       ...(isOpen(wave) && story.status === "wait" ? inQueue(story) : []),
       ...openQuestions(story).map(openQuestion),
-      ...(moving ? agentFindings(story) : []),
-      ...(isOpen(wave) ? motorStoryFindings(circumstances, story) : []),
-      ...deliveryFindings(story, motorStoryOf(motor, story)?.delivered === true),
-      ...(isOpen(wave) ? specFindings(story, wave) : []),
+      ...(moving ? agentConditions(story) : []),
+      ...(isOpen(wave) ? motorStoryConditions(waveFacts, story) : []),
+      ...deliveryConditions(story, motorStoryOf(motor, story)?.delivered === true),
+      ...(isOpen(wave) ? specConditions(story, wave) : []),
       ...reported,
       ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
     ]
-    if (!moving || findings.length > 0) return findings
+    if (!moving || found.length > 0) return found
     const message = story.paneId
       ? `o agente em ${paneName(story)} está com ela`
       : `está em ${story.status}, sem pane ligado`
@@ -215,8 +221,8 @@ export const storyExplainer = (circumstances: Circumstances): ((story: Story) =>
   return (story) => ({ ...story, story: story.key, reasons: reasonsFor(story) })
 }
 
-export const explainWave = (circumstances: Circumstances): WaveExplanation => {
-  const { wave, conditions } = circumstances
+export const explainWave = (waveFacts: WaveFacts): WaveExplanation => {
+  const { wave, conditions } = waveFacts
   const closing = closingOf(wave)
   const ending = closing && {
     reason: closing.ready ? "pronta_para_encerrar" : "falta_concluir",
@@ -229,11 +235,11 @@ export const explainWave = (circumstances: Circumstances): WaveExplanation => {
     waveId: wave.id,
     title: wave.title,
     reasons: [
-      ...closedFinding(wave),
+      ...closedCondition(wave),
       ...(ending ? [ending] : []),
       ...(isOpen(wave) ? wave.messages.flatMap(strandedMessage) : []),
-      ...conditions.filter(({ key }) => key.split("#")[0] === waveKey(wave.id)).map(conditionFinding),
+      ...conditions.filter(({ key }) => key.split("#")[0] === waveKey(wave.id)).map(showStored),
     ],
-    stories: wave.stories.map(storyExplainer(circumstances)).filter((story) => story.reasons.length > 0),
+    stories: wave.stories.map(storyExplainer(waveFacts)).filter((story) => story.reasons.length > 0),
   }
 }

@@ -3,17 +3,17 @@ import { excerpt } from "../text.ts"
 import { localTime } from "../time.ts"
 import type { Story } from "../waves/story.ts"
 import type { Wave } from "../waves/wave.ts"
-import type { Finding } from "./finding.ts"
+import type { ShownCondition } from "./shown-condition.ts"
 
 /** What keeps the motor as a whole from working: an outage that it has not got past, or its own death. */
-export const motorFindings = (motor: MotorView): ReadonlyArray<Finding> => {
+export const motorWarnings = (motor: MotorView): ReadonlyArray<ShownCondition> => {
   const { state, run, lastOutage: outage } = motor
-  const findings: Array<Finding> = []
+  const reasons: Array<ShownCondition> = []
   if (outage && !outage.over) {
     const says = isRunning(motor)
       ? `está em pausa${outage.pausedUntil ? ` até ${localTime(outage.pausedUntil)}` : ""}`
       : "parou"
-    findings.push({
+    reasons.push({
       reason: "falha_sistemica",
       subject: "motor",
       message: `o motor ${says}: ${excerpt(outage.message, 600)}`,
@@ -23,7 +23,7 @@ export const motorFindings = (motor: MotorView): ReadonlyArray<Finding> => {
   }
   if (run && state === "interrompido") {
     const message = "o motor morreu no meio do trabalho; `orq motor parar` encerra o que ele deixou"
-    findings.push({
+    reasons.push({
       reason: "motor_interrompido",
       subject: "motor",
       message,
@@ -31,7 +31,7 @@ export const motorFindings = (motor: MotorView): ReadonlyArray<Finding> => {
       command: run.command,
     })
   }
-  return findings
+  return reasons
 }
 
 export const motorStoryOf = ({ stories }: MotorView, { key }: Story): MotorStory | undefined =>
@@ -43,11 +43,11 @@ const isInRun = ({ run }: MotorView, wave: Wave, story: Story): boolean =>
   (run.mode === "B" ? wave.coordinator === motorCoordinator : run.waveId === wave.id || run.list.includes(story.key))
 
 /** Why the motor is not at a story that has a turn coming. Undefined if the story is not the motor's. */
-export const inMotorsLine = (motor: MotorView, wave: Wave, story: Story): ReadonlyArray<Finding> | undefined => {
+export const inMotorsLine = (motor: MotorView, wave: Wave, story: Story): ReadonlyArray<ShownCondition> | undefined => {
   const inRun = isInRun(motor, wave, story)
   const isMotors = wave.coordinator === motorCoordinator || motorStoryOf(motor, story) !== undefined
-  const trouble = inRun ? motorFindings(motor) : []
-  const about = (reason: string, message: string, command: string): ReadonlyArray<Finding> => [
+  const trouble = inRun ? motorWarnings(motor) : []
+  const about = (reason: string, message: string, command: string): ReadonlyArray<ShownCondition> => [
     { reason, subject: story.key, message, since: story.statusSince, command },
   ]
   if (trouble.length > 0) return trouble

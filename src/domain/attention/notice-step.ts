@@ -2,7 +2,7 @@ import type { InputState } from "../herdr/input-box.ts"
 import type { HerdrPane } from "../herdr/session.ts"
 import { shellWord } from "../text.ts"
 import type { Condition, StoredCondition } from "./condition.ts"
-import { idleLimitMillis, isIdle } from "./finding.ts"
+import { idleLimitMillis, isIdle } from "./shown-condition.ts"
 
 /** What a pane shows of a notice and of the person. */
 export interface PaneReading {

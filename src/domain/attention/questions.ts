@@ -3,9 +3,9 @@ import { answerCommand, choiceLabel } from "../questions/answer.ts"
 import { type Question, waitsForPerson } from "../questions/question.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { waveKey } from "../waves/refs.ts"
-import type { Finding } from "./finding.ts"
+import type { ShownCondition } from "./shown-condition.ts"
 
-const unanswered = (question: Question): Finding => ({
+const unanswered = (question: Question): ShownCondition => ({
   reason: "pendencia",
   subject: question.key,
   message: `${question.id} (${question.kind}): ${excerpt(question.text, 200)}`,
@@ -14,7 +14,7 @@ const unanswered = (question: Question): Finding => ({
   options: question.options,
 })
 
-const answered = (question: Question, since: string): Finding => {
+const answered = (question: Question, since: string): ShownCondition => {
   const { key, id, answer, coordinator, noCoordinator } = question
   const next = noCoordinator ? `não há agente de ${coordinator} para avisar` : "falta resolvê-la"
   return {
@@ -26,7 +26,7 @@ const answered = (question: Question, since: string): Finding => {
   }
 }
 
-export const openQuestion = (question: Question): Finding =>
+export const openQuestion = (question: Question): ShownCondition =>
   question.answeredAt === null ? unanswered(question) : answered(question, question.answeredAt)
 
 /** A person's message that nobody will read until its coordinator's agent is back. */
@@ -36,7 +36,7 @@ export const strandedMessage = ({
   coordinator,
   sentAt,
   noCoordinator,
-}: Message): ReadonlyArray<Finding> => {
+}: Message): ReadonlyArray<ShownCondition> => {
   if (!noCoordinator) return []
   return [
     {

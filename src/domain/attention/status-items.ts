@@ -5,12 +5,12 @@ import { queueOf, whoseTurn } from "../waves/next-story.ts"
 import { Status, type Story } from "../waves/story.ts"
 import { activeStories, type Wave } from "../waves/wave.ts"
 import type { AttentionItem } from "./attention.ts"
-import type { Circumstances } from "./explain.ts"
+import type { WaveFacts } from "./explain.ts"
 
-type Facts = Pick<Circumstances, "wave" | "elsewhere" | "motor">
+type StatusFacts = Pick<WaveFacts, "wave" | "elsewhere" | "motor">
 
 /** What the stories' statuses ask of a coordinator: to dispatch those that are released, and to see to those in `rev`. */
-export const statusItems = ({ wave, elsewhere, motor }: Facts): ReadonlyArray<AttentionItem> => {
+export const statusItems = ({ wave, elsewhere, motor }: StatusFacts): ReadonlyArray<AttentionItem> => {
   const delivered = new Set(motor.stories.filter((each) => each.delivered).map(({ story }) => story))
   const released = new Set(whoseTurn(wave, queueOf(wave, elsewhere, delivered)).eligible)
   return activeStories(wave).flatMap((story) => {
@@ -47,7 +47,7 @@ const undoing = ({ type, detail }: JournalEvent): Partial<Story> | undefined => 
  * The ids of the status items that stand now, and did not at some point during these events. A story that went from
  * `rev` to `exec` and back looks as it did before, so the events are undone one by one to see what lay between.
  */
-export const renewedBy = (facts: Facts, events: ReadonlyArray<JournalEvent>): ReadonlySet<string> => {
+export const renewedBy = (facts: StatusFacts, events: ReadonlyArray<JournalEvent>): ReadonlySet<string> => {
   const idsIn = (wave: Wave): ReadonlySet<string> => new Set(statusItems({ ...facts, wave }).map(({ id }) => id))
   const standing = [...idsIn(facts.wave)]
   const renewed = new Set<string>()

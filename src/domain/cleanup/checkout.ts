@@ -17,6 +17,7 @@ import { branchInUse, folderInUse, remoteBranchInUse, type Users } from "./in-us
 import {
   absent,
   failed,
+  type ItemDecision,
   type ItemResult,
   keep,
   leaveShared,
@@ -24,7 +25,6 @@ import {
   type StoryRemoval,
   somePaths,
   treeObjection,
-  type Verdict,
   type WorktreeRemoval,
 } from "./planned-item.ts"
 import { restoringLock, targetIn } from "./rescue.ts"
@@ -48,7 +48,7 @@ export const judgeWorktree = (
   context: CleanupContext,
   checkout: Checkout,
   facts: WorktreeFacts,
-): Verdict<WorktreeRemoval> => {
+): ItemDecision<WorktreeRemoval> => {
   const { repo, branch } = checkout
   const { path, state } = facts
   const listed = facts.listed.find((each) => each.path === path)
@@ -162,7 +162,11 @@ const wasMadeForStory = (context: CleanupContext, checkout: Checkout, { createdH
   return namesStory || (createdHere && deliveriesFrom(checkout, context.deliveries).length > 0)
 }
 
-type Verdicts = readonly [worktree: Verdict<StoryRemoval>, local: Verdict<StoryRemoval>, remote: Verdict<StoryRemoval>]
+type Verdicts = readonly [
+  worktree: ItemDecision<StoryRemoval>,
+  local: ItemDecision<StoryRemoval>,
+  remote: ItemDecision<StoryRemoval>,
+]
 
 const judgeRepository = (
   context: CleanupContext,
@@ -176,13 +180,13 @@ const judgeRepository = (
   const doubt = (tip: string, ...byHand: ReadonlyArray<string>): ItemResult | undefined =>
     doubtAbout(context, checkout, facts, tip, git(repo, ...byHand))
 
-  const worktree = (): Verdict<StoryRemoval> => {
+  const worktree = (): ItemDecision<StoryRemoval> => {
     const verdict = judgeWorktree(context, checkout, facts.worktree)
     if (!("removal" in verdict)) return verdict
     return folderInUse(context, path, users) ?? doubt(verdict.removal.tip, "worktree", "remove", path) ?? verdict
   }
 
-  const local = (tip: string | undefined): Verdict<StoryRemoval> => {
+  const local = (tip: string | undefined): ItemDecision<StoryRemoval> => {
     if (tip === undefined) return absent
     const elsewhere = listed.filter((each) => each.path !== path)
     return (
@@ -191,7 +195,7 @@ const judgeRepository = (
     )
   }
 
-  const remote = (tip: string | undefined): Verdict<StoryRemoval> => {
+  const remote = (tip: string | undefined): ItemDecision<StoryRemoval> => {
     if (tip === undefined) return absent
     // Deleting its branch would close it. Only a discarded story gets this far with one.
     const open = context.deliveries.find(

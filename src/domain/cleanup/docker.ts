@@ -3,7 +3,7 @@ import { shellWord } from "../text.ts"
 import { type StoryRef, storyKey } from "../waves/refs.ts"
 import type { Wave } from "../waves/wave.ts"
 import type { DockerFacts, DockerKind, DockerObject } from "./facts.ts"
-import { absent, type ItemResult, keep, leaveShared, type PlannedItem, type Verdict } from "./planned-item.ts"
+import { absent, type ItemDecision, type ItemResult, keep, leaveShared, type PlannedItem } from "./planned-item.ts"
 
 export type Label = readonly [key: string, value: string]
 
@@ -133,7 +133,7 @@ export const judgeDocker = (
   object: DockerObject,
   ownership: Ownership,
   all: ReadonlyArray<DockerObject> = [],
-): Verdict<DockerObject> => {
+): ItemDecision<DockerObject> => {
   if (!ownership.owns(object)) return keep("perdeu o rótulo depois de conferido")
   if (onlyInherits(object, ownership)) {
     return keep(

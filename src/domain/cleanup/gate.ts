@@ -118,7 +118,7 @@ export const stillActive = (story: StoryInWave): CleanupCondition | undefined =>
 }
 
 /** By the cache: its present deliveries are merged, and nobody is at work on it. */
-export const isOver = (story: StoryInWave, resources: Resources | undefined): boolean =>
+export const isMergedAndIdle = (story: StoryInWave, resources: Resources | undefined): boolean =>
   areMerged(currentAmong(storyDeliveries(story, resources))) && signOfLife(story) === undefined
 
 /** Why the story may not be cleaned; undefined if it may. A closed MR beside a merged one holds nothing. */

@@ -14,16 +14,16 @@ import { agentInUse, folderInUse, justWorked } from "./in-use.ts"
 import {
   absent,
   type FolderRemoval,
+  type ItemDecision,
   keep,
   type PaneRemoval,
   type PlannedItem,
   treeObjection,
-  type Verdict,
 } from "./planned-item.ts"
 import { isPending } from "./report.ts"
 
 /** Herdr is shared with other boards, so a name alone does not prove whose an agent is. */
-export const judgePane = (context: CleanupContext, pane: PaneFacts): Verdict<PaneRemoval> => {
+export const judgePane = (context: CleanupContext, pane: PaneFacts): ItemDecision<PaneRemoval> => {
   const { id, name, status, directory, reserved } = pane
   const close = `rode \`herdr pane close ${id}\``
   const orUnlist = name === undefined || pane.dispatched ? "" : ` ou tire ${name} de \`panes\` no recursos.json`
@@ -68,7 +68,7 @@ export const judgeFolder = (
   kind: FolderRemoval["kind"],
   folder: FolderFacts,
   leaving: ReadonlyArray<string> = [],
-): Verdict<FolderRemoval> => {
+): ItemDecision<FolderRemoval> => {
   const { path, realPath, declared, state, rootFault, otherCentral, contents } = folder
   if (declared && declared.replace(/\/+$/, "") !== path) {
     return keep(

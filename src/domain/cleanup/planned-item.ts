@@ -46,7 +46,7 @@ export type Removal = StoryRemoval | DockerObject
 /** What became of an item. */
 export type ItemResult = Omit<Item, "kind" | "target">
 
-export type Verdict<R = Removal> = ItemResult | { readonly removal: R }
+export type ItemDecision<R = Removal> = ItemResult | { readonly removal: R }
 
 export const absent: ItemResult = { state: "ausente" }
 export const removed: ItemResult = { state: "removido" }
@@ -98,7 +98,7 @@ export const treeObjection = ({ obstacle, held }: TreeContents): ItemResult | un
 export interface PlannedItem<R = Removal> {
   readonly kind: ItemKind
   readonly target: string
-  readonly verdict: Verdict<R>
+  readonly verdict: ItemDecision<R>
   /** Earlier steps. If any of them stays, so does this one. */
   readonly dependsOn: ReadonlyArray<PlannedItem<unknown>>
 }
@@ -107,7 +107,7 @@ export interface PlannedItem<R = Removal> {
 export const verdictAfter = <R>(
   step: PlannedItem<R>,
   results: ReadonlyMap<PlannedItem<unknown>, ItemResult>,
-): Verdict<R> => {
+): ItemDecision<R> => {
   if (!("removal" in step.verdict)) return step.verdict
   const holder = step.dependsOn.find((earlier) => isPending(results.get(earlier) ?? absent))
   if (holder) return keep(`depende de ${holder.kind} ${holder.target}, que ficou`)

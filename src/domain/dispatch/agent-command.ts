@@ -1,5 +1,5 @@
 import type { Project } from "../projects/projects.ts"
-import type { Duty } from "./assignment.ts"
+import type { AgentPurpose } from "./assignment.ts"
 import { type AgentFiles, reportingCommands } from "./brief.ts"
 
 export type InteractiveKind = "claude" | "codex"
@@ -36,7 +36,7 @@ const without = ({ switches, withValue }: Options, argv: ReadonlyArray<string>):
 const pathPattern = (path: string): string => `/${path.replace(/[\\*?[\]()]/g, "\\$&")}`
 
 export interface Launch {
-  readonly duty: Duty
+  readonly purpose: AgentPurpose
   /** Instead of the project's. */
   readonly kind: InteractiveKind | undefined
   readonly worktree: string
@@ -47,15 +47,15 @@ export interface Launch {
  * Claude asks before it reads outside its directory or runs a command; Codex's sandbox does neither. These are rules,
  * since `--add-dir` opens a dialog of its own for each folder.
  */
-const claudePermissions = ({ duty, worktree, files }: Launch): ReadonlyArray<string> => {
+const claudePermissions = ({ purpose, worktree, files }: Launch): ReadonlyArray<string> => {
   const [brief, plan, review] = [files.brief, files.plan, files.review].map(pathPattern)
   const folders = [files.tmpFolder, files.questions].map((folder) => `${pathPattern(folder)}/**`)
   return [
     "--allowedTools",
     ...[brief, plan, review, ...folders].map((pattern) => `Read(${pattern})`),
-    ...[duty === "revisao" ? review : plan, ...folders].map((pattern) => `Edit(${pattern})`),
+    ...[purpose === "revisao" ? review : plan, ...folders].map((pattern) => `Edit(${pattern})`),
     ...reportingCommands.map((command) => `Bash(${command}:*)`),
-    ...(duty === "revisao" ? ["--disallowedTools", `Edit(${pathPattern(worktree)}/**)`] : []),
+    ...(purpose === "revisao" ? ["--disallowedTools", `Edit(${pathPattern(worktree)}/**)`] : []),
   ]
 }
 
@@ -65,7 +65,7 @@ const claudePermissions = ({ duty, worktree, files }: Launch): ReadonlyArray<str
  */
 export const agentCommand = (project: Pick<Project, "agent" | "reviewer">, launch: Launch): AgentCommand => {
   const { reviewer } = project
-  const agent = launch.duty === "revisao" && reviewer && reviewer.kind !== "comando" ? reviewer : project.agent
+  const agent = launch.purpose === "revisao" && reviewer && reviewer.kind !== "comando" ? reviewer : project.agent
   const kind = launch.kind ?? (agent.kind === "comando" ? "claude" : agent.kind)
   const own = kind === agent.kind ? without(unattendedOptions[kind], agent.argv) : []
   const permissions = kind === "claude" ? claudePermissions(launch) : []

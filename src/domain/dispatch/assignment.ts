@@ -5,14 +5,14 @@ import type { Role, StatusChange, Story } from "../waves/story.ts"
 import { limitLabel, type Wave } from "../waves/wave.ts"
 
 /** A story has an agent for each of these at most. The one that plans is the one that implements. */
-export const Duty = Schema.Literal("trabalho", "revisao")
-export type Duty = typeof Duty.Type
+export const AgentPurpose = Schema.Literal("trabalho", "revisao")
+export type AgentPurpose = typeof AgentPurpose.Type
 
-export const dutyOf = (role: Role | null): Duty => (role === "revisao" ? "revisao" : "trabalho")
+export const purposeOf = (role: Role | null): AgentPurpose => (role === "revisao" ? "revisao" : "trabalho")
 
 /** Herdr takes 32 characters, starting with a letter. */
-export const agentName = ({ ref, project }: Pick<Story, "ref" | "project">, duty: Duty): string =>
-  `tg-${ref}_${duty === "revisao" ? "rev_" : ""}${project}`.slice(0, 32)
+export const agentName = ({ ref, project }: Pick<Story, "ref" | "project">, purpose: AgentPurpose): string =>
+  `tg-${ref}_${purpose === "revisao" ? "rev_" : ""}${project}`.slice(0, 32)
 
 /** The status and the role in which a dispatched story starts. */
 export const startOf = ({ limit }: Pick<Wave, "limit">): Pick<Story, "status"> & { role: Role } =>

@@ -5,7 +5,7 @@ import { questionsFolder } from "../questions/file-path.ts"
 import { shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
 import type { Wave } from "../waves/wave.ts"
-import { type Duty, startOf } from "./assignment.ts"
+import { type AgentPurpose, startOf } from "./assignment.ts"
 
 /** What the rules tell the agent to run, and what a notice does. It need not ask before running these. */
 export const reportingCommands = [
@@ -32,9 +32,9 @@ export interface AgentFiles {
 
 export const agentFiles = (
   { workFolder, tmpFolder }: { readonly workFolder: string; readonly tmpFolder: string },
-  duty: Duty,
+  purpose: AgentPurpose,
 ): AgentFiles => ({
-  brief: `${workFolder}/${duty === "revisao" ? "brief-revisao" : "brief"}.md`,
+  brief: `${workFolder}/${purpose === "revisao" ? "brief-revisao" : "brief"}.md`,
   plan: `${workFolder}/plano.md`,
   review: `${workFolder}/revisao.md`,
   questions: `${workFolder}/${questionsFolder}`,
@@ -99,8 +99,8 @@ export const reviewerRules = (assignment: Assignment, { against }: ReviewTerms):
 }
 
 /** For an agent that gets the story back with no word from the coordinator. */
-export const anotherRound = (duty: Duty, { brief, review }: AgentFiles): string =>
-  duty === "revisao"
+export const anotherRound = (purpose: AgentPurpose, { brief, review }: AgentFiles): string =>
+  purpose === "revisao"
     ? `Há uma nova rodada para revisar. Siga de novo ${brief}.`
     : `A US voltou da revisão. Atenda ao parecer em ${review}.`
 

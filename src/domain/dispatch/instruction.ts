@@ -1,13 +1,13 @@
 import * as Schema from "effect/Schema"
 import { key } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { Duty } from "./assignment.ts"
+import { AgentPurpose } from "./assignment.ts"
 
 /** Something that a coordinator or a person told one of a story's agents. */
 export const Instruction = Schema.Struct({
   id: Schema.Int,
   story: key("us", Schema.String),
-  duty: key("funcao", Duty),
+  purpose: key("funcao", AgentPurpose),
   text: key("texto", Schema.String),
   givenAt: key("dada_em", Timestamp),
   /** When the agent took it, as a prompt or in its brief. */

@@ -1,6 +1,6 @@
 import { isInside } from "../cleanup/facts.ts"
 import type { HerdrPane } from "../herdr/session.ts"
-import type { Duty } from "./assignment.ts"
+import type { AgentPurpose } from "./assignment.ts"
 
 /** The pane of a tab that a dispatch opened. */
 export interface OpenedPane {
@@ -8,8 +8,8 @@ export interface OpenedPane {
   readonly terminalId: string
 }
 
-export const tabLabel = (storyKey: string, duty: Duty): string =>
-  duty === "revisao" ? `${storyKey} revisão` : storyKey
+export const tabLabel = (storyKey: string, purpose: AgentPurpose): string =>
+  purpose === "revisao" ? `${storyKey} revisão` : storyKey
 
 /** Of one of a story's agents. */
 export interface DispatchHistory {

@@ -46,7 +46,7 @@ export const briefOf = (
   ...more: ReadonlyArray<Section>
 ): string => paragraphs(...storySections(story, text), howToWork(rules), instructionsSection(instructions), ...more)
 
-export interface Assignment {
+export interface TurnAssignment {
   readonly project: Pick<Project, "verify">
   readonly branch: string
   readonly stackedOn: ReadonlyArray<string>
@@ -54,7 +54,12 @@ export interface Assignment {
   readonly labels: string
 }
 
-export const motorRules = ({ project: { verify }, branch, stackedOn, labels }: Assignment): ReadonlyArray<string> => [
+export const motorRules = ({
+  project: { verify },
+  branch,
+  stackedOn,
+  labels,
+}: TurnAssignment): ReadonlyArray<string> => [
   `Implemente a US neste diretório, na branch ${branch}. Ele pode trazer o trabalho de uma tentativa anterior.`,
   ...(stackedOn.length > 0 ? [`O código de ${stackedOn.join(", ")}, ainda em revisão, já está aqui.`] : []),
   "Não troque de branch, não faça push nem merge: o orq faz o commit e a entrega.",

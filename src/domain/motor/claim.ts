@@ -6,7 +6,7 @@ export const ProcessId = Schema.Struct({ pid: Schema.Int, start: key("inicio", N
 export type ProcessId = typeof ProcessId.Type
 
 /** What a claim's holder is doing, for people to read. No decision depends on it. */
-export const Step = Schema.Literal(
+export const ClaimStep = Schema.Literal(
   "reivindicar",
   "buscar",
   "recursos",
@@ -21,7 +21,7 @@ export const Step = Schema.Literal(
   "entregar",
   "avisar",
 )
-export type Step = typeof Step.Type
+export type ClaimStep = typeof ClaimStep.Type
 
 /** What a ticket looked like before the claim, so that a release can put it back. */
 export const TicketBefore = Schema.Struct({
@@ -39,7 +39,7 @@ export const Claim = Schema.Struct({
   process: key("processo", Schema.NullOr(Schema.parseJson(ProcessId))),
   /** The leader of the process group that was last started in the worktree. */
   group: key("grupo", Schema.NullOr(Schema.parseJson(ProcessId))),
-  step: key("passo", Step),
+  step: key("passo", ClaimStep),
   stepSince: key("passo_desde", NullableString),
   latestAction: key("acao", NullableString),
   ticketBefore: key("tracker_antes", Schema.NullOr(Schema.parseJson(TicketBefore))),

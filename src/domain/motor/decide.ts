@@ -5,7 +5,7 @@ import { isHandedOver } from "../waves/story.ts"
 import type { Facts, StoredFacts } from "./facts.ts"
 import { maxAttempts } from "./failures.ts"
 import { budgetLeft, formatUsd } from "./spending.ts"
-import { isBehind, type Parent, upstreamMark } from "./stack.ts"
+import { isBehind, type Parent, upstreamVersion } from "./stack.ts"
 import { isOpenCause, isOverLimit, isReviewed, type NextTurn, nextTurn, undelivered } from "./turn.ts"
 import { hasEnded, isDelivered, isProposed, isStillMotors, type Work } from "./work.ts"
 
@@ -110,13 +110,13 @@ export const droppedEvidence = ({ key, delivery }: Parent): string => `descartad
 const droppedParent = ({ parents, causes, work, notYet }: Facts): Parent | undefined =>
   parents
     .filter(
-      ({ key, state, covered }) =>
-        state === "dropped" && !covered && (work?.pushedHead ? key in work.parents : !notYet),
+      ({ key, state, hasOpenChild }) =>
+        state === "dropped" && !hasOpenChild && (work?.pushedHead ? key in work.parents : !notYet),
     )
     .find((parent) => !causes.some(({ evidence }) => evidence === droppedEvidence(parent)))
 
 export const markOf = ({ story, parents }: StoredFacts, project: DeclaredProject, work: Work): string =>
-  upstreamMark(story, work, parents, project.reactTo.includes("conflito"))
+  upstreamVersion(story, work, parents, project.reactTo.includes("conflito"))
 
 const isBehindUpstream = (facts: Facts, project: DeclaredProject, work: Work): boolean =>
   isBehind(work, markOf(facts, project, work))
@@ -135,7 +135,7 @@ export const lacksFirstCause = ({ story, work, turns, causes }: StoredFacts): bo
   !causes.filter(isOpenCause).some(({ kind }) => kind === "inicial" || kind === "pedido")
 
 const whyNotClaim = (facts: Facts, project: DeclaredProject): Condition | undefined => {
-  const { story, attempts, failedInRun, listed } = facts
+  const { story, attempts, failedInRun, isManualRun } = facts
   const wantsTurn = nextTurn(facts.causes) !== undefined || lacksFirstCause(facts)
   const question = story.questions.find(({ number }) => number === attempts?.question)
   if (attempts && question) {
@@ -145,11 +145,11 @@ const whyNotClaim = (facts: Facts, project: DeclaredProject): Condition | undefi
       return { reason: "aguarda_resposta", message: `aguarda a resposta de ${question.id}`, recovery }
     }
     if (wantsTurn && isStoryBudgetSpent(facts, project)) return storyBudgetSpent(project)
-    if (attempts.failures >= maxAttempts && !listed && !attempts.needsAnswer) {
+    if (attempts.failures >= maxAttempts && !isManualRun && !attempts.needsAnswer) {
       return { reason: "tentativas", message: `falhou ${attempts.failures} vezes`, recovery }
     }
   }
-  if (failedInRun && listed) return { reason: "falhou", message: "falhou nesta execução" }
+  if (failedInRun && isManualRun) return { reason: "falhou", message: "falhou nesta execução" }
   return facts.notYet ?? facts.paused ?? (wantsTurn || project.reviewer ? dayBudgetSpent(facts, project) : undefined)
 }
 

@@ -27,7 +27,7 @@ export interface StoredFacts {
   readonly hasClaim: boolean
 }
 
-/** All that `decide` goes by. */
+/** Every input of `decide`. */
 export interface Facts extends StoredFacts {
   readonly project: DeclaredProject | undefined
   /** US dollars that the project's turns have cost in the last 24 hours. */
@@ -37,8 +37,8 @@ export interface Facts extends StoredFacts {
   /** It has failed in this run. */
   readonly failedInRun: boolean
   /** The run goes through a list once, at a person's request, which lifts the limit on attempts. */
-  readonly listed: boolean
-  /** Why it may not start: its wave's order, or something that the run has learnt. */
+  readonly isManualRun: boolean
+  /** Why it may not start: its wave's order, or a reason that this run found, such as another assignee. */
   readonly notYet: Condition | undefined
   /** Why no turn may start. */
   readonly paused: Condition | undefined

@@ -6,7 +6,7 @@ import type { Facts } from "./facts.ts"
 import { deliveryOf, isDelivered } from "./work.ts"
 
 /** Changes when the MR shows news, or when the project starts to heed more of it. */
-export const activityMark = ({ reactTo, bots }: DeclaredProject, { activity }: Delivery): string | null =>
+export const activityVersion = ({ reactTo, bots }: DeclaredProject, { activity }: Delivery): string | null =>
   activity === noActivity || activity === null ? null : [activity, ...reactTo, ...bots].join(" ")
 
 /** The delivered story's open MR, if its pipelines and threads have to be read again. */
@@ -14,13 +14,13 @@ export const unreadMergeRequest = (facts: Facts): Delivery | undefined => {
   const { story, project, work, hasClaim } = facts
   if (!project?.reactTo.some((kind) => kind !== "conflito") || !work || hasClaim) return undefined
   const delivery = isDelivered(story, work) && !whyWithdrawn(facts) ? deliveryOf(story, work) : undefined
-  return delivery && delivery.activity !== null && activityMark(project, delivery) !== work.activity
+  return delivery && delivery.activity !== null && activityVersion(project, delivery) !== work.activity
     ? delivery
     : undefined
 }
 
 /** Merged, closed or cancelled: a run that follows the story has nothing more to wait for. */
-export const isOver = ({ story, wave, claimed }: Facts): boolean => {
+export const hasEnded = ({ story, wave, claimed }: Facts): boolean => {
   const deliveries = deliveriesOf(story)
   const wasClosed =
     story.status === "rev" && deliveries.length > 0 && deliveries.every(({ state }) => state === "fechada")

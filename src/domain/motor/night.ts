@@ -3,7 +3,7 @@ import { deliveriesOf } from "../deliveries/delivery.ts"
 import { key, Strings } from "../schema.ts"
 import { Timestamp } from "../time.ts"
 import { unreadMergeRequest } from "./following.ts"
-import type { Decided } from "./line.ts"
+import type { Decided } from "./slots.ts"
 
 /** An event in which a run said what it had done: on exiting, or on finding that only people can move the rest. */
 export const NightEnd = Schema.Struct({

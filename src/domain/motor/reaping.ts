@@ -7,14 +7,14 @@ import type { Claim } from "./claim.ts"
 export const silenceLimit = Duration.hours(2)
 export const maxReleasesPerPass = 5
 
-export type Ruling =
+export type ReaperDecision =
   | { readonly action: "manter"; readonly reason: string }
   | { readonly action: "avisar" | "liberar"; readonly reason: string }
 
-export const keep = (reason: string): Ruling => ({ action: "manter", reason })
+export const keep = (reason: string): ReaperDecision => ({ action: "manter", reason })
 
 /** What the reaper does with a claim, going by this machine alone. */
-export const ruleOn = (claim: Claim, story: Story, alive: boolean, now: number): Ruling => {
+export const decideOnClaim = (claim: Claim, story: Story, alive: boolean, now: number): ReaperDecision => {
   if (claim.owner !== "motor" || (story.paneId && story.status !== "wait")) return keep("está com uma pessoa")
   if (alive) return keep("o processo está vivo")
   if (deliveriesOf(story).some((delivery) => !isFinished(delivery))) return keep("tem uma entrega aberta")

@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
-import { type Circumstances, storyExplainer } from "../attention/explain.ts"
-import { Finding } from "../attention/finding.ts"
-import { motorFindings } from "../attention/motor.ts"
+import { storyExplainer, type WaveFacts } from "../attention/explain.ts"
+import { motorWarnings } from "../attention/motor.ts"
 import { openQuestion } from "../attention/questions.ts"
+import { ShownCondition } from "../attention/shown-condition.ts"
 import { type Delivery, isFinished } from "../deliveries/delivery.ts"
 import { MergeState, Pipeline } from "../deliveries/merge-request.ts"
 import { key, NullableString, Strings } from "../schema.ts"
@@ -13,7 +13,7 @@ import { Spending, spendingOf } from "./spending.ts"
 import { mainDelivery } from "./stack.ts"
 import { type MotorView, willTake } from "./state.ts"
 import { nextTurn, type Turn } from "./turn.ts"
-import { isCarried, isDelivered } from "./work.ts"
+import { isDelivered, isMergedIntoParent } from "./work.ts"
 
 const storyFields = {
   story: key("us", Schema.String),
@@ -45,7 +45,7 @@ export const HeldStory = Schema.Struct({
 export type HeldStory = typeof HeldStory.Type
 
 /** What a night has left for the morning. A delivered story whose later round stopped is in two of the lists. */
-export const Report = Schema.Struct({
+export const MotorReport = Schema.Struct({
   waveIds: key("ondas", Schema.Array(Schema.Int)),
   /** From the first turn's start to the last one's end. */
   startedAt: key("inicio", NullableTimestamp),
@@ -56,10 +56,10 @@ export const Report = Schema.Struct({
   failures: key("falhas", Schema.Array(HeldStory)),
   waiting: key("aguardando", Schema.Array(HeldStory)),
   /** What holds the motor as a whole. */
-  warnings: key("avisos", Schema.Array(Finding)),
+  warnings: key("avisos", Schema.Array(ShownCondition)),
   ...Spending.fields,
 })
-export type Report = typeof Report.Type
+export type MotorReport = typeof MotorReport.Type
 
 export interface LastFailure {
   readonly kind: string
@@ -67,7 +67,7 @@ export interface LastFailure {
 }
 
 export interface ReportFacts {
-  readonly waves: ReadonlyArray<Circumstances>
+  readonly waves: ReadonlyArray<WaveFacts>
   /** Of every story of those waves. */
   readonly stories: ReadonlyArray<StoredFacts>
   /** By story key. */
@@ -87,7 +87,9 @@ const summaryOf = (turns: ReadonlyArray<Turn>): string | null => {
 
 const unmergedParents = ({ parents, work }: StoredFacts): ReadonlyArray<string> =>
   parents
-    .filter(({ key, state, covered }) => (state === "open" ? !covered : state === "dropped" && work?.parents[key]))
+    .filter(({ key, state, hasOpenChild }) =>
+      state === "open" ? !hasOpenChild : state === "dropped" && work?.parents[key],
+    )
     .map(({ key }) => key)
 
 /** Each open delivery after those that it holds. One that is stacked on a dropped story cannot be merged as it is. */
@@ -105,17 +107,19 @@ export const mergeOrder = (open: ReadonlyArray<StoredFacts>): ReadonlyArray<stri
   }
   open.forEach(visit)
   // One that was merged into its parent goes with that parent.
-  const carried = open.filter(({ story, work }) => work && isCarried(story, work)).map(({ story }) => story.key)
-  return [...order].filter((key) => !carried.includes(key))
+  const mergedIntoParent = open
+    .filter(({ story, work }) => work && isMergedIntoParent(story, work))
+    .map(({ story }) => story.key)
+  return [...order].filter((key) => !mergedIntoParent.includes(key))
 }
 
-type Hold = Pick<HeldStory, "message" | "command">
+type HeldReason = Pick<HeldStory, "message" | "command">
 
 const failureOf = (
   { story, attempts }: StoredFacts,
   delivery: Delivery | undefined,
   last: LastFailure | undefined,
-): Hold | undefined => {
+): HeldReason | undefined => {
   const question = openQuestions(story).find(({ number }) => number === attempts?.question)
   if (question && last && !decisions.includes(last.kind)) {
     const command = attempts?.needsAnswer ? openQuestion(question).command : `orq motor run --issues ${story.key}`
@@ -127,7 +131,10 @@ const failureOf = (
 }
 
 /** A delivered story waits only for an answer or for the motor. For its merge there is the order. */
-const waitOf = (facts: StoredFacts, reasonsOf: (story: Story) => ReadonlyArray<Finding>): Hold | undefined => {
+const waitOf = (
+  facts: StoredFacts,
+  reasonsOf: (story: Story) => ReadonlyArray<ShownCondition>,
+): HeldReason | undefined => {
   const { story, causes, parents, work } = facts
   const [question] = openQuestions(story)
   if (question) return { ...openQuestion(question), message: question.text }
@@ -140,9 +147,9 @@ const waitOf = (facts: StoredFacts, reasonsOf: (story: Story) => ReadonlyArray<F
   return message === undefined ? undefined : { message, command: `orq motor run --onda ${story.waveId}` }
 }
 
-export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): Report => {
-  const explainers = new Map(waves.map((circumstances) => [circumstances.wave.id, storyExplainer(circumstances)]))
-  const reasonsOf = (story: Story): ReadonlyArray<Finding> => explainers.get(story.waveId)?.(story).reasons ?? []
+export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): MotorReport => {
+  const explainers = new Map(waves.map((waveFacts) => [waveFacts.wave.id, storyExplainer(waveFacts)]))
+  const reasonsOf = (story: Story): ReadonlyArray<ShownCondition> => explainers.get(story.waveId)?.(story).reasons ?? []
   const recent = ({ turns }: StoredFacts): ReadonlyArray<Turn> =>
     turns.filter(({ endedAt }) => endedAt === null || endedAt >= since)
 
@@ -181,7 +188,7 @@ export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: Re
     mergeOrder: order,
     failures,
     waiting,
-    warnings: motorFindings(motor),
+    warnings: motorWarnings(motor),
     ...spendingOf(turns),
     ...(turns.length === 0 && { costUsd: 0 }),
   }

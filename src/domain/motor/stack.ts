@@ -1,6 +1,6 @@
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import type { Story } from "../waves/story.ts"
-import { deliveryOf, isCarried, isStacked, type Work } from "./work.ts"
+import { deliveryOf, isMergedIntoParent, isStacked, type Work } from "./work.ts"
 
 /** A dependency, direct or not, that has delivered code to the story's own repository. */
 export interface Parent {
@@ -8,7 +8,7 @@ export interface Parent {
   readonly state: "open" | "merged" | "dropped"
   readonly delivery: Delivery
   /** An open parent depends on it, and will pass on whatever happens to it. */
-  readonly covered: boolean
+  readonly hasOpenChild: boolean
 }
 
 /** The delivery that says how far the story is: an open one, else a merged one, else the last. */
@@ -35,10 +35,10 @@ export const parentsOf = (story: Story, known: ReadonlyMap<string, Story>): Read
     return found
   }
   const ancestors = [...ancestorsOf([story])].filter(({ project }) => project === story.project)
-  const covered = ancestorsOf(ancestors.filter((ancestor) => stateOf(ancestor)?.state === "open"))
+  const hasOpenChild = ancestorsOf(ancestors.filter((ancestor) => stateOf(ancestor)?.state === "open"))
   return ancestors.flatMap((ancestor) => {
     const found = stateOf(ancestor)
-    return found ? { ...found, key: ancestor.key, covered: covered.has(ancestor) } : []
+    return found ? { ...found, key: ancestor.key, hasOpenChild: hasOpenChild.has(ancestor) } : []
   })
 }
 
@@ -50,7 +50,7 @@ export const followedParents = (parents: ReadonlyArray<Parent>, work: Work): Rea
   const takesNew =
     work.pushedHead === null || parents.some(({ key, state }) => state === "dropped" && key in work.parents)
   return parents.filter(
-    ({ key, state, covered }) => !covered && (key in work.parents || (state === "open" && takesNew)),
+    ({ key, state, hasOpenChild }) => !hasOpenChild && (key in work.parents || (state === "open" && takesNew)),
   )
 }
 
@@ -62,7 +62,7 @@ export const isInConflict = (story: Story, work: Work): boolean => {
 }
 
 /** Changes whenever there is something new for the branch to take in. */
-export const upstreamMark = (
+export const upstreamVersion = (
   story: Story,
   work: Work,
   parents: ReadonlyArray<Parent>,
@@ -71,16 +71,16 @@ export const upstreamMark = (
   const conflicting = solvesConflicts && isInConflict(story, work) ? deliveryOf(story, work) : undefined
   return [
     ...followedParents(parents, work)
-      .filter(({ state }) => state !== "open" || !isCarried(story, work))
+      .filter(({ state }) => state !== "open" || !isMergedIntoParent(story, work))
       .map(({ key, state, delivery }) => `${key}@${state === "open" ? delivery.head : state}`),
     // A forge may tell of a conflict that a push has just solved, and later of a real one at the same head.
     ...(conflicting ? [`conflito@${conflicting.head}@${conflicting.since}`] : []),
   ].join(" ")
 }
 
-/** Whether the mark names anything that the branch was not brought up to. */
-export const isBehind = ({ syncedWith }: Work, mark: string): boolean =>
-  syncedWith === null || mark.split(" ").some((part) => part !== "" && !syncedWith.split(" ").includes(part))
+/** Whether this `upstreamVersion` names anything that the branch was not brought up to. */
+export const isBehind = ({ syncedWith }: Work, version: string): boolean =>
+  syncedWith === null || version.split(" ").some((part) => part !== "" && !syncedWith.split(" ").includes(part))
 
 /**
  * On one open parent, the MR targets that branch and shows its own change alone. On several, it targets the base, as

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { key, NullableInt, NullableString, Strings } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { ProcessId, Step } from "./claim.ts"
+import { ClaimStep, ProcessId } from "./claim.ts"
 import { Mode } from "./run-report.ts"
 import { Spending } from "./spending.ts"
 import { CauseKind } from "./turn.ts"
@@ -37,7 +37,7 @@ export type LastOutage = typeof LastOutage.Type
 export const MotorStory = Schema.Struct({
   story: key("us", Schema.String),
   /** Null unless the motor is at work on it. */
-  step: key("passo", Schema.NullOr(Step)),
+  step: key("passo", Schema.NullOr(ClaimStep)),
   stepSince: key("passo_desde", NullableTimestamp),
   latestAction: key("ultima_acao", NullableString),
   /** Why its latest turn was run, and which turn in a row for that cause it was. */

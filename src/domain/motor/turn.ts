@@ -66,7 +66,7 @@ export const Turn = Schema.Struct({
   /** What it left in the worktree has been read. */
   collected: key("coletado", Flag),
   /** It is part of an announced delivery, or of a branch that has ended. */
-  settled: key("encerrado", Flag),
+  closed: key("encerrado", Flag),
 })
 export type Turn = typeof Turn.Type
 
@@ -87,7 +87,7 @@ const isConcluded = ({ role, result }: Turn): boolean => role === "agente" && re
 
 /** The agent's finished turns that the next delivery will carry. */
 export const undelivered = (turns: ReadonlyArray<Turn>): ReadonlyArray<Turn> =>
-  turns.filter((turn) => isConcluded(turn) && !turn.settled)
+  turns.filter((turn) => isConcluded(turn) && !turn.closed)
 
 /** The reviewer has approved since the agent last changed anything. */
 export const isReviewed = (turns: ReadonlyArray<Turn>): boolean => {

@@ -121,8 +121,8 @@ export const isStacked = ({ parents }: Work): boolean => Object.keys(parents).le
 export const isParentBranch = (work: Work, branch: string | null): boolean =>
   branch !== null && branch !== work.base && (isStacked(work) || branch === work.proposed?.target)
 
-/** Its MR was merged into a parent's branch, which now carries it to the base. */
-export const isCarried = (story: Story, work: Work): boolean =>
+/** Its MR was merged into a parent's branch, and reaches the base only with that branch. */
+export const isMergedIntoParent = (story: Story, work: Work): boolean =>
   deliveryOf(story, work)?.kind === "branch" &&
   story.mergeRequests.some(({ sourceBranch, state }) => sourceBranch === work.branch && state === "mesclada")
 

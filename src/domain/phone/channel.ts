@@ -5,11 +5,12 @@ import type { PhoneMessage } from "./message.ts"
 
 /** The settings that name a way to the phone. Whoever has one of these URLs can post there, so each is a secret. */
 export const channels = ["ORQ_NTFY", "ORQ_WEBHOOK"] as const
-export type Channel = (typeof channels)[number]
+export type PhoneChannel = (typeof channels)[number]
 
-export const channelName = (channel: Channel): string => channel.slice("ORQ_".length).toLowerCase()
+export const channelName = (channel: PhoneChannel): string => channel.slice("ORQ_".length).toLowerCase()
 
-export const isChannel = (variable: string): variable is Channel => channels.some((channel) => channel === variable)
+export const isChannel = (variable: string): variable is PhoneChannel =>
+  channels.some((channel) => channel === variable)
 
 const topicPath = /^(.*\/)([\w-]{1,64})\/?$/
 
@@ -38,7 +39,7 @@ const requestTo = (address: URL, body: object): ChannelRequest => {
   }
 }
 
-const requests: Record<Channel, (address: URL, message: PhoneMessage) => ChannelRequest> = {
+const requests: Record<PhoneChannel, (address: URL, message: PhoneMessage) => ChannelRequest> = {
   // As JSON, which goes to the server's root: in headers, accents would need an encoding of their own.
   ORQ_NTFY: (address, { title, lines, link }) => {
     const [, root = "/", topic] = topicPath.exec(address.pathname) ?? []
@@ -49,5 +50,5 @@ const requests: Record<Channel, (address: URL, message: PhoneMessage) => Channel
     requestTo(address, { text: [title, ...lines, ...(link ? [link] : [])].join("\n"), unfurl_links: false }),
 }
 
-export const requestFor = (channel: Channel, url: string, message: PhoneMessage): ChannelRequest =>
+export const requestFor = (channel: PhoneChannel, url: string, message: PhoneMessage): ChannelRequest =>
   requests[channel](new URL(url), message)

@@ -23,7 +23,7 @@ export interface Edited {
 }
 
 type Result = Either.Either<Edited, OrqError>
-type Step = (edited: Edited) => Result
+type ConfigEdit = (edited: Edited) => Result
 
 /** An empty key leaves its action unbound. */
 export type Keys = Readonly<Record<Action, string>>
@@ -45,7 +45,7 @@ const apply = ({ changes }: Edited, text: string, ...change: ReadonlyArray<strin
     onRight: (toml) => Either.right({ toml, changes: [...changes, ...change] }),
   })
 
-const inTurn = (toml: Toml, steps: ReadonlyArray<Step>): Result =>
+const inTurn = (toml: Toml, steps: ReadonlyArray<ConfigEdit>): Result =>
   steps.reduce<Result>((result, step) => Either.flatMap(result, step), Either.right({ toml, changes: [] }))
 
 const rowsPath = ({ table }: Panel): ReadonlyArray<string> => [...table, "rows"]
@@ -53,7 +53,7 @@ const ourRow = ({ token }: Panel): string => `[{ token = "${token}" }]`
 
 /** Setting `rows` replaces Herdr's own, so a file that has none gets those first. */
 const createRows =
-  (panel: Panel, defaultConfig: string): Step =>
+  (panel: Panel, defaultConfig: string): ConfigEdit =>
   (edited) => {
     if (rowsOf(edited.toml.value, panel) !== undefined) return Either.right(edited)
     const rows = defaultRows(defaultConfig, panel)
@@ -62,7 +62,7 @@ const createRows =
   }
 
 const addRow =
-  (panel: Panel): Step =>
+  (panel: Panel): ConfigEdit =>
   (edited) => {
     const name = rowsPath(panel).join(".")
     const rows = arrayAt(edited.toml, rowsPath(panel))
@@ -75,7 +75,7 @@ const addRow =
   }
 
 const bind =
-  (action: Action, description: string, key: string): Step =>
+  (action: Action, description: string, key: string): ConfigEdit =>
   (edited) => {
     const { toml } = edited
     if (key === "" || keysFor(toml.value, action).length > 0) return Either.right(edited)
@@ -104,7 +104,7 @@ export const configure = (toml: Toml, keys: Keys, defaultConfig: string): Result
   ])
 
 const removeRows =
-  (panel: Panel): Step =>
+  (panel: Panel): ConfigEdit =>
   (edited) => {
     const rows = arrayAt(edited.toml, rowsPath(panel))
     const ours = JSON.stringify([{ token: panel.token }])
@@ -114,7 +114,7 @@ const removeRows =
     return Either.flatMap(apply(edited, removeElement(edited.toml, rows, row), change), removeRows(panel))
   }
 
-const unbind: Step = (edited) => {
+const unbind: ConfigEdit = (edited) => {
   const { toml } = edited
   const commands = keyCommands(toml.value)
   const [ours] = tablesOf(toml).flatMap((table) => {

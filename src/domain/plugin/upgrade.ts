@@ -48,18 +48,18 @@ export const accessOf = ({ schema, extSchema }: Copy, { central, ext }: Tracks):
   return verdicts.includes("none") ? "none" : verdicts.includes("read") ? "read" : "write"
 }
 
-export const Step = Schema.Struct({
+export const UpgradeStep = Schema.Struct({
   name: key("nome", Schema.Literal("npm", "plugin", "daemon")),
   state: key("estado", Schema.Literal("ok", "pulado", "falhou")),
   detail: key("detalhe", Schema.String),
 })
-export type Step = typeof Step.Type
+export type UpgradeStep = typeof UpgradeStep.Type
 
-export type Outcome = Omit<Step, "name">
+export type StepResult = Omit<UpgradeStep, "name">
 
-export const done = (detail: string): Outcome => ({ state: "ok", detail })
-export const skipped = (detail: string): Outcome => ({ state: "pulado", detail })
-export const failed = (detail: string): Outcome => ({ state: "falhou", detail })
+export const done = (detail: string): StepResult => ({ state: "ok", detail })
+export const skipped = (detail: string): StepResult => ({ state: "pulado", detail })
+export const failed = (detail: string): StepResult => ({ state: "falhou", detail })
 
 const Laggard = Schema.Struct({ who: key("quem", Schema.String), reason: key("motivo", Schema.String) })
 
@@ -93,7 +93,7 @@ export type OpenTui = typeof OpenTui.Type
 export const UpgradeReport = Schema.Struct({
   ok: Schema.Boolean,
   ref: Schema.String,
-  steps: key("etapas", Schema.Array(Step)),
+  steps: key("etapas", Schema.Array(UpgradeStep)),
   reference: optionalKey("referencia", Schema.String),
   before: key("antes", Schema.NullOr(Schema.Array(Copy))),
   after: key("depois", Schema.NullOr(Schema.Array(Copy))),

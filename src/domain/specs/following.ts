@@ -42,8 +42,8 @@ const isReadSinceMerge = ({ consultedAt, currentSha, readingFailed, mergeRequest
 export const isFollowed = (tracked: TrackedSpec, now: number): boolean => {
   const { endedAt, hasActiveLink, validating, consultedAt, mergeRequest } = tracked
   if (endedAt === null || hasActiveLink || validating.length > 0 || consultedAt === null) return true
-  const isOver = mergeRequest.state === "fechada" || (isMerged(tracked) && isReadSinceMerge(tracked))
-  return !isOver && isWithin("30 days", endedAt, now)
+  const isFinal = mergeRequest.state === "fechada" || (isMerged(tracked) && isReadSinceMerge(tracked))
+  return !isFinal && isWithin("30 days", endedAt, now)
 }
 
 /** A merged spec is read at its target branch, whose moves no observer reports. */

@@ -7,12 +7,12 @@ import { storyKey } from "./refs.ts"
 import type { Story } from "./story.ts"
 import { activeStories, type Wave } from "./wave.ts"
 
-export interface StoryText {
+export interface DeclaredText {
   readonly title: string | null
   readonly description: string | null
 }
 
-export interface DeclaredStory extends PlannedStory, StoryText {}
+export interface DeclaredStory extends PlannedStory, DeclaredText {}
 
 type Settings = Pick<Wave, "name" | "title" | "limit" | "order" | "maxParallel" | "waitForMerge">
 
@@ -25,9 +25,9 @@ export interface DeclaredWave extends Omit<Settings, "name" | "title"> {
 }
 
 /** By story key. */
-export type StoryTexts = ReadonlyMap<string, StoryText>
+export type StoryTexts = ReadonlyMap<string, DeclaredText>
 
-const noText: StoryText = { title: null, description: null }
+const noText: DeclaredText = { title: null, description: null }
 
 /** The declaration that a stored wave already matches. */
 export const declarationOf = (wave: Wave, texts: StoryTexts): DeclaredWave => ({
@@ -88,7 +88,7 @@ const waveFields = (wave: Settings): Fields => ({
   esperar_merge: wave.waitForMerge,
 })
 
-const storyFields = (dependsOn: ReadonlyArray<string>, { title, description }: StoryText): Fields => ({
+const storyFields = (dependsOn: ReadonlyArray<string>, { title, description }: DeclaredText): Fields => ({
   depende: dependsOn.toSorted(),
   titulo: title,
   descricao: description,

@@ -34,7 +34,7 @@ import { probe } from "../probe.ts"
 import { daemonItems } from "./daemon.ts"
 import { fault, fine, type Item, warning } from "./item.ts"
 import { toolItems, versionItems } from "./tools.ts"
-import { readUsage, type Usage } from "./usage.ts"
+import { readUsage, type ToolUsage } from "./usage.ts"
 
 type Items<R = never> = Effect.Effect<ReadonlyArray<Item>, never, R | Settings>
 
@@ -113,7 +113,7 @@ const extraItems: Items = Effect.gen(function* () {
   ]
 })
 
-const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth, { sources }: Usage): Item => {
+const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth, { sources }: ToolUsage): Item => {
   const name = `fonte ${source}`
   const refresh = `\`orq atualizar --fonte ${source} --forcar\``
   if (!sources[source]) return fine(name, "não há o que consultar")
@@ -123,7 +123,7 @@ const sourceItem = (source: SourceName, { error, updatedAt }: SourceHealth, { so
     : warning(name, "ainda não trouxe um valor", `havendo o que consultar, rode ${refresh}`)
 }
 
-const databaseItems = (usage: Usage): Items =>
+const databaseItems = (usage: ToolUsage): Items =>
   Effect.gen(function* () {
     const { path, read, ensureWritable } = yield* Database
     const [{ central, ext }, { sources }] = yield* read(

@@ -12,7 +12,7 @@ import { currentSnapshot } from "../../store/snapshot.ts"
 import type { CheckedTool } from "./tools.ts"
 
 /** What this installation has a use for. */
-export interface Usage {
+export interface ToolUsage {
   readonly tools: ReadonlySet<CheckedTool>
   readonly sources: { readonly herdr: boolean; readonly mr: boolean; readonly taiga: boolean }
 }
@@ -33,7 +33,7 @@ const toolsOfStory = ({ mergeRequests, tracker }: Story, isDeclared: boolean): R
 ]
 
 /** By `projetos.yaml` and the open waves. Either of them that cannot be read has an item of its own. */
-export const readUsage: Effect.Effect<Usage> = Effect.gen(function* () {
+export const readUsage: Effect.Effect<ToolUsage> = Effect.gen(function* () {
   const projects = yield* Effect.flatMap(Projects, ({ all }) => all).pipe(
     Effect.map((bySlug) => [...bySlug.values()]),
     Effect.provide(Projects.Default),

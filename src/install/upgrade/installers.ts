@@ -6,7 +6,7 @@ import type { OrqError } from "../../domain/errors.ts"
 import {
   done,
   githubRepository,
-  type Outcome,
+  type StepResult,
   short,
   skipped,
   withoutCredentials,
@@ -24,7 +24,7 @@ import { findToolchain, type Toolchain } from "../toolchain.ts"
 import { announced, type Progress } from "./progress.ts"
 import { type Source, temporaryDirectory, unable } from "./source.ts"
 
-type Installing<R = never> = Effect.Effect<Outcome, OrqError | SourceFailure, R | Settings | Progress>
+type Installing<R = never> = Effect.Effect<StepResult, OrqError | SourceFailure, R | Settings | Progress>
 
 /** A build explains its failure at the end of a long output, so that is the part to keep. */
 const runBuild = (

@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { OrqError } from "../../domain/errors.ts"
 import { flagValue } from "../../domain/plugin/orq-argv.ts"
-import { done, failed, type Outcome, short, skipped } from "../../domain/plugin/upgrade.ts"
+import { done, failed, type StepResult, short, skipped } from "../../domain/plugin/upgrade.ts"
 import { isSameCommit } from "../../domain/plugin/version-report.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { findDaemon, foreignDaemon, stopDaemon } from "../../system/daemon-lock.ts"
@@ -63,7 +63,7 @@ export interface Restart {
 const startOrRollBack = (
   { commit, candidates, previous, rollBack }: Restart,
   setting: Setting,
-): Effect.Effect<Outcome, never, Progress> =>
+): Effect.Effect<StepResult, never, Progress> =>
   Effect.gen(function* () {
     const starting = Effect.firstSuccessOf(candidates.map((candidate) => start(candidate, setting)))
     const fresh = yield* Effect.either(announced("subindo o daemon", starting))
@@ -78,7 +78,7 @@ const startOrRollBack = (
   })
 
 /** Leaves a daemon at the new commit running or, failing that, the one that ran before. */
-export const restartDaemon = (restart: Restart): Effect.Effect<Outcome, OrqError, Settings | Progress> =>
+export const restartDaemon = (restart: Restart): Effect.Effect<StepResult, OrqError, Settings | Progress> =>
   Effect.gen(function* () {
     const { stateDir, commit } = restart
     const daemon = yield* findDaemon(stateDir)

@@ -9,12 +9,12 @@ import {
   type Copy,
   failed,
   laggardsAmong,
-  type Outcome,
-  type Step,
+  type StepResult,
   short,
   shortfalls,
   skipped,
   type UpgradeReport,
+  type UpgradeStep,
   withoutCredentials,
 } from "../../domain/plugin/upgrade.ts"
 import { isSameCommit } from "../../domain/plugin/version-report.ts"
@@ -38,10 +38,10 @@ import { restartDaemon } from "./restart.ts"
 import { fetchSource, type Source, unable } from "./source.ts"
 
 type Services = Settings | Tools | Herdr | Git | Progress
-type Attempt = Effect.Effect<Outcome, OrqError | SourceFailure, Services>
+type Attempt = Effect.Effect<StepResult, OrqError | SourceFailure, Services>
 
 /** Whatever goes wrong in a step is its outcome, and no obstacle to the next. */
-const step = (name: Step["name"], attempt: Attempt): Effect.Effect<Step, never, Services> =>
+const step = (name: UpgradeStep["name"], attempt: Attempt): Effect.Effect<UpgradeStep, never, Services> =>
   attempt.pipe(
     Effect.catchAll(({ code, message }) =>
       Effect.succeed(failed(withoutCredentials(code === "upgrade_incompleto" ? message : `${code}: ${message}`))),

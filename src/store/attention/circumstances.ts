@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import type { CoordinatorFacts } from "../../domain/attention/coordinator.ts"
-import type { Circumstances } from "../../domain/attention/explain.ts"
+import type { WaveFacts } from "../../domain/attention/explain.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
 import type { Query } from "../db/query.ts"
 import { standingReviews } from "../dispatch/reviews.ts"
@@ -12,7 +12,7 @@ import { dependenciesElsewhere } from "../waves/stories.ts"
 import { readConditions } from "./conditions.ts"
 
 /** All that it takes to say why a wave's stories are not moving. */
-export const readCircumstances = (wave: Wave): Query<Circumstances> =>
+export const readWaveFacts = (wave: Wave): Query<WaveFacts> =>
   Effect.all({
     wave: Effect.succeed(wave),
     elsewhere: dependenciesElsewhere(wave.stories),
@@ -25,7 +25,7 @@ export const readCircumstances = (wave: Wave): Query<Circumstances> =>
 export const readCoordinatorFacts = (wave: Wave): Query<CoordinatorFacts> =>
   Effect.gen(function* () {
     return {
-      ...(yield* readCircumstances(wave)),
+      ...(yield* readWaveFacts(wave)),
       reviews: yield* standingReviews(wave.id),
       statusVersions: yield* readStatusVersions,
     }

@@ -5,9 +5,9 @@ import type { EventDetail } from "../../domain/waves/journal.ts"
 import { allOf, execute, fragment, type Query, select, selectFirst } from "../db/query.ts"
 import { type EventScope, record } from "../waves/journal.ts"
 
-const Told = Schema.Struct({ type: Schema.String, reason: Schema.NullOr(Schema.String) })
+const LastEvent = Schema.Struct({ type: Schema.String, reason: Schema.NullOr(Schema.String) })
 
-/** The journal is its own memory of what was last said, so a restart repeats nothing either. */
+/** Compares with the journal's latest event, so that not even a restart records the same one twice. */
 const wasLastSaid = (
   { project, ref, waveId }: EventScope,
   type: string,
@@ -15,7 +15,7 @@ const wasLastSaid = (
   item?: Item,
 ): Query<boolean> =>
   Effect.map(
-    selectFirst(Told)`
+    selectFirst(LastEvent)`
       SELECT tipo AS type, detalhe ->> 'motivo' AS reason FROM evento
       WHERE tipo LIKE 'limpar.%' AND ${allOf(
         project !== undefined && ref !== undefined

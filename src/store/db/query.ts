@@ -102,5 +102,3 @@ export const remembered = <A extends object>(query: Query<A>): Query<A> => {
     return known ? Effect.succeed(known) : Effect.tap(query, (result) => revision && results.set(revision, result))
   })
 }
-
-export { Flag } from "../../domain/schema.ts"

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Duty } from "../../domain/dispatch/assignment.ts"
+import type { AgentPurpose } from "../../domain/dispatch/assignment.ts"
 import { Instruction } from "../../domain/dispatch/instruction.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, fragment, listOf, now, type Query, select, selectOne } from "../db/query.ts"
@@ -13,13 +13,13 @@ export const instructionsOf = ({ waveId, project, ref }: Story): Query<ReadonlyA
   select(Instruction)`
     SELECT ${columns} FROM ext_instrucao WHERE onda_id = ${waveId} AND projeto = ${project} AND ref = ${ref} ORDER BY id`
 
-export const addInstruction = (story: Story, duty: Duty, text: string): Query<Instruction> =>
+export const addInstruction = (story: Story, purpose: AgentPurpose, text: string): Query<Instruction> =>
   Effect.gen(function* () {
     const instruction = yield* selectOne(Instruction)`
       INSERT INTO ext_instrucao (onda_id, projeto, ref, funcao, texto, dada_em)
-      VALUES (${story.waveId}, ${story.project}, ${story.ref}, ${duty}, ${text}, ${yield* now})
+      VALUES (${story.waveId}, ${story.project}, ${story.ref}, ${purpose}, ${text}, ${yield* now})
       RETURNING ${columns}`
-    yield* record("us.dizer", story, { id: instruction.id, funcao: duty, texto: text })
+    yield* record("us.dizer", story, { id: instruction.id, funcao: purpose, texto: text })
     return instruction
   })
 

@@ -1,12 +1,12 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type LastFailure, type Report, reportOf } from "../../domain/motor/report.ts"
+import { type LastFailure, type MotorReport, reportOf } from "../../domain/motor/report.ts"
 import { type MotorView, motorCoordinator } from "../../domain/motor/state.ts"
 import { timestamp } from "../../domain/time.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
-import { readCircumstances } from "../attention/circumstances.ts"
+import { readWaveFacts } from "../attention/circumstances.ts"
 import { now, type Query, select } from "../db/query.ts"
 import { pairsOf } from "../waves/among.ts"
 import { storiesAmong } from "../waves/stories.ts"
@@ -56,13 +56,13 @@ const readLastFailures = (stories: ReadonlyArray<Story>): Query<ReadonlyMap<stri
   )
 
 /** From the database alone, so it holds after the motor has exited and the wave has closed. */
-export const readReport = ({ waveId, since }: ReportFilter = {}): Query<Report> =>
+export const readReport = ({ waveId, since }: ReportFilter = {}): Query<MotorReport> =>
   Effect.gen(function* () {
     const motor = yield* readMotorView([])
     const waves = yield* Effect.forEach(waveId === undefined ? yield* recentWaves(motor, since) : [waveId], getWave)
     const stories = waves.flatMap((wave) => wave.stories)
     return reportOf({
-      waves: yield* Effect.forEach(waves, readCircumstances),
+      waves: yield* Effect.forEach(waves, readWaveFacts),
       stories: yield* readFacts(stories),
       lastFailures: yield* readLastFailures(stories),
       motor,

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { LastOutage, StoredRun } from "../../domain/motor/state.ts"
-import { execute, Flag, type Query, selectFirst } from "../db/query.ts"
+import { Flag } from "../../domain/schema.ts"
+import { execute, type Query, selectFirst } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
 
 const Run = Schema.parseJson(StoredRun)

@@ -106,5 +106,5 @@ export const rejectTurn = (story: StoryRef, turnId: number): Query<void> =>
   )
 
 /** At a delivery, or when the story moves to a new branch. */
-export const settleTurns = ({ project, ref }: StoryRef): Query<void> =>
+export const closeTurns = ({ project, ref }: StoryRef): Query<void> =>
   execute`UPDATE ext_turno SET encerrado = 1 WHERE projeto = ${project} AND ref = ${ref}`

@@ -6,8 +6,8 @@ import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
 import { execute, type Query, remembered, select } from "../db/query.ts"
 import { pairsOf } from "../waves/among.ts"
 
-const Facts = Schema.parseJson(Work)
-const Row = Schema.Struct({ key: Schema.String, work: Facts })
+const WorkJson = Schema.parseJson(Work)
+const Row = Schema.Struct({ key: Schema.String, work: WorkJson })
 
 /** By story key. */
 export const readWork = (stories: ReadonlyArray<StoryRef>): Query<ReadonlyMap<string, Work>> =>
@@ -23,7 +23,7 @@ export const findWork = (story: StoryRef): Query<Work | undefined> =>
 
 export const saveWork = ({ project, ref }: StoryRef, work: Work): Query<void> =>
   execute`
-    INSERT OR REPLACE INTO ext_progresso (projeto, ref, fatos) VALUES (${project}, ${ref}, ${Schema.encodeSync(Facts)(work)})`
+    INSERT OR REPLACE INTO ext_progresso (projeto, ref, fatos) VALUES (${project}, ${ref}, ${Schema.encodeSync(WorkJson)(work)})`
 
 /** Changes these facts alone, since other processes write others. */
 export const amendWork = (story: StoryRef, change: Partial<Work>): Query<void> =>

@@ -2,8 +2,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { nightReason, type PhoneNotice, type QueuedNotice } from "../../domain/phone/notice.ts"
-import { NullableString } from "../../domain/schema.ts"
-import { execute, Flag, listOf, now, type Query, select } from "../db/query.ts"
+import { Flag, NullableString } from "../../domain/schema.ts"
+import { execute, listOf, now, type Query, select } from "../db/query.ts"
 
 const Row = Schema.Struct({
   id: Schema.Int,

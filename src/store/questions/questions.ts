@@ -10,11 +10,11 @@ import {
   questionId,
   questionKey,
 } from "../../domain/questions/question.ts"
-import { NullableInt, NullableString } from "../../domain/schema.ts"
+import { Flag, NullableInt, NullableString } from "../../domain/schema.ts"
 import { type StoryRef, storyKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import type { Listing } from "../db/paging.ts"
-import { allOf, execute, Flag, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
+import { allOf, execute, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
 import { type EventScope, record } from "../waves/journal.ts"
 
 const Row = Schema.Struct({

@@ -3,11 +3,11 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { MergeState } from "../../domain/deliveries/merge-request.ts"
 import { questionId } from "../../domain/questions/question.ts"
-import { maybe, NullableInt, NullableString, orNull, Strings } from "../../domain/schema.ts"
+import { Flag, maybe, NullableInt, NullableString, orNull, Strings } from "../../domain/schema.ts"
 import { classOfCode, FailureCode } from "../../domain/sources/source-failure.ts"
 import { type Comparison, deriveSpec, type Spec, type SpecError } from "../../domain/specs/spec.ts"
 import { storyKey } from "../../domain/waves/refs.ts"
-import { Flag, type Fragment, fragment, type Query, select } from "../db/query.ts"
+import { type Fragment, fragment, type Query, select } from "../db/query.ts"
 
 /** True for a row of `mr` that is, or ever was, its story's spec's. Only the diary remembers a replaced one. */
 export const isOfSpec: Fragment = fragment`EXISTS (

@@ -1,7 +1,7 @@
 import { questionUrl } from "../../domain/questions/question.ts"
 import type { SpecContent } from "../../domain/specs/files.ts"
 import { specPath, storyPath } from "../../domain/web/paths.ts"
-import type { WholeQuestion } from "../backend.ts"
+import type { QuestionInContext } from "../backend.ts"
 import type { Refused } from "../form.ts"
 import { type Content, html, outsideLink, withQuery } from "../html.ts"
 import { ago, badges, facts, fold, heading, look, notice, when } from "../parts/basics.ts"
@@ -20,7 +20,7 @@ import {
 import { specReader } from "../parts/spec.ts"
 import type { Page, View } from "./layout.ts"
 
-export interface QuestionDetails extends WholeQuestion {
+export interface QuestionDetails extends QuestionInContext {
   /** For a `validacao`, the spec at the commit that it asks about. */
   readonly spec: SpecContent | undefined
   readonly tab: string | null

@@ -1,4 +1,4 @@
-import { type Circumstances, storyExplainer } from "../../domain/attention/explain.ts"
+import { storyExplainer, type WaveFacts } from "../../domain/attention/explain.ts"
 import { motorStoryOf } from "../../domain/attention/motor.ts"
 import { areMerged, deliveriesOf } from "../../domain/deliveries/delivery.ts"
 import { type MotorStory, willTake } from "../../domain/motor/state.ts"
@@ -8,8 +8,8 @@ import { diaryPath, storyPath, wavePath } from "../../domain/web/paths.ts"
 import type { Refused } from "../form.ts"
 import { type Content, html, withQuery } from "../html.ts"
 import { ago, badge, facts, heading, notice, properties, section, sentence } from "../parts/basics.ts"
+import { conditionMessage, nextStep } from "../parts/conditions.ts"
 import { deliveryList } from "../parts/deliveries.ts"
-import { findingMessage, nextStep } from "../parts/findings.ts"
 import { formerForm, textForm } from "../parts/forms.ts"
 import { logView, phaseTrack, workFacts } from "../parts/motor.ts"
 import { questionCard } from "../parts/question.ts"
@@ -18,7 +18,7 @@ import type { Page, View } from "./layout.ts"
 
 export interface StoryDetails {
   readonly story: Story
-  readonly circumstances: Circumstances
+  readonly waveFacts: WaveFacts
   /** The end of its log. */
   readonly log: string
   /** The visit follows a request for another round. */
@@ -29,19 +29,19 @@ export interface StoryDetails {
 /** Questions have cards of their own, and a story that is moving has its badges. */
 const shownElsewhere = ["pendencia", "pendencia_respondida", "em_andamento"]
 
-const reasons = ({ story, circumstances }: StoryDetails, now: number): Content => {
-  const findings = storyExplainer(circumstances)(story).reasons.filter(({ reason }) => !shownElsewhere.includes(reason))
+const reasons = ({ story, waveFacts }: StoryDetails, now: number): Content => {
+  const found = storyExplainer(waveFacts)(story).reasons.filter(({ reason }) => !shownElsewhere.includes(reason))
   return (
-    findings.length > 0 &&
-    html`<section class="card panel"><h2>O que falta</h2><ul class="reasons">${findings.map(
-      (finding) =>
-        html`<li><p class="why">${findingMessage(finding)} <span class="quiet">${ago(finding.since, now)}</span></p>
-          ${nextStep(finding.command)}</li>`,
+    found.length > 0 &&
+    html`<section class="card panel"><h2>O que falta</h2><ul class="reasons">${found.map(
+      (shown) =>
+        html`<li><p class="why">${conditionMessage(shown)} <span class="quiet">${ago(shown.since, now)}</span></p>
+          ${nextStep(shown.command)}</li>`,
     )}</ul></section>`
   )
 }
 
-const redoForm = ({ story, circumstances: { wave, motor }, requested, refused }: StoryDetails): Content => {
+const redoForm = ({ story, waveFacts: { wave, motor }, requested, refused }: StoryDetails): Content => {
   const action = `${storyPath(story.key)}/refazer`
   if (!motorStoryOf(motor, story) || story.cancelled || !isOpen(wave) || areMerged(deliveriesOf(story))) {
     return formerForm(action, refused)
@@ -71,8 +71,8 @@ const workPanel = (work: MotorStory, log: string): Content =>
 
 export const storyPage = (view: View, details: StoryDetails): Page => {
   const { snapshot, now } = view
-  const { story, circumstances, log, requested } = details
-  const { wave, motor } = circumstances
+  const { story, waveFacts, log, requested } = details
+  const { wave, motor } = waveFacts
   const work = motorStoryOf(motor, story)
   const questions = openQuestions(story).map((each) => questionCard(each, { now, open: each.state === "aberta" }))
   const resolved = story.questions.filter(({ open }) => !open).map((each) => questionCard(each, { now }))

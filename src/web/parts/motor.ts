@@ -1,4 +1,4 @@
-import type { Step } from "../../domain/motor/claim.ts"
+import type { ClaimStep } from "../../domain/motor/claim.ts"
 import { formatCost } from "../../domain/motor/spending.ts"
 import { isRunning, type MotorStory, type MotorView } from "../../domain/motor/state.ts"
 import type { CauseKind } from "../../domain/motor/turn.ts"
@@ -9,7 +9,7 @@ import { facts, type Look, look } from "./basics.ts"
 
 const phases = ["Preparo", "Agente", "Verificação", "Entrega"] as const
 
-const steps: Record<Step, readonly [phase: (typeof phases)[number], words: string]> = {
+const steps: Record<ClaimStep, readonly [phase: (typeof phases)[number], words: string]> = {
   reivindicar: ["Preparo", "reivindicando"],
   buscar: ["Preparo", "buscando a base"],
   recursos: ["Preparo", "reservando recursos"],
@@ -51,7 +51,7 @@ export const motorLook = (motor: MotorView): Look => {
     : look("rodando", "good", "working")
 }
 
-export const phaseTrack = (step: Step): Html => {
+export const phaseTrack = (step: ClaimStep): Html => {
   const reached = phases.indexOf(steps[step][0])
   return html`<ol class="track" aria-label="Etapas">${phases.map(
     (phase, index) =>

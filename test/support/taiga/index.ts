@@ -11,8 +11,6 @@ import { blankStory, change, type Fields, type Story } from "./model.ts"
 export { type Fault, THROTTLED_SECONDS } from "./errors.ts"
 export { me, members, statuses } from "./model.ts"
 
-export type TestTaiga = Awaited<ReturnType<typeof startTaiga>>
-
 interface Call {
   readonly args: string[]
   readonly stdin: string

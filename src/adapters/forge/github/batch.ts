@@ -32,7 +32,7 @@ fragment Activity on PullRequest {
 const Oid = maybe(Schema.Struct({ oid: Schema.String }))
 const Commit = Schema.Struct({ statusCheckRollup: maybe(Schema.Struct({ state: Schema.String })) })
 
-const Facts = Schema.Struct({
+const PullRequestFields = Schema.Struct({
   url: Schema.String,
   title: Schema.String,
   state: Schema.NonEmptyString,
@@ -55,7 +55,7 @@ const Activity = Schema.Struct({
   commits: HeadChecks,
 })
 
-const Node = Schema.Struct({ pullRequest: Facts, activity: maybe(Activity) })
+const Node = Schema.Struct({ pullRequest: PullRequestFields, activity: maybe(Activity) })
 const hasPullRequest = Schema.is(Schema.Struct({ pullRequest: Schema.Object }))
 
 const pipelines: Readonly<Record<string, Pipeline>> = {

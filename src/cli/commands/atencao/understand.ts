@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 import { AttentionItem, attentionList } from "../../../domain/attention/attention.ts"
 import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/attention/explain.ts"
 import type { OrqError } from "../../../domain/errors.ts"
-import { readCircumstances } from "../../../store/attention/circumstances.ts"
+import { readWaveFacts } from "../../../store/attention/circumstances.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { currentSnapshot } from "../../../store/snapshot.ts"
 import { daemonLockFile } from "../../../system/daemon-lock.ts"
@@ -14,7 +14,7 @@ import { type Doc, type Inline, separated, toned } from "../../kit/doc.ts"
 import { optionalArgument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { findSubject, waveFlag } from "./subject.ts"
-import { attentionView, findingsView } from "./views.ts"
+import { attentionView, conditionsView } from "./views.ts"
 
 /** Without it, "nothing needs you" could be a day old. */
 const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(function* () {
@@ -26,12 +26,12 @@ const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(func
 
 const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
   separated(" · ", [toned("bold", story), status, title]),
-  ...(reasons.length > 0 ? findingsView(reasons, now) : [toned("dim", "  concluída; nada a segura")]),
+  ...(reasons.length > 0 ? conditionsView(reasons, now) : [toned("dim", "  concluída; nada a segura")]),
 ]
 
 const waveView = ({ waveId, title, reasons, stories }: WaveExplanation, now: number): Doc => [
   toned("bold", `onda ${waveId}: `, title),
-  ...findingsView(reasons, now),
+  ...conditionsView(reasons, now),
   ...stories.flatMap((story) => storyView(story, now)),
 ]
 
@@ -44,19 +44,16 @@ export const explain = command({
   run: ({ ref, waveId }, { print }) =>
     Effect.gen(function* () {
       const now = yield* Clock.currentTimeMillis
-      const { story, ...circumstances } = yield* read(
+      const { story, ...waveFacts } = yield* read(
         Effect.gen(function* () {
           const subject = yield* findSubject(ref, waveId)
-          return { story: subject.story, ...(yield* readCircumstances(subject.wave)) }
+          return { story: subject.story, ...(yield* readWaveFacts(subject.wave)) }
         }),
       )
       const note = yield* stalenessNote
       yield* story
-        ? print(StoryExplanation, storyExplainer(circumstances)(story), (explained) => [
-            ...storyView(explained, now),
-            note,
-          ])
-        : print(WaveExplanation, explainWave(circumstances), (explained) => [...waveView(explained, now), note])
+        ? print(StoryExplanation, storyExplainer(waveFacts)(story), (explained) => [...storyView(explained, now), note])
+        : print(WaveExplanation, explainWave(waveFacts), (explained) => [...waveView(explained, now), note])
     }),
 })
 

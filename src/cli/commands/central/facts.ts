@@ -16,7 +16,7 @@ import { isLocked } from "../../../system/flock.ts"
 import { motorLockFile } from "../../../system/motor-files.ts"
 import { Settings } from "../../../system/settings.ts"
 import type { Wakeup } from "../../../tui/loop.ts"
-import type { Facts } from "../../../tui/model.ts"
+import type { CentralFacts } from "../../../tui/model.ts"
 import { withoutUnusedTracker } from "../../../tui/sources.ts"
 
 const recentEvents = 20
@@ -29,7 +29,7 @@ const liveSnapshot = ({ read, stateDir }: Database): Effect.Effect<Snapshot, Orq
     return isOutdated ? yield* read(readSnapshot({ includeClosed: false })) : snapshot
   })
 
-const readDetails = ({ openQuestions }: Snapshot, story: string): Query<Facts["details"]> =>
+const readDetails = ({ openQuestions }: Snapshot, story: string): Query<CentralFacts["details"]> =>
   Effect.map(
     Effect.forEach(
       openQuestions.filter((question) => question.story === story && question.hasDetail),
@@ -39,7 +39,7 @@ const readDetails = ({ openQuestions }: Snapshot, story: string): Query<Facts["d
   )
 
 /** A `projetos.yaml` that cannot be read is for the commands that need it to report. */
-const declaredTrackers: Effect.Effect<Facts["trackers"], never, Projects> = Effect.flatMap(
+const declaredTrackers: Effect.Effect<CentralFacts["trackers"], never, Projects> = Effect.flatMap(
   Projects,
   ({ all }) => all,
 ).pipe(
@@ -47,7 +47,7 @@ const declaredTrackers: Effect.Effect<Facts["trackers"], never, Projects> = Effe
   Effect.orElseSucceed(() => new Map()),
 )
 
-export const loadFacts = (story?: string): Effect.Effect<Facts, OrqError, Database | Projects | Settings> =>
+export const loadFacts = (story?: string): Effect.Effect<CentralFacts, OrqError, Database | Projects | Settings> =>
   Effect.gen(function* () {
     const database = yield* Database
     const { read, stateDir } = database

@@ -6,7 +6,7 @@ import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
 import type { Projects } from "../../../store/projects/projects.ts"
 import { Caller } from "../../../store/waves/caller.ts"
-import { stayLight } from "../../../system/footprint.ts"
+import { disableOptimiser } from "../../../system/optimiser.ts"
 import { Settings } from "../../../system/settings.ts"
 import { type Host, runScreen, type Wakeup } from "../../../tui/loop.ts"
 import { loadFacts, watchFacts } from "./facts.ts"
@@ -36,7 +36,7 @@ export const runLive = (
   interval: Duration.Duration,
 ): Effect.Effect<void, OrqError, Database | Projects | Settings> =>
   Effect.gen(function* () {
-    yield* stayLight
+    yield* disableOptimiser
     const services = yield* Effect.context<Database | Projects | Settings>()
     const database = yield* Database
     const check = watchFacts(database)

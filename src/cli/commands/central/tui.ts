@@ -62,7 +62,7 @@ export const tui = command({
           view: initialView,
           size: { columns: width ?? streams.columns() ?? 100, rows: undefined },
           now: yield* Clock.currentTimeMillis,
-          colour: hasColour(theme),
+          coloured: hasColour(theme),
         })
         return yield* printRaw(lines.map((line) => `${paint(line, theme)}\n`).join(""))
       }

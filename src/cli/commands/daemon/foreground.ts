@@ -16,7 +16,7 @@ import { daemonLogFile, rotateIfFull } from "../../../system/daemon-log.ts"
 import { writeDaemonStamp } from "../../../system/daemon-stamp.ts"
 import { reportReady } from "../../../system/detach.ts"
 import { ensureDirectory } from "../../../system/files.ts"
-import { stayLight } from "../../../system/footprint.ts"
+import { disableOptimiser } from "../../../system/optimiser.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
 import { Environment, Settings } from "../../../system/settings.ts"
 import type { ChosenWebSettings } from "../../../system/web/settings.ts"
@@ -55,7 +55,7 @@ export const inForeground = (
       Effect.log(`orq daemon ${build.version} no ar (pid ${process.pid}, ${intervals})`),
       reportReady(readyFd),
     )
-    yield* stayLight
+    yield* disableOptimiser
     // Receipts and notices read the web's address as a setting.
     const env =
       web.url === settings.value("ORQ_WEB_URL") ? yield* Environment : { ...settings.env, ORQ_WEB_URL: web.url }

@@ -1,6 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type DeliveredStory, type HeldStory, Report } from "../../../domain/motor/report.ts"
+import { type DeliveredStory, type HeldStory, MotorReport } from "../../../domain/motor/report.ts"
 import {
   deliveryNotes,
   describeSpending,
@@ -56,7 +56,7 @@ const section = <A>(tone: Tone, title: string, items: ReadonlyArray<A>, room: nu
   items.length > room && toned("dim", `  e mais ${items.length - room}; --markdown mostra tudo`),
 ]
 
-const view = (report: Report, width: number): Doc => {
+const view = (report: MotorReport, width: number): Doc => {
   const { delivered, mergeOrder, failures, waiting, warnings } = report
   const roomBeside = (others: number): number => Math.max(leastPerSection, storiesPerScreen - others)
   const forFailures = roomBeside(delivered.length + waiting.length)
@@ -93,6 +93,6 @@ export const report = command({
       const since = moment && timestamp(moment(yield* Clock.currentTimeMillis))
       const found = yield* read(readReport({ waveId, since }))
       const width = (yield* Stdio).columns() ?? 100
-      yield* markdown ? printRaw(reportMarkdown(found)) : print(Report, found, () => view(found, width))
+      yield* markdown ? printRaw(reportMarkdown(found)) : print(MotorReport, found, () => view(found, width))
     }),
 })

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Logger from "effect/Logger"
 import { commandOf, reportOf, runMotor } from "../../../controllers/motor/run.ts"
-import { isOneShot, makeRun, modeOf, type RunOptions } from "../../../controllers/motor/run-state.ts"
+import { isOneShot, type MotorOptions, makeRun, modeOf } from "../../../controllers/motor/run-state.ts"
 import { type Scope, scopeOfList, scopeOfWave } from "../../../controllers/motor/scope.ts"
 import { motorServices } from "../../../controllers/motor/services.ts"
 import { type OrqError, problem } from "../../../domain/errors.ts"
@@ -13,8 +13,8 @@ import { Database } from "../../../store/db/database.ts"
 import { Projects } from "../../../store/projects/projects.ts"
 import { Caller } from "../../../store/waves/caller.ts"
 import { reportReady, startDetached } from "../../../system/detach.ts"
-import { stayLight } from "../../../system/footprint.ts"
 import { motorLockFile, motorLogFile } from "../../../system/motor-files.ts"
+import { disableOptimiser } from "../../../system/optimiser.ts"
 import { holdPidLock, lockHolder } from "../../../system/pid-lock.ts"
 import { Stdio } from "../../../system/stdio.ts"
 import { command, type Invocation } from "../../kit/command.ts"
@@ -61,7 +61,7 @@ const verdict = ({ aborted, cause, failures, resume }: RunReport): Effect.Effect
 }
 
 /** Wherever it was started, the motor speaks for no coordinator. */
-const inForeground = (options: RunOptions, readyFd: number | undefined, { print, mode }: Invocation) =>
+const inForeground = (options: MotorOptions, readyFd: number | undefined, { print, mode }: Invocation) =>
   Effect.gen(function* () {
     const { stateDir } = yield* Database
     const isLive = readyFd === undefined && (mode === "text" || (yield* Stdio).isTerminal("stderr"))
@@ -133,8 +133,8 @@ export const run = command({
           ? yield* scopeOfWave(wave)
           : { _tag: "Released" }
       const until = isModeA ? (follow ? "ended" : "settled") : once ? "one" : "stopped"
-      const options: RunOptions = { scope, until, parallel }
-      if (!isOneShot(options)) yield* stayLight
+      const options: MotorOptions = { scope, until, parallel }
+      if (!isOneShot(options)) yield* disableOptimiser
       if (!detach) return yield* inForeground(options, readyFd, invocation)
 
       const started = yield* startDetached({

@@ -19,14 +19,14 @@ import * as Value from "../../kit/values.ts"
 
 export const questionArgument = argument("pendencia", Value.questionRef, "como TG-215#P1 ou loja/215#P1")
 
-const WholeQuestion = Schema.Struct({
+const QuestionOutput = Schema.Struct({
   ...Question.fields,
   detail: key("detalhe", NullableString),
   url: Schema.String,
   history: key("historico", Schema.Array(PastAnswer)),
   askedFromName: key("pane_origem_ref", NullableString),
 })
-type WholeQuestion = typeof WholeQuestion.Type
+type QuestionOutput = typeof QuestionOutput.Type
 
 const headingView = ({ key, kind, author, askedFrom, openedAt, text }: Question): Doc => [
   separated(" · ", [toned("bold", key), kind, author, askedFrom, `aberta em ${localTime(openedAt)}`]),
@@ -59,7 +59,7 @@ const pastAnswerView = ({ at, by, optionId, optionTitle, text }: PastAnswer): In
 
 const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("dim", title), ...body] : [])
 
-const wholeView = (question: WholeQuestion): Doc => {
+const wholeView = (question: QuestionOutput): Doc => {
   const { askedFromName, validationSha, detail, options, history, fileChanged, file, url } = question
   return [
     ...headingView({ ...question, askedFrom: askedFromName }),
@@ -95,6 +95,6 @@ export const show = command({
           }
         }),
       )
-      yield* print(WholeQuestion, whole, wholeView)
+      yield* print(QuestionOutput, whole, wholeView)
     }),
 })

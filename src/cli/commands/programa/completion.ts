@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { type Command, catalogOf, command } from "../../kit/command.ts"
 import { globalFlags } from "../../kit/command-line.ts"
-import { argument, type Spec } from "../../kit/parameters.ts"
+import { argument, type ParameterInfo } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
 const generators = {
@@ -14,7 +14,7 @@ const generators = {
   fish: Descriptor.getFishCompletions,
 }
 
-const optionOf = ({ name, help, value }: Spec): Options.Options<unknown> => {
+const optionOf = ({ name, help, value }: ParameterInfo): Options.Options<unknown> => {
   const choices = value?.placeholder.split("|") ?? []
   const valued = choices.length > 1 ? Options.choice(name, choices) : Options.text(name)
   return Options.withDescription<unknown>(value ? valued : Options.boolean(name), help)

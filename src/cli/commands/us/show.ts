@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { storyExplainer } from "../../../domain/attention/explain.ts"
-import { Finding } from "../../../domain/attention/finding.ts"
+import { ShownCondition } from "../../../domain/attention/shown-condition.ts"
 import { linkedTo } from "../../../domain/deliveries/delivery.ts"
 import { Instruction } from "../../../domain/dispatch/instruction.ts"
 import { MotorStory } from "../../../domain/motor/state.ts"
@@ -11,7 +11,7 @@ import { paneName } from "../../../domain/sources/observation.ts"
 import { age, localTime } from "../../../domain/time.ts"
 import type { StoryQuery } from "../../../domain/waves/refs.ts"
 import { modelName, Story } from "../../../domain/waves/story.ts"
-import { readCircumstances } from "../../../store/attention/circumstances.ts"
+import { readWaveFacts } from "../../../store/attention/circumstances.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { instructionsOf } from "../../../store/dispatch/instructions.ts"
@@ -22,7 +22,7 @@ import { command } from "../../kit/command.ts"
 import { type Doc, type Inline, indented, separated, type Table, table, toned } from "../../kit/doc.ts"
 import { argument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
-import { findingsView } from "../atencao/views.ts"
+import { conditionsView } from "../atencao/views.ts"
 import { deliveryView, questionRow, statusView } from "../onda/views.ts"
 
 const StoryDetail = Schema.Struct({
@@ -32,21 +32,21 @@ const StoryDetail = Schema.Struct({
   description: key("descricao", NullableString),
   motor: Schema.NullOr(MotorStory),
   instructions: key("instrucoes", Schema.Array(Instruction)),
-  reasons: key("motivos", Schema.Array(Finding)),
+  reasons: key("motivos", Schema.Array(ShownCondition)),
 })
 type StoryDetail = typeof StoryDetail.Type
 
 const readDetail = (ref: StoryQuery): Query<StoryDetail> =>
   Effect.gen(function* () {
     const story = yield* findStory(ref)
-    const circumstances = yield* readCircumstances(yield* getWave(story.waveId))
+    const waveFacts = yield* readWaveFacts(yield* getWave(story.waveId))
     return {
       ...story,
-      coordinator: circumstances.wave.coordinator,
+      coordinator: waveFacts.wave.coordinator,
       description: (yield* readStoryTexts([story])).get(story.key)?.description || null,
-      motor: circumstances.motor.stories.find((each) => each.story === story.key) ?? null,
+      motor: waveFacts.motor.stories.find((each) => each.story === story.key) ?? null,
       instructions: yield* instructionsOf(story),
-      reasons: storyExplainer(circumstances)(story).reasons,
+      reasons: storyExplainer(waveFacts)(story).reasons,
     }
   })
 
@@ -65,8 +65,8 @@ const facts = (story: StoryDetail, now: number): Table["rows"] => {
   return rows.filter(([, value]) => value).map(([name, value]) => [toned("dim", name), value])
 }
 
-const instructionView = ({ id, duty, text, givenAt, deliveredAt }: Instruction): Doc => [
-  toned("dim", `  ${id} · ${duty} · ${localTime(givenAt)} · ${deliveredAt ? "entregue" : "na fila"}`),
+const instructionView = ({ id, purpose, text, givenAt, deliveredAt }: Instruction): Doc => [
+  toned("dim", `  ${id} · ${purpose} · ${localTime(givenAt)} · ${deliveredAt ? "entregue" : "na fila"}`),
   ...indented(text, "    "),
 ]
 
@@ -81,7 +81,7 @@ const view = (story: StoryDetail, now: number): Doc => [
     story.questions.length > 0 ? [table(undefined, story.questions.map(questionRow), "  ")] : [],
   ),
   ...section("Instruções", story.instructions.flatMap(instructionView)),
-  ...section("Agora", findingsView(story.reasons, now)),
+  ...section("Agora", conditionsView(story.reasons, now)),
 ]
 
 export const show = command({

@@ -11,7 +11,7 @@ import { argument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { warnIfNobodyDelivers } from "./undelivered.ts"
 
-const Told = Schema.Struct({
+const TellOutput = Schema.Struct({
   story: key("us", Schema.String),
   id: Schema.Int,
   delivered: key("entregue", Schema.Boolean),
@@ -33,7 +33,7 @@ export const tell = command({
     Effect.gen(function* () {
       const { instruction, condition } = yield* tellStory(ref, text)
       const { reason = null, message = null } = condition ?? {}
-      yield* output.print(Told, { ...instruction, delivered: !condition, reason, message }, ({ story, id }) => [
+      yield* output.print(TellOutput, { ...instruction, delivered: !condition, reason, message }, ({ story, id }) => [
         [toned("bold", story), `: instrução ${id} `, condition ? ["na fila; ", message] : "entregue"],
       ])
       if (condition) yield* warnIfNobodyDelivers(output)

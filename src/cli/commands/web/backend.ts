@@ -6,7 +6,7 @@ import { storyOfKey } from "../../../domain/waves/refs.ts"
 import { failingForLong } from "../../../domain/web/staleness.ts"
 import { redoStory } from "../../../operations/redo-story.ts"
 import { answerOnce, sendOnce } from "../../../operations/submit-once.ts"
-import { readCircumstances } from "../../../store/attention/circumstances.ts"
+import { readWaveFacts } from "../../../store/attention/circumstances.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
 import { pageOf } from "../../../store/db/paging.ts"
@@ -64,7 +64,7 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Ef
       read(
         Effect.gen(function* () {
           const story = yield* getStory(ref)
-          return { story, circumstances: yield* Effect.flatMap(getWave(story.waveId), readCircumstances) }
+          return { story, waveFacts: yield* Effect.flatMap(getWave(story.waveId), readWaveFacts) }
         }),
       ),
     spec: (story, sha) => read(readSpecContent(story, sha)),

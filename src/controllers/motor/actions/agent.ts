@@ -1,8 +1,8 @@
 import { statSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { local } from "../../../adapters/git/bench-calls.ts"
 import { findMergeRequestTemplate } from "../../../adapters/git/merge-request-template.ts"
-import { baseRef } from "../../../adapters/git/workbench.ts"
+import { local } from "../../../adapters/git/run-in-checkout.ts"
+import { baseRef } from "../../../adapters/git/story-checkout.ts"
 import { Secrets } from "../../../adapters/secrets.ts"
 import { formatLabels } from "../../../domain/cleanup/labels.ts"
 import { type OrqError, problem } from "../../../domain/errors.ts"
@@ -31,7 +31,7 @@ import { releaseClaim } from "../release.ts"
 import type { Task } from "../services.ts"
 import { readVerdict, removeVerdict, verdictFile } from "../verdict-file.ts"
 import { blamingWorktree, leavingNoTrace } from "./checks.ts"
-import { begin, type Context, programOptions, store } from "./context.ts"
+import { beginStep, type Context, programOptions, writeProgress } from "./context.ts"
 
 /** The text of the project's `instrucoes`, which joins every brief. */
 export const instructionsOf = ({
@@ -70,10 +70,10 @@ const recordedTurn = (
     const cap = Math.min(left.story, left.day)
     const options = { ...(yield* programOptions(context)), env: { ...env, ORQ_CAUSA: turn.kind }, limit: agent.limit }
 
-    yield* begin(context, role)
+    yield* beginStep(context, role)
     // An earlier turn's verdict must not pass for this one's after a crash.
     yield* removeVerdict(verdictFile(paths.tmpFolder))
-    const id = yield* store(startTurn(story, role, turn))
+    const id = yield* writeProgress(startTurn(story, role, turn))
     const onConversation = (conversation: string): Effect.Effect<void, OrqError> =>
       writeQuietly(saveConversation(id, conversation))
     const { outcome } = yield* runTurn(options, agent, {
@@ -96,12 +96,13 @@ const recordedTurn = (
 /** Gives the agent its next cause, in the conversation that it already has. */
 export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
   Effect.gen(function* () {
-    const { story, project, bench, work, turns, text, forge } = context
+    const { story, project, checkout, work, turns, text, forge } = context
     const isDelivered = work.proposed !== null
-    const template = forge && !isDelivered ? yield* findMergeRequestTemplate(bench.worktree, baseRef(bench)) : undefined
+    const template =
+      forge && !isDelivered ? yield* findMergeRequestTemplate(checkout.worktree, baseRef(checkout)) : undefined
     const rules = motorRules({
       project,
-      branch: bench.branch,
+      branch: checkout.branch,
       stackedOn: Object.keys(work.parents),
       labels: formatLabels(yield* dockerLabels(story)),
     })
@@ -139,8 +140,8 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
 /** Has the project's `revisor` read the change. What it asks for is a cause for the agent. */
 export const review = (context: Context): Task<void> =>
   Effect.gen(function* () {
-    const { story, project, bench, work, turns, text } = context
-    const against = work.target ? `${bench.remote}/${work.target}` : `${bench.remote}/${bench.base}`
+    const { story, project, checkout, work, turns, text } = context
+    const against = work.target ? `${checkout.remote}/${work.target}` : `${checkout.remote}/${checkout.base}`
     const brief = reviewerBrief(story, text, {
       against,
       summary: describeChange(turns).summary,
@@ -163,7 +164,7 @@ export const review = (context: Context): Task<void> =>
       asCause,
     )
     // Nothing restrains a `comando`, so whatever it commits or edits is undone.
-    const uncommit = Effect.ignore(local(bench.worktree, ["reset", "--quiet", work.head ?? "HEAD"]))
+    const uncommit = Effect.ignore(local(checkout.worktree, ["reset", "--quiet", work.head ?? "HEAD"]))
     const outcome = yield* leavingNoTrace(context, Effect.ensuring(reviewing, uncommit))
     const failure = outcome._tag === "Blocked" ? undefined : failureOf(outcome)
     if (failure) return yield* amended(failure, { message: `revisor: ${failure.message}` })
@@ -180,7 +181,9 @@ export const closeAbandonedTurn = (story: Story, { tmpFolder }: StoryPaths, turn
       endTurn(story, turn.id, { result, title: verdict?.title, summary: verdict?.summary, usage, at })
     const question = turn.role === "agente" && verdict?.state === "blocked" ? verdict.reason : undefined
     const failure = question && failureOf({ _tag: "Blocked", question, options: verdict?.options ?? [] })
-    if (!failure) return yield* store(end(verdict?.state === "concluded" ? "concluido" : "interrompido"))
-    yield* store(Effect.all([end("bloqueado"), chargeAttempt(story, failure), releaseClaim(story, failure.message)]))
+    if (!failure) return yield* writeProgress(end(verdict?.state === "concluded" ? "concluido" : "interrompido"))
+    yield* writeProgress(
+      Effect.all([end("bloqueado"), chargeAttempt(story, failure), releaseClaim(story, failure.message)]),
+    )
     return yield* amended(failure, { charged: true })
   })

@@ -12,17 +12,17 @@ import { addCause, dropOpenCauses } from "../../../store/motor/turns.ts"
 import { findQuestion, withWholeText } from "../../../store/questions/questions.ts"
 import type { Task } from "../services.ts"
 import { failureOnBase } from "./checks.ts"
-import { type Context, store } from "./context.ts"
+import { type Context, writeProgress } from "./context.ts"
 
 /** The agent has had its rounds. If `verificar` is red on the base too, no story can succeed, and the queue stops. */
 export const askAboutRounds = (context: Context, { kind, causes }: NextTurn): Task<never> =>
   Effect.gen(function* () {
-    const { story, bench, turns } = context
+    const { story, checkout, turns } = context
     const onBase = kind === "verificar" ? yield* failureOnBase(context) : undefined
     // These checks cost nothing to run again, and the person may fix the cause by hand.
-    yield* store(dropOpenCauses(story, ["verificar", "hook"]))
+    yield* writeProgress(dropOpenCauses(story, ["verificar", "hook"]))
     if (onBase) {
-      const message = `${bench.remote}/${bench.base} já falha sem mudança nenhuma, e ${story.key} não a consertou: ${onBase}`
+      const message = `${checkout.remote}/${checkout.base} já falha sem mudança nenhuma, e ${story.key} não a consertou: ${onBase}`
       return yield* new Outage({ reason: "base_vermelha", message })
     }
     const summary = causes.at(-1)?.summary
@@ -46,7 +46,7 @@ export const askAboutParent = ({ story }: StoredFacts, parent: Parent): Task<nev
   )
   const cause = addCause(story, { kind: "pedido", evidence: droppedEvidence(parent), summary, text })
   return Effect.zipRight(
-    store(Effect.zipRight(cause, chargeAttempt(story, failure))),
+    writeProgress(Effect.zipRight(cause, chargeAttempt(story, failure))),
     amended(failure, { charged: true }),
   )
 }

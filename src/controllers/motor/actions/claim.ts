@@ -14,15 +14,15 @@ import { read, write } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { findClaim, takeClaim, touchClaim } from "../../../store/motor/claims.ts"
 import { factsOf } from "../../../store/motor/facts.ts"
-import { addCause, dropOpenCauses, settleTurns } from "../../../store/motor/turns.ts"
+import { addCause, closeTurns, dropOpenCauses } from "../../../store/motor/turns.ts"
 import { findWork, saveWork } from "../../../store/motor/work.ts"
 import { getStory } from "../../../store/waves/stories.ts"
 import { changeStatus } from "../../../store/waves/story-status.ts"
 import { reopenStory } from "../../cleanup/reopen.ts"
 import { checkProject } from "../../projects/check.ts"
 import { forgeProjectFor } from "../../projects/forge.ts"
-import { decideInRun } from "../decisions.ts"
-import { heldByPause, hold, pause, type Run } from "../run-state.ts"
+import { decideInRun } from "../read-decisions.ts"
+import { addClaim, heldByPause, pause, type Run } from "../run-state.ts"
 import type { Task } from "../services.ts"
 import { setbackOf } from "../setbacks.ts"
 import { loadWorkspace, type StoryWorkspace, textOf } from "../workspace.ts"
@@ -96,7 +96,7 @@ export const resumeWork = (story: Story, work: Work): Query<void> =>
   Effect.gen(function* () {
     const stored = yield* findWork(story)
     if (stored && stored.round !== work.round) {
-      yield* settleTurns(story)
+      yield* closeTurns(story)
       yield* dropOpenCauses(
         story,
         CauseKind.literals.filter((kind) => kind !== "pedido"),
@@ -163,7 +163,7 @@ export const claim = (run: Run, facts: Facts): Task<void> =>
       yield* closeAbandonedTurn(story, workspace.paths, turn)
     yield* reopenResources(story, work)
     const taken = yield* takeSlot(run, story, work).pipe(
-      Effect.tap((taken) => taken && hold(run, story.key, { ...workspace, text, forge })),
+      Effect.tap((taken) => taken && addClaim(run, story.key, { ...workspace, text, forge })),
       Effect.uninterruptible,
     )
     if (!taken) return

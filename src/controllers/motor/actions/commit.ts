@@ -18,7 +18,7 @@ import { chooseSubject } from "../../projects/check-subject.ts"
 import { appendToLog } from "../programs.ts"
 import type { Task } from "../services.ts"
 import { leavingNoTrace } from "./checks.ts"
-import { anchors, begin, byTools, type Context, digest, knownCommits, learn, refuse } from "./context.ts"
+import { anchors, beginStep, byTools, type Context, digest, knownCommits, refuse, saveWork } from "./context.ts"
 
 /** The subject to use, and after it those that no hook has refused yet. */
 export const subjectsFor = ({ story, project, text, turns, work }: Context): NonEmptyReadonlyArray<string> => {
@@ -51,27 +51,27 @@ const blameHook = (
       summary: `um hook recusou o ${verb}: ${usefulLines(said)}`,
       text: `Um hook recusou o ${verb} de "${subject}":\n${said}`,
     } as const
-    yield* learn(context, facts, addCause(story, cause))
+    yield* saveWork(context, facts, addCause(story, cause))
   })
 
 /** A subject that the hooks take in another case or length costs no turn: the next pass commits with that one. */
 const handleRefusal = (context: Context, refusal: HookRefusal, facts: Partial<Work>): Task<void> =>
   Effect.gen(function* () {
-    const { story, bench, env } = context
+    const { story, checkout, env } = context
     const subjects = subjectsFor(context)
-    const { subject } = yield* chooseSubject({ worktree: bench.worktree, story, subjects, env })
+    const { subject } = yield* chooseSubject({ worktree: checkout.worktree, story, subjects, env })
     if (subject === subjects[0]) return yield* blameHook(context, "commit", refusal, facts)
     yield* appendToLog(story, "hook de commit", `${refusal.output}\n→ o assunto passa a ser: ${subject}`)
-    yield* learn(context, { ...facts, subject })
+    yield* saveWork(context, { ...facts, subject })
   })
 
 /** Commits the story's tree. What a hook rewrites in it is committed too, and any file that a hook adds is not. */
 export const commit = (context: Context, verified: string): Task<void> =>
   Effect.gen(function* () {
-    const { story, bench, work, env } = context
-    const { worktree } = bench
+    const { story, checkout, work, env } = context
+    const { worktree } = checkout
     const message = commitMessage(story, subjectFor(context))
-    yield* begin(context, "commit")
+    yield* beginStep(context, "commit")
     let tree = verified
     let committed = false
     for (let pass = 1; ; pass++) {
@@ -93,25 +93,25 @@ export const commit = (context: Context, verified: string): Task<void> =>
       const toolChanges = toolChangesOf(kept, files.all, work.toolChanges?.outsideTrees)
       return yield* refusal
         ? handleRefusal(context, refusal, { tree: kept, toolChanges })
-        : learn(context, { tree: kept, head: head.id, toolChanges })
+        : saveWork(context, { tree: kept, head: head.id, toolChanges })
     }
   })
 
 /** The unpushed commits are taken back at once, so that none still carries what was refused after it is taken out. */
 const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void> =>
   Effect.gen(function* () {
-    const { bench, work } = context
+    const { checkout, work } = context
     const remaining = refusals.filter(({ inHead }) => inHead)
-    yield* uncommit(bench.worktree, knownCommits(context), anchors(work))
+    yield* uncommit(checkout.worktree, knownCommits(context), anchors(work))
     yield* unstage(
-      bench.worktree,
+      checkout.worktree,
       remaining.map(({ path }) => path),
     )
-    yield* learn(context, { tree: null, head: null })
+    yield* saveWork(context, { tree: null, head: null })
 
     const hasSecret = refusals.some(({ secret }) => secret)
     const kind = hasSecret ? "segredo_no_commit" : "recusada"
-    const what = `${hasSecret ? "há um segredo" : "há algo que não pode sair desta máquina"} nas mudanças em ${bench.worktree}`
+    const what = `${hasSecret ? "há um segredo" : "há algo que não pode sair desta máquina"} nas mudanças em ${checkout.worktree}`
     const message = `${what}; nada foi enviado: ${describeRefusals(refusals)}`
     if (remaining.length === 0)
       return yield* storyFailure(kind, `${message}. A próxima tentativa refaz os commits sem isso`)
@@ -125,20 +125,20 @@ const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void
 /** Nothing leaves the machine but through here, and the guard reads all of it first. */
 export const push = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
-    const { project, bench, work, pushEnv } = context
-    yield* begin(context, "push")
+    const { project, checkout, work, pushEnv } = context
+    yield* beginStep(context, "push")
     const refusals = yield* inspectOutgoing({
-      worktree: bench.worktree,
+      worktree: checkout.worktree,
       head,
       known: knownCommits(context),
       allowed: project.allowed,
     })
     if (refusals.length > 0) return yield* holdBack(context, refusals)
-    const pushed = yield* leavingNoTrace(context, pushHead(bench, head, pushEnv))
-    if (pushed === "pushed") return yield* learn(context, { pushedHead: head })
+    const pushed = yield* leavingNoTrace(context, pushHead(checkout, head, pushEnv))
+    if (pushed === "pushed") return yield* saveWork(context, { pushedHead: head })
     if (pushed !== "behind") return yield* blameHook(context, "push", pushed, {})
     // Refused twice with no news from the remote, it would be refused for ever.
     if (work.refusedHead === head)
-      return yield* storyFailure("recusada", `${bench.remote} recusou ${bench.branch}, que lá tem outros commits`)
-    yield* learn(context, { syncedWith: null, refusedHead: head })
+      return yield* storyFailure("recusada", `${checkout.remote} recusou ${checkout.branch}, que lá tem outros commits`)
+    yield* saveWork(context, { syncedWith: null, refusedHead: head })
   })

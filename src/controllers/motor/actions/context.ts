@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
+import { baseRef } from "../../../adapters/git/story-checkout.ts"
 import type { Difference } from "../../../adapters/git/trees.ts"
-import { baseRef } from "../../../adapters/git/workbench.ts"
 import type { ResolvedProject } from "../../../domain/deliveries/remote.ts"
 import type { OrqError } from "../../../domain/errors.ts"
 import type { StoryText } from "../../../domain/motor/brief.ts"
-import type { Step } from "../../../domain/motor/claim.ts"
+import type { ClaimStep } from "../../../domain/motor/claim.ts"
 import type { StoredFacts } from "../../../domain/motor/facts.ts"
 import { forPerson, type StoryFailureKind } from "../../../domain/motor/failures.ts"
 import { isFromPerson, isOpenCause } from "../../../domain/motor/turn.ts"
@@ -28,21 +28,24 @@ export interface Claimed extends StoryWorkspace {
   readonly forge: ResolvedProject | undefined
 }
 
-/** What an action goes by: the claim's findings, and the facts as they were just read. */
+/** An action's input: what was loaded at the claim, and the stored facts of this pass. */
 export interface Context extends Claimed, StoredFacts {
   readonly work: Work
 }
 
-/** For the motor's own progress, which no other story waits on. */
-export const store = <A>(query: Query<A>): Effect.Effect<A, OrqError, Database> =>
+/** Writes without waking the controllers, since no other story waits on the motor's own progress. */
+export const writeProgress = <A>(query: Query<A>): Effect.Effect<A, OrqError, Database> =>
   Effect.flatMap(Database, ({ writeQuietly }) => writeQuietly(query))
 
 /** Stores what an action has achieved, with whatever else belongs in the same transaction. */
-export const learn = ({ story }: Context, facts: Partial<Work>, alongside: Query<unknown> = Effect.void): Task<void> =>
-  store(Effect.zipLeft(amendWork(story, facts), alongside))
+export const saveWork = (
+  { story }: Context,
+  facts: Partial<Work>,
+  alongside: Query<unknown> = Effect.void,
+): Task<void> => writeProgress(Effect.zipLeft(amendWork(story, facts), alongside))
 
 /** Tells people, in the diary and on every screen, what the claim's holder is about to do. */
-export const begin = ({ story }: Context, step: Step): Task<void> =>
+export const beginStep = ({ story }: Context, step: ClaimStep): Task<void> =>
   Effect.gen(function* () {
     const { owner } = yield* touchClaim(story, { step, stepSince: yield* now, latestAction: null })
     yield* record("motor.passo", story, { passo: step })
@@ -51,17 +54,17 @@ export const begin = ({ story }: Context, step: Step): Task<void> =>
       message: `o ${owner} está no passo ${step}`,
       recovery: `orq motor log ${story.key} --seguir`,
     })
-  }).pipe(store, Effect.zipRight(Effect.log(step)))
+  }).pipe(writeProgress, Effect.zipRight(Effect.log(step)))
 
 export const programOptions = ({
   story,
   project,
-  bench,
+  checkout,
   env,
 }: Context): Effect.Effect<ProgramOptions<OrqError>, never, Database> =>
   Effect.map(Database, ({ writeQuietly }) => ({
     story,
-    worktree: bench.worktree,
+    worktree: checkout.worktree,
     env,
     limit: project.limit,
     onGroup: (group) => Effect.asVoid(writeQuietly(touchClaim(story, { group }))),
@@ -69,8 +72,8 @@ export const programOptions = ({
   }))
 
 /** Commits that the remote has, and that the story's own grow from. */
-export const knownCommits = ({ bench, work }: Context): ReadonlyArray<string> =>
-  [baseRef(bench), work.start, work.pushedHead, ...Object.values(work.parents)].filter((commit) => commit !== null)
+export const knownCommits = ({ checkout, work }: Context): ReadonlyArray<string> =>
+  [baseRef(checkout), work.start, work.pushedHead, ...Object.values(work.parents)].filter((commit) => commit !== null)
 
 /** Commits that the branch must contain. Without the pushed one, it could only be pushed by force. */
 export const anchors = ({ start, pushedHead, parents }: Work): ReadonlyArray<string> =>
@@ -81,7 +84,9 @@ export const digest = (text: string): string => createHash("sha256").update(text
 /** Something may not be delivered. A person is asked; if one has just answered, the agent hears both. */
 export const refuse = ({ story, causes }: Context, kind: StoryFailureKind, message: string): Task<void> =>
   causes.filter(isOpenCause).some(isFromPerson)
-    ? store(addCause(story, { kind: "pedido", evidence: `recusa ${digest(message)}`, summary: message, text: message }))
+    ? writeProgress(
+        addCause(story, { kind: "pedido", evidence: `recusa ${digest(message)}`, summary: message, text: message }),
+      )
     : forPerson(kind, message)
 
 /** What to leave out when the worktree is read for a delivery. */

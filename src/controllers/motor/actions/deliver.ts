@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import { Forge } from "../../../adapters/forge/forge.ts"
 import { changeNotices } from "../../../adapters/git/change-notices.ts"
 import { findMergeRequestTemplate } from "../../../adapters/git/merge-request-template.ts"
+import { baseRef } from "../../../adapters/git/story-checkout.ts"
 import { restoreFiles } from "../../../adapters/git/trees.ts"
-import { baseRef } from "../../../adapters/git/workbench.ts"
 import { Credentials } from "../../../adapters/secrets.ts"
 import { areMerged, deliveriesOf, isFinished } from "../../../domain/deliveries/delivery.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../../../domain/deliveries/merge-request.ts"
@@ -12,7 +12,7 @@ import type { ResolvedProject } from "../../../domain/deliveries/remote.ts"
 import { mergeRequestBody, newNoticesComment } from "../../../domain/motor/merge-request-body.ts"
 import { reviewReplyBody } from "../../../domain/motor/review-reply.ts"
 import { describeChange, undelivered } from "../../../domain/motor/turn.ts"
-import { deliveryOf, isCarried, isStillMotors, type Proposal } from "../../../domain/motor/work.ts"
+import { deliveryOf, isMergedIntoParent, isStillMotors, type Proposal } from "../../../domain/motor/work.ts"
 import type { SourceFailure } from "../../../domain/sources/source-failure.ts"
 import { recordResources } from "../../../store/cleanup/resources.ts"
 import { write } from "../../../store/db/database.ts"
@@ -21,7 +21,7 @@ import { linkMergeRequest } from "../../../store/deliveries/merge-requests.ts"
 import { storeMergeRequests } from "../../../store/deliveries/observed.ts"
 import { clearAttempts } from "../../../store/motor/attempts.ts"
 import { dropClaim } from "../../../store/motor/claims.ts"
-import { dropOpenCauses, settleTurns } from "../../../store/motor/turns.ts"
+import { closeTurns, dropOpenCauses } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
 import { Suspensions } from "../../../store/sources/suspensions.ts"
 import { record } from "../../../store/waves/journal.ts"
@@ -30,7 +30,7 @@ import { changeStatus } from "../../../store/waves/story-status.ts"
 import type { Task } from "../services.ts"
 import { unlessRefused } from "../tickets.ts"
 import { subjectFor } from "./commit.ts"
-import { begin, type Context, learn } from "./context.ts"
+import { beginStep, type Context, saveWork } from "./context.ts"
 
 interface MergeRequest {
   readonly ref: MergeRequestRef
@@ -53,13 +53,13 @@ const create = (
   { head, target, draft }: Proposal,
 ): Task<MergeRequest> =>
   Effect.gen(function* () {
-    const { story, project, bench, work, parents, turns, text } = context
-    const { worktree, remote, branch, base } = bench
+    const { story, project, checkout, work, parents, turns, text } = context
+    const { worktree, remote, branch, base } = checkout
     const body = mergeRequestBody({
       story,
       text,
       summary: describeChange(turns).summary,
-      template: yield* findMergeRequestTemplate(worktree, baseRef(bench)),
+      template: yield* findMergeRequestTemplate(worktree, baseRef(checkout)),
       verified: project.verify,
       notices: yield* changeNotices(worktree, `refs/remotes/${remote}/${target ?? base}`, head, project.verify),
       stackedOn: parents.filter(({ key }) => key in work.parents).map(({ key, delivery }) => delivery.url ?? key),
@@ -79,10 +79,10 @@ const update = (
   { target, draft }: Proposal,
 ): Task<MergeRequest> =>
   Effect.gen(function* () {
-    const { project, bench, work } = context
+    const { project, checkout, work } = context
     const before = work.proposed ?? { target: null, draft: false }
     const change = {
-      target: target === before.target ? undefined : (target ?? bench.base),
+      target: target === before.target ? undefined : (target ?? checkout.base),
       draft: draft === before.draft || project.mergeRequest.draft ? undefined : draft,
     }
     if (change.target === undefined && change.draft === undefined) return found
@@ -110,25 +110,25 @@ const hasParentEnded = (context: Context, destination: ResolvedProject): Task<bo
 /** Makes the story's MR, or its branch delivery, stand for the pushed head. */
 export const propose = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
-    const { story, bench, work, forge: destination } = context
+    const { story, checkout, work, forge: destination } = context
     const proposed = { head, target: work.target, draft: work.draft }
     const remember = amendWork(story, { proposed })
-    yield* begin(context, "entregar")
-    if (destination === undefined || (isCarried(story, work) && work.target !== null)) {
+    yield* beginStep(context, "entregar")
+    if (destination === undefined || (isMergedIntoParent(story, work) && work.target !== null)) {
       const delivery = Effect.flatMap(getStory(story), (current) =>
-        recordBranchDelivery(current, { ...bench, head: proposed.head }),
+        recordBranchDelivery(current, { ...checkout, head: proposed.head }),
       )
       return yield* write(Effect.zipRight(delivery, remember))
     }
 
     if (work.proposed === null && (yield* hasParentEnded(context, destination))) return
-    const found = yield* askForge(context, destination, (forge) => forge.findByBranch(destination, bench.branch))
+    const found = yield* askForge(context, destination, (forge) => forge.findByBranch(destination, checkout.branch))
     const wasSentBack = work.announcedHead === null && undelivered(context.turns).some(({ requested }) => requested)
     // An MR that has ended stays the story's, unless it is from before this work or never reached the base.
     const isOurs =
       found &&
       (!isFinished(found.observed) ||
-        (!isCarried(story, work) &&
+        (!isMergedIntoParent(story, work) &&
           ((work.proposed !== null && !wasSentBack) || found.observed.head === proposed.head)))
     const { ref, observed } = !isOurs
       ? yield* create(context, destination, proposed)
@@ -137,10 +137,10 @@ export const propose = (context: Context, head: string): Task<void> =>
         : yield* update(context, destination, found, proposed)
     const link = Effect.gen(function* () {
       yield* linkMergeRequest(yield* getStory(story), ref)
-      if (isCarried(story, work)) yield* dropBranchDelivery(story, bench)
+      if (isMergedIntoParent(story, work)) yield* dropBranchDelivery(story, checkout)
       yield* storeMergeRequests(new Map([[ref.url, observed]]))
       // Merged into its parent's branch just now, it still needs a delivery that reaches the base.
-      if (!isCarried(yield* getStory(story), work)) yield* remember
+      if (!isMergedIntoParent(yield* getStory(story), work)) yield* remember
     })
     const missedThisHead = isFinished(observed) && observed.head !== proposed.head
     yield* recordResources(story, { approved: missedThisHead ? {} : { [ref.url]: proposed.head } }, link)
@@ -149,7 +149,7 @@ export const propose = (context: Context, head: string): Task<void> =>
 /** Answers each review comment that this delivery deals with, and tells reviewers what a later turn weakened. */
 const reply = (context: Context, destination: ResolvedProject, url: string): Task<void> =>
   Effect.gen(function* () {
-    const { project, bench, work, turns, causes, text } = context
+    const { project, checkout, work, turns, causes, text } = context
     const { head, announcedHead } = work
     const ref = yield* parseMergeRequestUrl(url)
     const changed = head !== null && announcedHead !== null && head !== announcedHead ? head : undefined
@@ -168,9 +168,9 @@ const reply = (context: Context, destination: ResolvedProject, url: string): Tas
       }
     }
     if (!changed || !announcedHead || undelivered(turns).every(({ cause }) => cause === "conflito")) return
-    const target = `refs/remotes/${bench.remote}/${work.target ?? bench.base}`
+    const target = `refs/remotes/${checkout.remote}/${work.target ?? checkout.base}`
     const [before = [], after = []] = yield* Effect.forEach([announcedHead, changed], (commit) =>
-      changeNotices(bench.worktree, target, commit, project.verify),
+      changeNotices(checkout.worktree, target, commit, project.verify),
     )
     const body = newNoticesComment(text, before, after)
     if (body) yield* post(`avisos ${changed}`, null, body)
@@ -179,15 +179,15 @@ const reply = (context: Context, destination: ResolvedProject, url: string): Tas
 /** Tells the reviewers and the tracker, and takes the story to its wave's limit. Gives where the delivery is. */
 export const announce = (context: Context, head: string): Task<string> =>
   Effect.gen(function* () {
-    const { story, wave, bench, work, paths, tickets, forge } = context
+    const { story, wave, checkout, work, paths, tickets, forge } = context
     const url = deliveryOf(story, work)?.url
-    const where = url ?? `branch ${bench.branch}`
+    const where = url ?? `branch ${checkout.branch}`
     const isFirst = work.announcedHead === null
-    yield* begin(context, "avisar")
+    yield* beginStep(context, "avisar")
     // What `preparar` left would look like unsaved work to the cleanup.
     if (work.toolChanges && work.tree) {
-      yield* restoreFiles(bench.worktree, work.tree, paths.tmpFolder)
-      yield* learn(context, { toolChanges: null })
+      yield* restoreFiles(checkout.worktree, work.tree, paths.tmpFolder)
+      yield* saveWork(context, { toolChanges: null })
     }
     if (forge && url) yield* reply(context, forge, url)
     if (tickets && isFirst) yield* unlessRefused(tickets.announce(story.ref, head, `O orq entregou esta US: ${where}`))
@@ -199,7 +199,7 @@ export const announce = (context: Context, head: string): Task<string> =>
           yield* changeStatus(current, { status: awaitsMerge ? "rev" : "done" })
         yield* clearAttempts(current, `entregue: ${where}`)
         yield* dropOpenCauses(story, ["resposta"])
-        yield* settleTurns(story)
+        yield* closeTurns(story)
         yield* amendWork(story, { announcedHead: head })
         yield* dropClaim(story)
         yield* record("motor.entrega", current, { entrega: where, head })

@@ -42,18 +42,18 @@ export const queueCondition = (conditions: ReadonlyArray<QueueCondition>, ownOrd
 }
 
 /** Interrupted work and open deliveries come before new stories, and those that have failed go to the back. */
-const rank = ({ story, work, turns, hasClaim, attempts, listed }: Facts, { probe }: Capacity): number => {
+const rank = ({ story, work, turns, hasClaim, attempts, isManualRun }: Facts, { probe }: Capacity): number => {
   if (probe?.isSuspect?.(story)) return maxAttempts + (story.key === probe.story ? 1 : 2)
   if (story.key === probe?.story) return -3
   if (hasClaim || (!attempts && undelivered(turns).length > 0)) return -2
-  if (attempts && !listed) return attempts.failures
+  if (attempts && !isManualRun) return attempts.failures
   return isDelivered(story, work) ? -1 : 0
 }
 
 /** Decides for every story, in order, and lets only as many be claimed as there are slots for. */
 export const decideAll = (all: ReadonlyArray<Facts>, capacity: Capacity): ReadonlyArray<Decided> => {
   const decided = all.map((facts) => ({ facts, decision: decide(facts) }))
-  const line = decided
+  const candidates = decided
     .filter(({ decision }) => decision.action === "claim")
     .map(({ facts }) => facts)
     .sort((a, b) => rank(a, capacity) - rank(b, capacity))
@@ -78,7 +78,7 @@ export const decideAll = (all: ReadonlyArray<Facts>, capacity: Capacity): Readon
   }
   const mayStart = capacity.probe ? Number(!capacity.probe.underWay) : Infinity
   const starting = new Set<Facts>()
-  for (const facts of line) {
+  for (const facts of candidates) {
     if (starting.size >= mayStart || !fits(facts)) continue
     starting.add(facts)
     running.push(facts)

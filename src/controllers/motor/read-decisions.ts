@@ -4,8 +4,8 @@ import type { Condition } from "../../domain/attention/condition.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import { decide } from "../../domain/motor/decide.ts"
 import type { Facts, StoredFacts } from "../../domain/motor/facts.ts"
-import { type Decided, decideAll, queueCondition } from "../../domain/motor/line.ts"
 import { isSuspect } from "../../domain/motor/pause.ts"
+import { type Decided, decideAll, queueCondition } from "../../domain/motor/slots.ts"
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
 import { read } from "../../store/db/database.ts"
@@ -37,7 +37,7 @@ const completing = (
     spentInDay: spent.get(stored.story.project) ?? 0,
     claimed: run.claimed.has(stored.story.key),
     failedInRun: run.failed.has(stored.story.key),
-    listed: run.until === "settled",
+    isManualRun: run.until === "settled",
     notYet,
     paused: isHeld(stored) ? paused : undefined,
   }))
@@ -51,13 +51,14 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
         const inScope = yield* run.inScope
         const complete = yield* completing(run)
         const now = yield* Clock.currentTimeMillis
-        const isOver = run.until === "one" && run.delivered.size + run.failed.size + run.skipped.size > 0
+        const hasHadItsStory = run.until === "one" && run.delivered.size + run.failed.size + run.skipped.size > 0
         const notYet = ({ story: { key } }: StoredFacts): Condition | undefined => {
           const aside = run.setAside.get(key)
           if (!inScope.enabled) return off
           if (aside && now < aside.until) return aside
           return (
-            queueCondition(inScope.queued.get(key) ?? [], run.scope._tag === "List") ?? (isOver ? hadItsOne : undefined)
+            queueCondition(inScope.queued.get(key) ?? [], run.scope._tag === "List") ??
+            (hasHadItsStory ? hadItsOne : undefined)
           )
         }
         const facts = inScope.stories.map((stored) =>

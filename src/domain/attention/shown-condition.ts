@@ -8,8 +8,8 @@ import { Timestamp } from "../time.ts"
 import { isInProgress, type Story } from "../waves/story.ts"
 import type { StoredCondition } from "./condition.ts"
 
-/** One thing that holds work up. `orq atencao` and `orq explicar` are both made of these. */
-export const Finding = Schema.Struct({
+/** A `Condition` as `orq atencao` and `orq explicar` show it: with what it is about, and since when. */
+export const ShownCondition = Schema.Struct({
   /** A stable code. */
   reason: key("motivo", Schema.String),
   /** What it is about: a question's key, a pane, an MR's URL, a source. */
@@ -17,12 +17,12 @@ export const Finding = Schema.Struct({
   /** One line, which may hold people's text. */
   message: key("mensagem", Schema.String),
   since: key("desde", Timestamp),
-  /** What to run, or to do, next. */
+  /** The condition's `recovery`: what to run, or to do, next. */
   command: key("comando", NullableString),
   /** Of a question that waits for its answer. */
   options: optionalKey("opcoes", Schema.Array(QuestionOption)),
 })
-export type Finding = typeof Finding.Type
+export type ShownCondition = typeof ShownCondition.Type
 
 export const idleLimitMillis = 15 * 60_000
 
@@ -33,7 +33,7 @@ interface PaneHolder {
   readonly pane: PaneView | null
 }
 
-export const blockedPane = ({ paneId, pane }: PaneHolder, fallbackSince: string): ReadonlyArray<Finding> => {
+export const blockedPane = ({ paneId, pane }: PaneHolder, fallbackSince: string): ReadonlyArray<ShownCondition> => {
   if (!paneId || pane?.status !== "blocked") return []
   const message = `o agente em ${paneName({ paneId, pane })} está bloqueado, à espera de alguém`
   const since = pane.since ?? fallbackSince
@@ -47,7 +47,7 @@ export const isIdle = (status: PaneView["status"] | undefined): boolean => statu
 const sinceBoth = (pane: PaneView | null, statusSince: string): string =>
   pane?.since && pane.since > statusSince ? pane.since : statusSince
 
-export const idleAgent = ({ paneId, pane, status, statusSince }: Story): ReadonlyArray<Finding> => {
+export const idleAgent = ({ paneId, pane, status, statusSince }: Story): ReadonlyArray<ShownCondition> => {
   if (!paneId || !isIdle(pane?.status)) return []
   const since = sinceBoth(pane, statusSince)
   const message = `o agente em ${paneName({ paneId, pane })} está parado, com a US em ${status}`
@@ -63,9 +63,9 @@ export const missingAgent = ({
   status,
   statusSince,
   managed,
-}: Story): ReadonlyArray<Finding> => {
+}: Story): ReadonlyArray<ShownCondition> => {
   if (!paneId || !pane?.status || pane.error) return []
-  const finding = (reason: string, message: string, byHand: string): ReadonlyArray<Finding> => [
+  const shown = (reason: string, message: string, byHand: string): ReadonlyArray<ShownCondition> => [
     {
       reason,
       subject: paneId,
@@ -75,15 +75,15 @@ export const missingAgent = ({
     },
   ]
   if (pane.status === "ausente") {
-    return finding("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
+    return shown("pane_ausente", `o pane ${paneId} não existe mais`, `orq us status ${key} ${status} --pane <id>`)
   }
   return pane.agent === null
-    ? finding("pane_sem_agente", `não há agente em ${paneName({ paneId, pane })}`, focusCommand(paneId))
+    ? shown("pane_sem_agente", `não há agente em ${paneName({ paneId, pane })}`, focusCommand(paneId))
     : []
 }
 
 /** An agent that nobody can count on: it is gone, or has long been idle with work in its hands. */
-export const stuckAgent = (story: Story, now: number): ReadonlyArray<Finding> => {
+export const stuckAgent = (story: Story, now: number): ReadonlyArray<ShownCondition> => {
   const { status, role, pane, updatedAt } = story
   const isOld = (time: string): boolean => now - Date.parse(time) > idleLimitMillis
   // A reading from before the story's last change may be older than its agent.
@@ -108,13 +108,13 @@ const reworkCommand = ({ key, status, paneId }: Story, byMotor: boolean): string
   return `orq us status ${key} exec${status === "done" ? " --forcar" : ""}`
 }
 
-/** What each unfinished MR or branch is waiting for; at least one finding for each. */
-export const deliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<Finding> =>
+/** What each unfinished MR or branch is waiting for; at least one condition for each. */
+export const deliveryConditions = (story: Story, byMotor: boolean): ReadonlyArray<ShownCondition> =>
   deliveriesOf(story)
     .filter((delivery) => !isFinished(delivery))
     .flatMap((delivery) => {
       const { kind, id, label, state, pipeline, approval, changesRequested, conflict, since, error } = delivery
-      const finding = (reason: string, says: string, command: string): Finding => ({
+      const shown = (reason: string, says: string, command: string): ShownCondition => ({
         reason,
         subject: id,
         message: `${kind} ${label} ${says}`,
@@ -125,45 +125,45 @@ export const deliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<
       const rework = reworkCommand(story, byMotor)
       const orTakeOver = byMotor ? `; \`orq us assumir ${story.key}\` passa o trabalho para você` : ""
       const running = pipeline === "rodando" || pipeline === "pendente"
-      const findings = [
-        state === "pronta" && !changesRequested && finding("mr_pronta", "está pronta para revisão e merge", review),
-        pipeline === "falhou" && finding("pipeline_falhou", `teve falha na pipeline${orTakeOver}`, rework),
-        conflict === true && finding("conflito", `tem conflito com a base${orTakeOver}`, rework),
+      const reasons = [
+        state === "pronta" && !changesRequested && shown("mr_pronta", "está pronta para revisão e merge", review),
+        pipeline === "falhou" && shown("pipeline_falhou", `teve falha na pipeline${orTakeOver}`, rework),
+        conflict === true && shown("conflito", `tem conflito com a base${orTakeOver}`, rework),
         changesRequested === true &&
-          finding("mudancas_pedidas", `tem mudanças pedidas na revisão${orTakeOver}`, byMotor ? rework : review),
-        approval === "pendente" && !changesRequested && finding("sem_aprovacao", "ainda não foi aprovada", review),
+          shown("mudancas_pedidas", `tem mudanças pedidas na revisão${orTakeOver}`, byMotor ? rework : review),
+        approval === "pendente" && !changesRequested && shown("sem_aprovacao", "ainda não foi aprovada", review),
         state === "draft" &&
-          finding(
+          shown(
             "mr_draft",
             `ainda é draft${delivery.precondition ? `; precondição: ${delivery.precondition}` : ""}`,
             review,
           ),
-        state === null && finding("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
-        running && finding("pipeline_rodando", "espera a pipeline", `orq esperar ${story.key} --por mr=pronta`),
-        error !== null && finding("consulta_falhou", `não pôde ser lida: ${error.message}`, "orq atualizar --forcar"),
+        state === null && shown("mr_sem_estado", "ainda não foi consultada", "orq atualizar --fonte mr"),
+        running && shown("pipeline_rodando", "espera a pipeline", `orq esperar ${story.key} --por mr=pronta`),
+        error !== null && shown("consulta_falhou", `não pôde ser lida: ${error.message}`, "orq atualizar --forcar"),
       ].filter((each) => each !== false)
-      return findings.length > 0 ? findings : [finding("mr_aberta", "espera merge ou fechamento", review)]
+      return reasons.length > 0 ? reasons : [shown("mr_aberta", "espera merge ou fechamento", review)]
     })
 
 const urgentReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito", "mudancas_pedidas"])
 const reasonsToWait = new Set(["pipeline_falhou", "pipeline_rodando", "conflito", "mr_draft"])
 
 /** Those that need a person now. A missing approval does once nothing else holds its MR back. */
-export const urgentDeliveryFindings = (story: Story, byMotor: boolean): ReadonlyArray<Finding> => {
-  const findings = deliveryFindings(story, byMotor)
-  const waiting = findings.filter(({ reason }) => reasonsToWait.has(reason)).map(({ subject }) => subject)
-  return findings.filter(
+export const urgentDeliveryConditions = (story: Story, byMotor: boolean): ReadonlyArray<ShownCondition> => {
+  const reasons = deliveryConditions(story, byMotor)
+  const waiting = reasons.filter(({ reason }) => reasonsToWait.has(reason)).map(({ subject }) => subject)
+  return reasons.filter(
     ({ reason, subject }) => urgentReasons.has(reason) || (reason === "sem_aprovacao" && !waiting.includes(subject)),
   )
 }
 
-export const suspendedSource = ({ source, tool, host, error }: SuspendedSource): Finding => {
+export const suspendedSource = ({ source, tool, host, error }: SuspendedSource): ShownCondition => {
   const command = error.class === "autenticacao" ? `orq atualizar --fonte ${source} --forcar` : null
   const message = `${excerpt(error.message)}; ${command ? "refaça o login" : "as consultas voltam sozinhas"}`
   return { reason: "fonte_suspensa", subject: host ? `${tool} ${host}` : tool, message, since: error.at, command }
 }
 
-export const conditionFinding = ({ controller, key, reason, message, since, recovery }: StoredCondition): Finding => ({
+export const showStored = ({ controller, key, reason, message, since, recovery }: StoredCondition): ShownCondition => ({
   reason,
   subject: key,
   message: `${controller}: ${excerpt(message, 600)}`,

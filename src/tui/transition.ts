@@ -9,9 +9,11 @@ export type Action =
   | { readonly _tag: "Send"; readonly prompt: Prompt }
 
 /** What an input leads to. */
-export interface Step {
+export interface Transition {
   readonly view: View
   readonly action?: Action
 }
 
-export const complain = (view: View, text: string): Step => ({ view: { ...view, notice: { kind: "error", text } } })
+export const complain = (view: View, text: string): Transition => ({
+  view: { ...view, notice: { kind: "error", text } },
+})

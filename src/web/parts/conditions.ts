@@ -1,5 +1,5 @@
 import type { AttentionItem } from "../../domain/attention/attention.ts"
-import type { Finding } from "../../domain/attention/finding.ts"
+import type { ShownCondition } from "../../domain/attention/shown-condition.ts"
 import { attentionPath } from "../../domain/web/paths.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
 import { withoutPanes } from "../panes.ts"
@@ -28,7 +28,7 @@ const looks: Readonly<Record<string, Look>> = {
   projeto_nao_configurado: look("Projeto não configurado", "attention", "alert"),
 }
 
-const lookOf = ({ reason }: Finding): Look =>
+const lookOf = ({ reason }: ShownCondition): Look =>
   looks[reason] ??
   look(
     reason.replaceAll("_", " ").replace(/^./, (first) => first.toUpperCase()),
@@ -46,7 +46,7 @@ const aboutPanes: Readonly<Record<string, string>> = {
   em_andamento: "está em andamento",
 }
 
-export const findingMessage = ({ reason, message }: Pick<Finding, "reason" | "message">): Content =>
+export const conditionMessage = ({ reason, message }: Pick<ShownCondition, "reason" | "message">): Content =>
   sentence(aboutPanes[reason] ?? message)
 
 /** What to type, or to do. A command that names a pane gives way to the one that prints it. */
@@ -58,11 +58,11 @@ export const nextStep = (command: string | null): Content => {
     : html`<p class="quiet">${sentence(step)}</p>`
 }
 
-const isAboutMergeRequest = ({ subject }: Finding): boolean => /^https?:\/\//.test(subject)
+const isAboutMergeRequest = ({ subject }: ShownCondition): boolean => /^https?:\/\//.test(subject)
 
 /** Those that the web has a button for. */
-const isRedo = ({ command }: Finding): boolean => command?.startsWith("orq us refazer ") ?? false
-const isReview = ({ command }: Finding): boolean => /^(gh pr|glab mr) view /.test(command ?? "")
+const isRedo = ({ command }: ShownCondition): boolean => command?.startsWith("orq us refazer ") ?? false
+const isReview = ({ command }: ShownCondition): boolean => /^(gh pr|glab mr) view /.test(command ?? "")
 
 /** Why it needs the person, and what they can do. */
 export const attentionCard = (item: AttentionItem, storyTitle: string | null | undefined, now: number): Html => {
@@ -80,7 +80,7 @@ export const attentionCard = (item: AttentionItem, storyTitle: string | null | u
     <div class="grow">
       ${facts(html`<b>${words}</b>`, story ?? coordinator, ago(since, now))}
       ${storyTitle && html`<p class="title">${storyTitle}</p>`}
-      <p class="why">${findingMessage(item)}</p>
+      <p class="why">${conditionMessage(item)}</p>
       ${!isRedo(item) && !isReview(item) && nextStep(command)}
       ${actions.some(Boolean) && html`<p class="links">${actions}</p>`}
     </div>

@@ -6,11 +6,11 @@ import { leavesRepository, type Objection, objectionsToFile } from "../../domain
 import type { KnownTraces } from "../../domain/secrets/traces.ts"
 import { failure } from "../../domain/sources/source-failure.ts"
 import { type Credential, credentialsIn } from "../secret-scanner.ts"
-import { type Call, local, run } from "./bench-calls.ts"
 import { ByteReader, readBlobs, type Window } from "./blobs.ts"
 import { type Entry, modes } from "./changes.ts"
+import { type GitCall, local, run } from "./run-in-checkout.ts"
 
-export type Finding = Credential | (Objection & { readonly source: "file" })
+export type GuardFinding = Credential | (Objection & { readonly source: "file" })
 
 export const entryKey = ({ id, mode, path }: Entry): string => `${id} ${mode} ${path}`
 
@@ -23,7 +23,7 @@ const objectionsTo = ({ path, mode, id }: Entry, { bytes, fileSize }: Window): R
 }
 
 /** The credentials in what an LFS pointer stands for, which the push uploads too. */
-const credentialsInFile = (file: string, path: string, traces: KnownTraces): Call<ReadonlyArray<Credential>> =>
+const credentialsInFile = (file: string, path: string, traces: KnownTraces): GitCall<ReadonlyArray<Credential>> =>
   Effect.tryPromise({
     try: async (signal) => {
       const found: Array<ReadonlyArray<Credential>> = []
@@ -42,10 +42,10 @@ export const findInFiles = (
   worktree: string,
   entries: ReadonlyArray<Entry>,
   traces: KnownTraces,
-): Call<ReadonlyMap<string, ReadonlyArray<Finding>>> =>
+): GitCall<ReadonlyMap<string, ReadonlyArray<GuardFinding>>> =>
   Effect.gen(function* () {
-    const findings = new Map<string, ReadonlyArray<Finding>>()
-    const add = (entry: Entry, found: ReadonlyArray<Finding>): void => {
+    const findings = new Map<string, ReadonlyArray<GuardFinding>>()
+    const add = (entry: Entry, found: ReadonlyArray<GuardFinding>): void => {
       findings.set(entryKey(entry), [...(findings.get(entryKey(entry)) ?? []), ...found])
     }
     const inLfs: Array<readonly [Entry, string]> = []
@@ -72,7 +72,7 @@ export const findInFiles = (
   })
 
 /** Whether a remote of the submodule has the commit. Its remote branches are fetched only if none is known to. */
-export const isPublished = (worktree: string, { path, id }: Entry): Call<boolean> =>
+export const isPublished = (worktree: string, { path, id }: Entry): GitCall<boolean> =>
   Effect.gen(function* () {
     const submodule = join(worktree, path)
     if (!existsSync(join(submodule, ".git"))) return false

@@ -5,8 +5,8 @@ import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import { failure } from "../../domain/sources/source-failure.ts"
 import { ownUserProcesses } from "../../system/procfs.ts"
-import { type Call, local, localFailure, patience, run, sharedFailure } from "./bench-calls.ts"
 import { Git } from "./git.ts"
+import { type GitCall, gitTimeLimit, local, localFailure, run, sharedFailure } from "./run-in-checkout.ts"
 
 export interface Upstream {
   readonly repo: string
@@ -14,8 +14,8 @@ export interface Upstream {
   readonly base: string
 }
 
-/** Where one story is worked on. */
-export interface Workbench extends Upstream {
+/** One story's branch and worktree, in a project's clone. */
+export interface StoryCheckout extends Upstream {
   readonly worktree: string
   readonly branch: string
 }
@@ -26,7 +26,7 @@ export const baseRef = ({ remote, base }: Upstream): string => `refs/remotes/${r
 export const fetchBranches = (
   upstream: Upstream,
   branches: ReadonlyArray<string> = [],
-): Call<ReadonlyMap<string, string>> =>
+): GitCall<ReadonlyMap<string, string>> =>
   Effect.flatMap(Git, ({ oneAtATime }) =>
     Effect.gen(function* () {
       const { repo, remote, base } = upstream
@@ -54,7 +54,7 @@ export const fetchBranches = (
     }).pipe((commands) => oneAtATime(upstream.repo, commands)),
   )
 
-export const fetchBase = (upstream: Upstream): Call<void> => Effect.asVoid(fetchBranches(upstream))
+export const fetchBase = (upstream: Upstream): GitCall<void> => Effect.asVoid(fetchBranches(upstream))
 
 const readOrEmpty = (path: string): string =>
   Either.getOrElse(
@@ -67,10 +67,10 @@ export const gitDirOf = (worktree: string): string | undefined => {
   return named && resolve(worktree, named)
 }
 
-const untilQuiet = Schedule.spaced("50 millis").pipe(Schedule.upTo(patience))
+const untilQuiet = Schedule.spaced("50 millis").pipe(Schedule.upTo(gitTimeLimit))
 
 /** After a crash: waits for the git commands that outlived the motor, and clears the lock of one that did not. */
-export const settle = ({ worktree }: Workbench): Effect.Effect<void> =>
+export const recoverFromCrash = ({ worktree }: StoryCheckout): Effect.Effect<void> =>
   Effect.gen(function* () {
     const busy = Effect.sync(() =>
       ownUserProcesses().some(({ argv }) => argv.includes("-C") && argv.includes(worktree)),
@@ -81,13 +81,13 @@ export const settle = ({ worktree }: Workbench): Effect.Effect<void> =>
   })
 
 /** Git unlocks a new worktree after checking it out. Until then it holds no work, and its gaps would pass for deletions. */
-export const hasWorktree = ({ worktree }: Workbench): boolean => {
+export const hasWorktree = ({ worktree }: StoryCheckout): boolean => {
   const gitDir = gitDirOf(worktree)
   return gitDir !== undefined && readOrEmpty(join(gitDir, "locked")) !== "initializing"
 }
 
 /** The branch starts at `start`, unless it has outlived an earlier folder, and may then hold commits. */
-export const addWorktree = ({ repo, worktree, branch }: Workbench, start: string): Call<void> =>
+export const addWorktree = ({ repo, worktree, branch }: StoryCheckout, start: string): GitCall<void> =>
   Effect.gen(function* () {
     if (gitDirOf(worktree)) yield* local(repo, ["worktree", "remove", "--force", "--force", worktree])
     const fresh = yield* run(repo, ["worktree", "add", "--quiet", "--no-track", "-b", branch, worktree, start])
@@ -98,7 +98,7 @@ export const addWorktree = ({ repo, worktree, branch }: Workbench, start: string
   })
 
 /** Undefined when its head is detached. The usual answer is in a file, which spares a process. */
-export const checkedOut = ({ worktree, branch }: Workbench): Call<string | undefined> =>
+export const checkedOut = ({ worktree, branch }: StoryCheckout): GitCall<string | undefined> =>
   Effect.gen(function* () {
     const gitDir = gitDirOf(worktree)
     if (gitDir && readOrEmpty(join(gitDir, "HEAD")) === `ref: refs/heads/${branch}`) return branch
@@ -106,11 +106,13 @@ export const checkedOut = ({ worktree, branch }: Workbench): Call<string | undef
   })
 
 /** Whether the base has an executable at this path. */
-export const baseHasProgram = (bench: Workbench, path: string): Call<boolean> =>
-  Effect.map(run(bench.worktree, ["ls-tree", baseRef(bench), "--", path]), ({ stdout }) => stdout.startsWith("100755"))
+export const baseHasProgram = (checkout: StoryCheckout, path: string): GitCall<boolean> =>
+  Effect.map(run(checkout.worktree, ["ls-tree", baseRef(checkout), "--", path]), ({ stdout }) =>
+    stdout.startsWith("100755"),
+  )
 
 /** As it was typed, before any `insteadOf`. */
-export const remoteUrl = ({ repo, remote }: Pick<Upstream, "repo" | "remote">): Call<string> =>
+export const remoteUrl = ({ repo, remote }: Pick<Upstream, "repo" | "remote">): GitCall<string> =>
   Effect.flatMap(run(repo, ["config", "--get", `remote.${remote}.url`]), (result) =>
     result.exitCode === 0
       ? Effect.succeed(result.stdout.trim())
