@@ -47,7 +47,7 @@ test("from a write to the page, in Chromium", async () => {
   const { orq, url } = await central()
   const browser = await launch()
   onTestFinished(() => browser.close())
-  const page = await browser.newPage(desk)
+  const page = await browser.newPage({ ...desk, bypassCSP: true })
   await page.goto(url)
   const samples: number[] = []
   for (let round = 1; round <= 60; round++) {
