@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, readlinkSync, statSync } from "node:fs"
+import { constants, lstatSync, readdirSync, readFileSync, readlinkSync, realpathSync, statSync } from "node:fs"
 import { uptime } from "node:os"
 import * as Either from "effect/Either"
 import type { Variables } from "./settings.ts"
@@ -93,6 +93,17 @@ export const executableOf = (pid: number): string | undefined => link(pid, "exe"
 
 export const workingDirectoryOf = (pid: number): string | undefined => link(pid, "cwd")
 
+const descriptorsOf = (pid: number): ReadonlyArray<string> => tolerant(() => readdirSync(`/proc/${pid}/fd`)) ?? []
+
+/** Whether a process that we may look into has the file open for writing. */
+export const isOpenForWriting = (path: string): boolean => {
+  const real = tolerant(() => realpathSync(path))
+  // The link to a descriptor has the permissions that it was opened with.
+  const writes = (entry: string): boolean =>
+    readlinkSync(entry) === real && (lstatSync(entry).mode & constants.S_IWUSR) !== 0
+  return listPids().some((pid) => descriptorsOf(pid).some((each) => tolerant(() => writes(`/proc/${pid}/fd/${each}`))))
+}
+
 /**
  * Whether this process took an exclusive flock on the file and still has it. Its descriptors are asked rather than
  * /proc/locks, whose device numbers differ from stat's on btrfs and overlayfs.
@@ -100,7 +111,7 @@ export const workingDirectoryOf = (pid: number): string | undefined => link(pid,
 export const holdsFlock = (pid: number, path: string): boolean => {
   const file = tolerant(() => statSync(path, { bigint: true }))
   const owned = new RegExp(`^lock:.*\\sFLOCK\\s+\\w+\\s+WRITE\\s+${pid}\\s`, "m")
-  return (tolerant(() => readdirSync(`/proc/${pid}/fd`)) ?? []).some((descriptor) =>
+  return descriptorsOf(pid).some((descriptor) =>
     tolerant(() => {
       if (!owned.test(text(pid, `fdinfo/${descriptor}`))) return false
       const opened = statSync(`/proc/${pid}/fd/${descriptor}`, { bigint: true })

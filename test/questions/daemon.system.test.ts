@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from "node:fs"
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { startHerdr, startSimulator } from "../support/herdr/index.ts"
@@ -21,6 +21,20 @@ test("files are imported as they appear, with no tick, in folders that come and 
   renameSync(join(orq.home, "work/loja/TG-2/impl"), join(orq.home, "away"))
   await expect.poll(drop(orq, decision, name).receipt).toMatchObject({ id: "TG-2#P1" })
   expect(inCheckout.error()).toBeUndefined()
+})
+
+test("a file whose writer pauses at a valid half is imported whole", async () => {
+  const orq = await withWave("1,2")
+  await orq.daemon("--tick 1h")
+  const folder = join(orq.home, "work/loja/TG-1/pendencias")
+  mkdirSync(folder, { recursive: true })
+  const slow = openSync(join(folder, "banco.md"), "w")
+  writeSync(slow, decision)
+  await expect.poll(drop(orq, decision, "loja/TG-2/pendencias/later").receipt).not.toBeNull()
+  writeSync(slow, "Mas só depois do backup.\n")
+  closeSync(slow)
+  await expect.poll(() => events(orq, "pend.add")).toHaveLength(2)
+  expect((await orq.json("pend ver 1#P1")).detalhe).toContain("só depois do backup")
 })
 
 test("a file that is there at the start, before its story, is imported once the story is", async () => {

@@ -6,9 +6,12 @@ import * as Exit from "effect/Exit"
 import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { errorName, markdownName } from "../../domain/questions/file-path.ts"
+import { millisToSettle } from "../../domain/questions/settling.ts"
 import { excerpt } from "../../domain/text.ts"
 import { again, type Controller, type Outcome, settled, waiting } from "../../reconcile/controller.ts"
+import { absolutePath } from "../../store/questions/files.ts"
 import { type FoundFile, watchQuestionFiles } from "../../store/questions/folders.ts"
+import { isOpenForWriting } from "../../system/procfs.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Pace } from "../pace.ts"
 import type { ControllerServices, MakeController } from "../services.ts"
@@ -16,10 +19,6 @@ import { importFile, type Refused } from "./import.ts"
 
 /** Every folder is read again this often, in case an event was lost. */
 const ticksPerSweep = 12
-
-/** How long until the file has been quiet for long enough. One that is written in place is empty or cut at first. */
-const millisToSettle = ({ modifiedAt, isEmpty }: FoundFile, now: number): number =>
-  Math.ceil((isEmpty ? 1000 : 50) - Math.abs(now - modifiedAt))
 
 const afterRefusal = ({ slug }: FoundFile, { problems, blame }: Refused, pace: Pace): Outcome =>
   waiting({
@@ -58,7 +57,8 @@ export const questionImporter: MakeController = (pace) =>
         if (file === undefined) return settled
         const standing = standingOutcome(key, file)
         if (standing !== undefined) return standing
-        const remaining = millisToSettle(file, yield* Clock.currentTimeMillis)
+        const isOpen = (): boolean => isOpenForWriting(absolutePath(root, file))
+        const remaining = millisToSettle(file, yield* Clock.currentTimeMillis, isOpen)
         if (remaining > 0) return again(remaining)
 
         const refusal = yield* importFile(root, file).pipe(

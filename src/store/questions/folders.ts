@@ -13,17 +13,16 @@ import {
   questionsFolder,
   receiptName,
 } from "../../domain/questions/file-path.ts"
+import type { Writing } from "../../domain/questions/settling.ts"
 import { storyKey } from "../../domain/waves/refs.ts"
 import { pathOf, withConfined } from "../../system/confined.ts"
 import { type Remember, type WatchedFolders, watchFolders } from "../../system/watched-folders.ts"
 
-export interface FoundFile extends QuestionPath {
+export interface FoundFile extends QuestionPath, Writing {
   /** Changes whenever the file, its receipt or its error file does. */
   readonly stamp: string
   /** Whether it has a receipt or an error file. */
   readonly hasReply: boolean
-  readonly modifiedAt: number
-  readonly isEmpty: boolean
 }
 
 /** By a key that starts with the story's, as conditions need. */
@@ -51,7 +50,8 @@ const foundFile = (descriptor: number, path: QuestionPath): FoundFile => {
   const [own, ...replies] = stats
   const hasReply = replies.some((each) => each !== undefined)
   const stamp = stats.map((each) => each && `${each.ino} ${each.size} ${each.ctimeMs}`).join()
-  return { ...path, stamp, hasReply, modifiedAt: own?.mtimeMs ?? 0, isEmpty: own?.size === 0 }
+  const writing = { createdAt: own?.birthtimeMs ?? 0, modifiedAt: own?.mtimeMs ?? 0, isEmpty: own?.size === 0 }
+  return { ...path, ...writing, stamp, hasReply }
 }
 
 const list = (root: string, folder: Segments): Listing => {
