@@ -1,37 +1,10 @@
-import { execFile, execFileSync } from "node:child_process"
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
-import { promisify } from "node:util"
+import { execFileSync } from "node:child_process"
+import { cpSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { expect, test } from "vitest"
 import { errorTable } from "../../src/domain/errors.ts"
-import { makeOrq, type Orq, orqScript, root, scratchDir } from "../support/orq.ts"
-
-const pages = [
-  "README.md",
-  ...readdirSync(join(root, "docs"))
-    .filter((name) => name.endsWith(".md"))
-    .map((name) => `docs/${name}`),
-]
-
-const textOf = (page: string) => readFileSync(join(root, page), "utf8")
-
-const blocksOf = (page: string, language = "sh") =>
-  Array.from(textOf(page).matchAll(new RegExp(`^\`\`\`${language}\\n(.*?)^\`\`\`$`, "gms")), ([, block = ""]) => block)
-
-/** A shell in a scratch HOME with `orq` on its PATH. */
-function shell(orq: Orq) {
-  const bin = join(orq.home, "bin")
-  mkdirSync(bin)
-  symlinkSync(orqScript, join(bin, "orq"))
-  const env = { ...orq.env, PATH: `${bin}:${orq.env.PATH}` }
-  return (script: string) => promisify(execFile)("bash", ["-c", script], { env, cwd: orq.home })
-}
-
-test.each(["README.md", "docs/inicio-rapido.md"])("the examples of %s run, in order", async (page) => {
-  const { stdout } = await shell(makeOrq())(["set -e", ...blocksOf(page)].join("\n"))
-  expect(stdout).toContain('"id": "TG-215"')
-  expect(stdout).toContain("depende de loja/215")
-})
+import { makeOrq, root, scratchDir } from "../support/orq.ts"
+import { blocksOf, manual, shell } from "./pages.ts"
 
 test("the examples of the guide to waves run", async () => {
   const blocks = blocksOf("docs/waves.md")
@@ -40,7 +13,7 @@ test("the examples of the guide to waves run", async () => {
     const orq = makeOrq({ ORQ_COORD: "loja" })
     await orq.json("coord registrar loja --projeto loja")
     cpSync(join(root, "examples/ondas.yaml"), join(orq.home, "ondas.yaml"))
-    await shell(orq)(`set -e\n${block}`)
+    await shell(orq)(block)
     expect(await orq.json("onda list")).toMatchObject([{ nome: "noite" }])
   }
 })
@@ -68,11 +41,11 @@ function wasUnderstood({ exit, stderr }: { exit: number; stderr: string }) {
 test("every other example, which needs an account or a server, is at least a valid command line", async () => {
   // With nowhere to keep state and nothing to fetch, a command that is understood fails for some other reason.
   const orq = makeOrq({ ORQ_STATE_DIR: "/dev/null/state", ORQ_ORIGEM: "file:///dev/null" })
-  const blocks = [...pages.flatMap((page) => blocksOf(page)), ...blocksOf("docs/commands.md", "text")]
+  const blocks = [...manual.flatMap((page) => blocksOf(page)), ...blocksOf("docs/commands.md", "text")]
   const lines = blocks
     .flatMap((block) => block.split(/\n|&& /))
     .filter((line) => line.startsWith("orq ") && !line.includes("--self-test"))
-    .map((line) => line.replace(/<([\w-]+)>/g, "$1"))
+    .map((line) => line.replace(/<([\w-]+)>/g, "$1").replace(/<<.*/, ""))
   const calls = wordsOf([...new Set(lines)], scratchDir())
   expect(calls.length).toBeGreaterThan(60)
   expect(wasUnderstood(await orq.run("onda ver --flag-que-nao-existe"))).toBe(false)
@@ -85,21 +58,4 @@ test("every other example, which needs an account or a server, is at least a val
     if (!wasUnderstood(result)) misread.push(`orq ${words.join(" ")}\n${result.stderr}`)
   }
   expect(misread).toEqual([])
-})
-
-test("every link between pages leads to a file and a heading that exist", () => {
-  const anchorsOf = (file: string) =>
-    Array.from(textOf(file).matchAll(/^#+ (.*)/gm), ([, title = ""]) =>
-      title
-        .toLowerCase()
-        .replace(/[^\p{L}\d _-]/gu, "")
-        .replaceAll(" ", "-"),
-    )
-  const broken = pages.flatMap((page) =>
-    Array.from(textOf(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)).flatMap(([link, path, anchor]) => {
-      const file = path ? join(dirname(page), path) : page
-      return existsSync(join(root, file)) && (!anchor || anchorsOf(file).includes(anchor)) ? [] : [`${page}: ${link}`]
-    }),
-  )
-  expect(broken).toEqual([])
 })
