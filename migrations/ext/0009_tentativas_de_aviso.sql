@@ -3,3 +3,6 @@
 ALTER TABLE ext_aviso ADD COLUMN tentativas INTEGER NOT NULL DEFAULT 1;
 ALTER TABLE ext_aviso ADD COLUMN vezes_na_tela INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE ext_aviso ADD COLUMN versao_do_status INTEGER;
+
+-- Release 1.0.0 reads only `resposta` and `atencao` in `tipo`. So every prompt is a `resposta` there, and this is its kind.
+ALTER TABLE ext_aviso ADD COLUMN especie TEXT;

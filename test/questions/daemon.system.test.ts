@@ -80,7 +80,7 @@ test("the coordinator is told once of the file, the answer and a message, in no 
   const lines = herdr.prompts.map(({ text }) => text)
   expect(lines).toEqual([
     expect.stringMatching(/^\[orq\] loja TG-1 pendência P1 aberta: .*\/p\/loja\/1\/1 /),
-    expect.stringMatching(/^\[orq\] loja TG-1 pendência P1 respondida: opção 5.*orq pend ver 'loja\/1#P1'$/),
+    expect.stringMatching(/^\[orq\] loja TG-1 pendência P1 respondida: opção 5.*orq pend ver loja\/1#P1$/),
     expect.stringMatching(/^\[orq\] onda #1 mensagem #1.*orq msg ver 1 .*orq msg responder 1 /),
   ])
   expect(lines.join()).not.toMatch(/banco|SQLite|comentário/)
@@ -100,4 +100,21 @@ test("with no agent, each notice fails once and waits for the person, until an a
   expect(await herdr.screen(lead)).toContain("pendência P1 respondida")
   expect(await orq.json("pend ver 1#P1")).toMatchObject({ sem_coordenador: false, avisada_em: expect.any(String) })
   expect(events(orq, "%.aviso_falhou").map(({ aviso }) => aviso)).toEqual(["abertura", "resposta", undefined])
+})
+
+test("messages wait in line, go out in order, and are kept on their way as release 1.0.0 can read them", async () => {
+  const { herdr, orq, lead } = await scene(startSimulator())
+  orq.sql("CREATE TABLE kinds (tipo)")
+  orq.sql("CREATE TRIGGER noted AFTER INSERT ON ext_aviso BEGIN INSERT INTO kinds VALUES (new.tipo); END")
+  await herdr.setAgent(lead, "working")
+  for (const text of ["um", "dois", "três"]) await orq.json("msg enviar 1", text)
+  const waits = () => orq.sql("SELECT mensagem FROM ext_condicao WHERE motivo = 'aviso_na_fila' ORDER BY chave")
+  await expect.poll(waits).toEqual([1, 2].map((id) => ({ mensagem: expect.stringMatching(`#${id + 1} .*#${id}$`) })))
+
+  for (const count of [1, 2, 3]) {
+    await herdr.setAgent(lead, "idle")
+    await expect.poll(() => events(orq, "msg.avisada")).toHaveLength(count)
+  }
+  expect(herdr.prompts.map(({ text }) => /mensagem #(\d)/.exec(text)?.[1])).toEqual(["1", "2", "3"])
+  expect(orq.sql("SELECT DISTINCT tipo FROM kinds WHERE tipo <> 'atencao'")).toEqual([{ tipo: "resposta" }])
 })

@@ -29,7 +29,7 @@ test.skipIf(skipWithoutTmux)(
     const file = drop(orq, decision)
     await expect.poll(file.receipt).toMatchObject({ id: "TG-1#P1", chave: "loja/1#P1" })
     await expect.poll(() => heard("aberta")).toBe(1)
-    await expect.poll(() => orq.sql("SELECT * FROM ext_aviso WHERE tipo = 'pendencia'")).toEqual([])
+    await expect.poll(() => orq.sql("SELECT * FROM ext_aviso WHERE especie = 'pendencia'")).toEqual([])
     await herdr.setAgent(lead, "idle")
 
     await shows(/Precisa de você[\s\S]*Qual banco usar\?/)

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import { isBriefWait } from "../../domain/attention/notice-step.ts"
-import { type Controller, settled, type Target, waiting } from "../../reconcile/controller.ts"
-import { findPrompt } from "../../store/attention/notices.ts"
+import { type Controller, settled, waiting } from "../../reconcile/controller.ts"
+import { typedPrompts } from "../../store/attention/notices.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
@@ -19,22 +19,19 @@ const duePromptsFor = ({ value, isOn }: Settings): Query<ReadonlyArray<Prompt>> 
   return Effect.map(Effect.all([...notices, dueToStoryAgents]), (kinds) => kinds.flat())
 }
 
-const haveSameRecipients = (a: Prompt, b: Prompt): boolean => a.recipients.join() === b.recipients.join()
+const recipientsOf = ({ recipients }: Prompt): string => recipients.join()
 
-/** A prompt for the same agents that comes before this one and has not had its turn. */
-const promptAhead = (prompt: Prompt, due: ReadonlyArray<Prompt>): Query<Prompt | undefined> =>
-  Effect.gen(function* () {
-    for (const other of due.slice(0, due.indexOf(prompt))) {
-      if (haveSameRecipients(other, prompt) && (yield* findPrompt(other)) === undefined) return other
-    }
-    return undefined
-  })
-
-/** A prompt that is in line is looked at again when the one ahead of it changes, and not on every write. */
-const targetsOf = (due: ReadonlyArray<Prompt>): Query<ReadonlyArray<Target>> =>
-  Effect.forEach(due, (prompt) =>
-    Effect.map(promptAhead(prompt, due), (ahead) => ({ key: prompt.key, generation: ahead?.key })),
-  )
+/** For each prompt that has to wait its turn, the key of the one just ahead: for the same agents, and not yet typed. */
+const queueUp = (due: ReadonlyArray<Prompt>, typed: ReadonlySet<string>): ReadonlyMap<string, string> => {
+  const lastInLine = new Map<string, string>()
+  const ahead = new Map<string, string>()
+  for (const prompt of due) {
+    const last = lastInLine.get(recipientsOf(prompt))
+    if (last !== undefined) ahead.set(prompt.key, last)
+    if (!typed.has(prompt.key)) lastInLine.set(recipientsOf(prompt), prompt.key)
+  }
+  return ahead
+}
 
 /** Per prompt that is due: an agent gets it, once that is safe. */
 export const prompts: MakeController = (pace) =>
@@ -43,24 +40,30 @@ export const prompts: MakeController = (pace) =>
     const deliver = yield* makeOutbox
     const duePrompts = duePromptsFor(yield* Settings)
 
+    /** As of the last pass. It is a prompt's generation, so one that is in line rests until the line moves up to it. */
+    let aheadOf: ReadonlyMap<string, string> = new Map()
+
+    const targets = Effect.map(database.read(Effect.all([duePrompts, typedPrompts])), ([due, typed]) => {
+      aheadOf = queueUp(due, typed)
+      return due.map(({ key }) => ({ key, generation: aheadOf.get(key) }))
+    })
+
     const reconcile: Controller["reconcile"] = (key) =>
       Effect.gen(function* () {
+        const ahead = aheadOf.get(key)
+        if (ahead !== undefined) {
+          const message = `o aviso de ${key} vem depois do de ${ahead}`
+          return waiting({ reason: "aviso_na_fila", message, after: "1 hour" })
+        }
         const due = yield* database.read(duePrompts)
         const prompt = due.find((each) => each.key === key)
         if (prompt === undefined) return settled
-        const ahead = yield* database.read(promptAhead(prompt, due))
-        if (ahead)
-          return waiting({
-            reason: "aviso_na_fila",
-            message: `o aviso de ${key} vem depois do de ${ahead.key}`,
-            after: "1 minute",
-          })
         const condition = yield* deliver(prompt)
         if (condition === undefined) return settled
         if (condition.reason === "sem_destinatario") {
           // Those in line behind it have nobody either.
           const missed = due
-            .filter((each) => haveSameRecipients(each, prompt))
+            .filter((each) => recipientsOf(each) === recipientsOf(prompt))
             .flatMap(({ onMissed }) => onMissed ?? [])
           if (missed.length > 0) yield* database.write(Effect.all(missed))
         }
@@ -72,7 +75,7 @@ export const prompts: MakeController = (pace) =>
       every: pace.tick,
       wakeups: (yield* Changes).any,
       maxBackoff: "30 seconds",
-      targets: database.read(Effect.flatMap(duePrompts, targetsOf)),
+      targets,
       reconcile,
     }
   })

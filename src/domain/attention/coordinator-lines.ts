@@ -1,6 +1,5 @@
 import type { Message } from "../messages/message.ts"
 import type { Question } from "../questions/question.ts"
-import { shellWord } from "../text.ts"
 import { shortId, storyOfKey } from "../waves/refs.ts"
 
 // These are typed at an agent, so they hold ids and commands, and nothing that a person or another agent wrote.
@@ -10,7 +9,8 @@ const about = ({ story, number }: Question): string => {
   return `[orq] ${ref.project} ${shortId(ref)} pendência P${number}`
 }
 
-const readCommand = ({ key }: Question): string => `orq pend ver ${shellWord(key)}`
+/** Unquoted, since programs match it. A `#` inside a word starts no comment. */
+const readCommand = ({ key }: Question): string => `orq pend ver ${key}`
 
 export const openedLine = (question: Question, url: string): string =>
   `${about(question)} aberta: espera a pessoa em ${url} . Leia com: ${readCommand(question)}`

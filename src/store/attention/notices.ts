@@ -8,15 +8,23 @@ import { execute, fragment, listOf, now, type Query, select, selectFirst } from 
 import { questionsWhere } from "../questions/questions.ts"
 import { Caller, findCoordinator } from "../waves/caller.ts"
 
+/** Release 1.0.0 fails on any other value in `tipo`, so a notice's kind has a column of its own. */
+const releasedKind = (kind: Notice["kind"]): string => (kind === "atencao" ? kind : "resposta")
+
+const kindColumn = fragment`coalesce(especie, tipo)`
+
+const noticeColumns = fragment`${kindColumn} AS tipo, chave, pane_id, estado, em`
+
 export const readNotices: Query<ReadonlyArray<Notice>> = select(Notice)`
-  SELECT tipo, chave, pane_id, estado, em FROM ext_aviso ORDER BY em, tipo, chave`
+  SELECT ${noticeColumns} FROM ext_aviso ORDER BY em, tipo, chave`
 
 export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">, attempt?: Attempt): Query<void> =>
   Effect.flatMap(
     now,
     (at) => execute`
-      INSERT OR REPLACE INTO ext_aviso (tipo, chave, pane_id, estado, em, tentativas, vezes_na_tela, versao_do_status)
-      VALUES (${kind}, ${key}, ${paneId}, ${state}, ${at},
+      INSERT OR REPLACE INTO ext_aviso
+        (tipo, especie, chave, pane_id, estado, em, tentativas, vezes_na_tela, versao_do_status)
+      VALUES (${releasedKind(kind)}, ${kind}, ${key}, ${paneId}, ${state}, ${at},
         ${attempt?.count ?? 1}, ${attempt?.timesShown ?? 0}, ${attempt?.statusVersion ?? null})`,
   )
 
@@ -31,18 +39,26 @@ type StoredPrompt = typeof StoredPrompt.Type
 type NoticeId = Pick<Notice, "kind" | "key">
 
 export const findPrompt = ({ kind, key }: NoticeId): Query<StoredPrompt | undefined> =>
-  selectFirst(StoredPrompt)`SELECT * FROM ext_aviso WHERE tipo = ${kind} AND chave = ${key}`
+  selectFirst(StoredPrompt)`
+    SELECT ${noticeColumns}, tentativas, vezes_na_tela, versao_do_status FROM ext_aviso
+    WHERE ext_aviso.tipo = ${releasedKind(kind)} AND chave = ${key}`
+
+/** The keys of the prompts that have been typed, whether or not the agent took them. */
+export const typedPrompts: Query<ReadonlySet<string>> = Effect.map(
+  select(Schema.Struct({ key: Schema.String }))`SELECT chave AS key FROM ext_aviso WHERE tipo <> 'atencao'`,
+  (rows) => new Set(rows.map(({ key }) => key)),
+)
 
 /** Takes back the record of an attempt in which nothing was typed. */
 export const restorePrompt = ({ kind, key }: NoticeId, earlier: StoredPrompt | undefined): Query<void> =>
   earlier === undefined ? dropNotices(kind, [key]) : putNotice(earlier, earlier)
 
 export const dropNotices = (kind: Notice["kind"], keys: ReadonlyArray<string>): Query<void> =>
-  execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND chave IN ${listOf(keys)}`
+  execute`DELETE FROM ext_aviso WHERE tipo = ${releasedKind(kind)} AND chave IN ${listOf(keys)}`
 
 /** For notices of things that are no longer due, and so cannot be sent again. */
 export const forgetDelivered = (kind: Notice["kind"], before: string): Query<void> =>
-  execute`DELETE FROM ext_aviso WHERE tipo = ${kind} AND estado = 'entregue' AND em < ${before}`
+  execute`DELETE FROM ext_aviso WHERE ${kindColumn} = ${kind} AND estado = 'entregue' AND em < ${before}`
 
 /** An agent that resolves a question in the very pane that would be told needs no notice of it. */
 export const skipNoticeToResolver = ({ key, askedFrom, coordinator }: Question): Query<void> =>

@@ -11,17 +11,25 @@ export const unannouncedMessages: Query<ReadonlyArray<Message>> = Effect.map(
   (newestFirst) => newestFirst.toReversed(),
 )
 
-const markOnce = ({ id, waveId, coordinator }: Message, column: Fragment, type: string, more = {}): Query<void> =>
+/** `column` is the one that must still be empty. */
+const mark = (message: Message, change: Fragment, column: Fragment, type: string, more = {}): Query<void> =>
   Effect.gen(function* () {
+    const { id, waveId, coordinator } = message
     const changed = yield* select(Schema.Unknown)`
-      UPDATE mensagem SET aviso_falhou_em = NULL, ${column} = ${yield* now} WHERE id = ${id} AND ${column} IS NULL
-      RETURNING id`
-    if (changed.length > 0)
-      yield* record(type, { waveId, signer: coordinator }, { id, coordenador: coordinator, ...more })
+      UPDATE mensagem SET ${change} WHERE id = ${id} AND ${column} IS NULL RETURNING id`
+    if (changed.length === 0) return
+    yield* record(type, { waveId, signer: coordinator }, { id, coordenador: coordinator, ...more })
   })
 
 export const markMessageAnnounced = (message: Message): Query<void> =>
-  markOnce(message, fragment`avisada_em`, "msg.avisada")
+  Effect.flatMap(now, (at) =>
+    mark(message, fragment`avisada_em = ${at}, aviso_falhou_em = NULL`, fragment`avisada_em`, "msg.avisada"),
+  )
 
+/** Records, once, that its notice found no agent. */
 export const markMessageMissed = (message: Message): Query<void> =>
-  markOnce(message, fragment`aviso_falhou_em`, "msg.aviso_falhou", { motivo: "agent_not_found" })
+  Effect.flatMap(now, (at) =>
+    mark(message, fragment`aviso_falhou_em = ${at}`, fragment`aviso_falhou_em`, "msg.aviso_falhou", {
+      motivo: "agent_not_found",
+    }),
+  )
