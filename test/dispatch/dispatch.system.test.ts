@@ -20,6 +20,9 @@ test("a story gets a worktree, its resources, a brief and a named agent, once", 
   const herdr = await started(startHerdr())
   const world = await worldWith(herdr, { preparar: sh('echo "$PWD" >> "$HOME/prepared"') })
   world.describe(1, "Export $(id)", "As CSV.")
+  await world.json("pend add loja/1 --tipo duvida Which?")
+  await world.json("pend resolver loja/1#P1 --resposta Both.")
+  world.sql("UPDATE pendencia SET detalhe = 'There are two. Which?'")
   const first = await world.json("us despachar loja/1")
   expect(first).toMatchObject({
     despachada: true,
@@ -28,6 +31,7 @@ test("a story gets a worktree, its resources, a brief and a named agent, once", 
     us: { status: "exec", pane_id: first.pane_id, papel: "implementacao" },
   })
   expect(world.text("work/loja/TG-1/brief.md")).toContain("# loja/1: Export $(id)\n\nAs CSV.")
+  expect(world.text("work/loja/TG-1/brief.md")).toContain("There are two. Which?\n\nResposta: Both.")
   expect(JSON.parse(world.text("work/loja/TG-1/recursos.json"))).toMatchObject({
     panes: ["tg-1_loja"],
     repos: [{ worktree: first.worktree }],

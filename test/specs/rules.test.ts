@@ -129,7 +129,8 @@ test("a story's code starts on another branch than its spec's", () => {
   const started = { ...workToResume(story(), project, undefined), start: "abc" }
   expect([
     workToResume(story(spec("aberta")), project, undefined).round,
-    workToResume(story(spec("aberta")), project, started).round,
+    workToResume({ ...story(spec("aberta")), status: "plan" }, project, started).round,
+    workToResume({ ...story(spec("aberta")), status: "wait" }, project, started).round,
     workToResume(story(spec("mesclada")), project, started).round,
-  ]).toEqual([2, 1, 2])
+  ]).toEqual([2, 1, 2, 2])
 })

@@ -11,6 +11,8 @@ import {
 import type { OrqError } from "../../domain/errors.ts"
 import { briefOf } from "../../domain/motor/brief.ts"
 import { dockerLabels } from "../../store/cleanup/central-id.ts"
+import { read } from "../../store/db/database.ts"
+import { withWholeQuestions } from "../../store/questions/questions.ts"
 import { ensureDirectory, writeAtomically } from "../../system/files.ts"
 import type { MotorServices } from "../motor/services.ts"
 import type { ClaimedStory } from "./claim.ts"
@@ -32,6 +34,7 @@ export const writeBrief = (
           rules: [...workerRules(assignment), ...stackingRules(ready.stacking)],
         }))
     yield* ensureDirectory(files.questions)
-    const brief = briefOf(story, text, rules, instructions, instructionsSection(told), askingSection(assignment))
+    const sections = [instructionsSection(told), askingSection(assignment)]
+    const brief = briefOf(yield* read(withWholeQuestions(story)), text, rules, instructions, ...sections)
     yield* writeAtomically(files.brief, brief)
   })

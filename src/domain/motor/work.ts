@@ -107,8 +107,9 @@ const newWork = (story: Story, project: Project, round: number): Work => {
 export const workToResume = (story: Story, project: Project, stored: Work | undefined): Work => {
   if (stored === undefined) return newWork(story, project, 1)
   if (hasEnded(story, stored) && !lacksOnlyAnnouncement(stored)) return newWork(story, project, stored.round + 1)
-  if (specRequestsFrom(story, stored).some(isFinished) && deliveryOf(story, stored) === undefined)
-    return newWork(story, project, stored.round + 1)
+  // Only the agent that is still writing a spec stays on its branch: code pushed there would land in the spec's MR.
+  const leavesSpec = specRequestsFrom(story, stored).some((mr) => isFinished(mr) || story.status === "wait")
+  if (leavesSpec && deliveryOf(story, stored) === undefined) return newWork(story, project, stored.round + 1)
   // Until the branch exists, a corrected template still applies.
   const exists = stored.start !== null || stored.base === null
   return exists ? stored : newWork(story, project, stored.round)

@@ -148,6 +148,10 @@ export const withWholeText = (question: Question): Query<Question> =>
     ? Effect.map(readDetail(question), (detail) => ({ ...question, text: detail?.trim() ?? question.text }))
     : Effect.succeed(question)
 
+/** The story as a brief tells it. */
+export const withWholeQuestions = (story: Story): Query<Story> =>
+  Effect.map(Effect.forEach(story.questions, withWholeText), (questions) => ({ ...story, questions }))
+
 export interface SourceFile {
   readonly slug: string
   readonly path: string

@@ -24,7 +24,7 @@ import type { Query } from "../../../store/db/query.ts"
 import { chargeAttempt } from "../../../store/motor/attempts.ts"
 import { addCause, endTurn, readSpentInDay, saveConversation, startTurn } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
-import { withWholeText } from "../../../store/questions/questions.ts"
+import { withWholeQuestions } from "../../../store/questions/questions.ts"
 import { readTextIfExists } from "../../../system/files.ts"
 import { runTurn, type TurnRequest, type TurnRun } from "../programs.ts"
 import { releaseClaim } from "../release.ts"
@@ -106,9 +106,8 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
       stackedOn: Object.keys(work.parents),
       labels: formatLabels(yield* dockerLabels(story)),
     })
-    const questions = yield* read(Effect.forEach(story.questions, withWholeText))
     const brief = briefOf(
-      { ...story, questions },
+      yield* read(withWholeQuestions(story)),
       text,
       rules,
       yield* instructionsOf(project),
