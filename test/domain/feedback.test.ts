@@ -114,6 +114,7 @@ describe("failed jobs", () => {
     ["a retry failed", [run("FAILURE", 2), run("SUCCESS", 1)], "falhou"],
     ["a retry is queued", [run(undefined, undefined), run("FAILURE", 1)], "rodando"],
     ["a duplicate was cancelled before it started", [run("SUCCESS", 1), run("CANCELLED", undefined)], "sucesso"],
+    ["a retry went stale", [run("STALE", 2), run("FAILURE", 1)], "pendente"],
     ["only another event's run passed", [run("FAILURE", 1), run("SUCCESS", 2, "pull_request")], "falhou"],
   ])("GitHub's checks when %s", (_, checks, pipeline) => expect(pipelineOf(withoutSuperseded(checks))).toBe(pipeline))
 })

@@ -34,6 +34,17 @@ test("what 1.0.0 stored keeps every row, and 1.0.0 may still read it", async () 
   expect(minimums).toMatchObject({ leitor_minimo: "4", ext_leitor_minimo: "5" })
 })
 
+test("an MR's health is as old, and as doubtful, as the Go orq left it", async () => {
+  const orq = goDatabase(13)
+  const [earlier, later] = ["2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z"]
+  const error = { codigo: "tempo_esgotado", mensagem: "gh: 30s", em: later }
+  const value = JSON.stringify({ estado: "pronta", pipeline: "sucesso", situacao_em: earlier, situacao_erro: error })
+  const columns = "fonte, chave, valor, valor_em, consultado_em"
+  orq.sql(`INSERT INTO cache (${columns}) VALUES ('mr', ?, ?, ?, ?)`, url, value, later, later)
+  const { mr } = await orq.json("mr add 1", url)
+  expect(mr).toMatchObject({ pipeline: "sucesso", erro: null, situacao_em: earlier, situacao_erro: error })
+})
+
 test("step 13 counts a spec's replacements, and ties its cached versions to it", async () => {
   const orq = goDatabase(12)
   await orq.json("coord list")

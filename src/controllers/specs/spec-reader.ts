@@ -6,16 +6,21 @@ import { problem } from "../../domain/errors.ts"
 import { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { suspendedReason } from "../../domain/sources/suspension.ts"
 import { isComparisonDue, isMerged, isTipDue, type TrackedSpec } from "../../domain/specs/following.ts"
-import type { SpecError } from "../../domain/specs/spec.ts"
 import { quoted } from "../../domain/text.ts"
-import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
+import { storyKey } from "../../domain/waves/refs.ts"
 import { type Controller, type ReconcileError, settled, waiting } from "../../reconcile/controller.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { Database } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
-import { storeComparison, storeComparisonFailure } from "../../store/specs/comparisons.ts"
-import { markCurrent, storeReadingFailure, storeVersion } from "../../store/specs/files.ts"
+import { storeComparison } from "../../store/specs/comparisons.ts"
+import {
+  type SpecFailure,
+  type StoreFailure,
+  storeComparisonFailure,
+  storeReadingFailure,
+} from "../../store/specs/errors.ts"
+import { markCurrent, storeVersion } from "../../store/specs/files.ts"
 import { followedSpecs, unlessReplaced } from "../../store/specs/tracked.ts"
 import { redactor } from "../../system/redactor.ts"
 import type { Pace } from "../pace.ts"
@@ -81,18 +86,16 @@ const compare = (tracked: TrackedSpec): SpecTask =>
     if (comparison !== known) yield* save(tracked, storeComparison(tracked, comparison))
   })
 
-type Failure = Pick<SpecError, "code" | "message">
-
 /** Stores a step's failure, and gives it. A suspension is no news of this spec, and is left to the engine. */
 const recording = (
   tracked: TrackedSpec,
-  store: (story: StoryRef, failure: Failure) => Query<void>,
+  store: StoreFailure,
   step: SpecTask,
-): Effect.Effect<Failure | undefined, ReconcileError, Services> =>
+): Effect.Effect<SpecFailure | undefined, ReconcileError, Services> =>
   Effect.matchEffect(step, {
     onSuccess: () => Effect.succeed(undefined),
     onFailure: (error) => {
-      const keep = (code: Failure["code"]): Effect.Effect<Failure, ReconcileError, Services> => {
+      const keep = (code: SpecFailure["code"]): Effect.Effect<SpecFailure, ReconcileError, Services> => {
         const failure = { code, message: error.message }
         return Effect.as(save(tracked, store(tracked, failure)), failure)
       }

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { key, NullableString } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { FailureClass, FailureCode } from "./source-failure.ts"
+import { classOfCode, FailureClass, FailureCode } from "./source-failure.ts"
 
 export const SourceName = Schema.Literal("herdr", "mr", "taiga")
 export type SourceName = typeof SourceName.Type
@@ -14,6 +14,12 @@ export const SourceError = Schema.Struct({
   class: key("classe", FailureClass),
 }).annotations({ identifier: "Erro" })
 export type SourceError = typeof SourceError.Type
+
+/** The Go orq stores no class, and a later version may store a code that we do not know. */
+export const sourceErrorOf = (stored: Readonly<Record<"code" | "message" | "at", string>>): SourceError => {
+  const code = FailureCode.literals.find((known) => known === stored.code) ?? "falha_comando"
+  return { ...stored, code, class: classOfCode[code] }
+}
 
 /** The fields that end everything observed: when it was last known, and what went wrong since. */
 export const freshness = {

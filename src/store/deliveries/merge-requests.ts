@@ -10,6 +10,7 @@ import {
 import { isSameMergeRequest, spellingAmong } from "../../domain/deliveries/merge-request-url.ts"
 import { problem } from "../../domain/errors.ts"
 import { Flag, NullableString, orNull } from "../../domain/schema.ts"
+import { sourceErrorOf } from "../../domain/sources/observation.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, type Fragment, fragment, now, type Query, select } from "../db/query.ts"
 import { isOfSpec } from "../specs/specs.ts"
@@ -42,8 +43,9 @@ export const mergeRequestsWhere = (
     return rows.map((row) => {
       const { value, updatedAt = null, error = null } = cache.get(row.url) ?? {}
       // One call brings an MR's state and its health, so they are as fresh as each other.
-      const healthAt = value?.pipeline || value?.approval ? updatedAt : null
-      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error, healthAt, healthError: error }
+      const healthAt = value?.healthAt ?? (value?.pipeline || value?.approval ? updatedAt : null)
+      const healthError = value?.healthError ? sourceErrorOf(value.healthError) : error
+      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error, healthAt, healthError }
     })
   })
 

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { problem } from "../../domain/errors.ts"
 import { Message } from "../../domain/messages/message.ts"
 import { Flag } from "../../domain/schema.ts"
+import { localTime } from "../../domain/time.ts"
 import type { WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, execute, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
 import { currentCoordinator } from "../waves/caller.ts"
@@ -45,8 +46,8 @@ export const addReply = (id: number, reply: string): Query<Message> =>
   Effect.gen(function* () {
     const { waveId, coordinator, repliedAt } = yield* findMessage(id)
     if (repliedAt !== null) {
-      const recovery = `\`orq msg ver ${id}\` mostra a resposta`
-      return yield* problem("mensagem_respondida", `a mensagem #${id} já foi respondida em ${repliedAt}`, recovery)
+      const message = `a mensagem #${id} já foi respondida em ${localTime(repliedAt)}`
+      return yield* problem("mensagem_respondida", message, `\`orq msg ver ${id}\` mostra a resposta`)
     }
     const by = (yield* currentCoordinator)?.name ?? coordinator
     yield* execute`

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import { problem } from "../../domain/errors.ts"
 import { type Answer, checkAnswer, choiceLabel, PastAnswer, relayedInChat } from "../../domain/questions/answer.ts"
 import type { Question } from "../../domain/questions/question.ts"
+import { localTime } from "../../domain/time.ts"
 import { type StoryRef, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, now, type Query, select } from "../db/query.ts"
@@ -12,7 +13,7 @@ const findOpenQuestion = (story: StoryRef, number: number): Query<Question> =>
   Effect.filterOrFail(
     findQuestion(story, number),
     ({ open }) => open,
-    ({ id, resolvedAt }) => problem("pendencia_resolvida", `${id} já foi resolvida em ${resolvedAt}`),
+    ({ id, resolvedAt }) => problem("pendencia_resolvida", `${id} já foi resolvida em ${localTime(resolvedAt ?? "")}`),
   )
 
 /** Replaces any earlier answer. The question stays open. */

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { NullableInt, NullableString, orNull } from "../../domain/schema.ts"
-import type { SourceError, SourceName } from "../../domain/sources/observation.ts"
-import { classOfCode, FailureClass, FailureCode, type SourceFailure } from "../../domain/sources/source-failure.ts"
+import { type SourceError, type SourceName, sourceErrorOf } from "../../domain/sources/observation.ts"
+import { FailureClass, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { execute, listOf, now, type Query, select, selectOne } from "../db/query.ts"
 
 /** What one source last said about one key. */
@@ -51,8 +51,8 @@ const Substance = Schema.Struct({ rows: Schema.String, lastEvent: NullableInt })
 
 const errorOf = (row: typeof Row.Type): SourceError | null => {
   if (row.code === null) return null
-  const code = FailureCode.literals.find((known) => known === row.code) ?? "falha_comando"
-  return { code, message: row.message ?? "", at: row.failedAt ?? row.queriedAt, class: row.class ?? classOfCode[code] }
+  const error = sourceErrorOf({ code: row.code, message: row.message ?? "", at: row.failedAt ?? row.queriedAt })
+  return { ...error, class: row.class ?? error.class }
 }
 
 const Latest = Schema.Struct({ queriedAt: NullableString, updatedAt: NullableString })

@@ -2,12 +2,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Flag, NullableString } from "../../domain/schema.ts"
 import type { SpecContent, SpecFile, SpecVersion } from "../../domain/specs/files.ts"
-import type { SpecError } from "../../domain/specs/spec.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import { execute, fragment, now, type Query, select, selectFirst } from "../db/query.ts"
-import { storedMessage } from "../sources/cache.ts"
+import { errorColumns, errorFields, storedError } from "./errors.ts"
 import { isStory } from "./registration.ts"
-import { errorFields, isItsValidation, storedError } from "./specs.ts"
+import { isItsValidation } from "./specs.ts"
 
 /** The versions that count: read for the present registration, and not empty. */
 export const validVersions = fragment`(
@@ -38,8 +37,7 @@ const readVersion = (story: StoryRef, sha: string): Query<SpecVersion | undefine
 export const readSpecContent = (story: StoryRef, sha?: string): Query<SpecContent> =>
   Effect.gen(function* () {
     const reading = yield* selectFirst(Schema.Struct({ sha: NullableString, ...errorFields }))`
-      SELECT sha, erro_codigo AS errorCode, erro_mensagem AS errorMessage, erro_em AS errorAt
-      FROM spec_leitura WHERE ${isStory(story)}`
+      SELECT sha, ${errorColumns} FROM spec_leitura WHERE ${isStory(story)}`
     const wanted = sha ?? reading?.sha
     return { version: wanted ? yield* readVersion(story, wanted) : undefined, error: storedError(reading) }
   })
@@ -69,17 +67,3 @@ export const markCurrent = (story: StoryRef, sha: string): Query<void> =>
     yield* execute`DELETE FROM spec_arquivo WHERE ${isUnused}`
     yield* execute`DELETE FROM spec_versao WHERE ${isUnused}`
   })
-
-/** The current version stays, beside the failure. */
-export const storeReadingFailure = (
-  story: StoryRef,
-  { code, message }: Pick<SpecError, "code" | "message">,
-): Query<void> =>
-  Effect.flatMap(
-    now,
-    (at) => execute`
-      INSERT INTO spec_leitura (projeto, ref, consultado_em, erro_codigo, erro_mensagem, erro_em)
-      VALUES (${story.project}, ${story.ref}, ${at}, ${code}, ${storedMessage(message)}, ${at})
-      ON CONFLICT (projeto, ref) DO UPDATE SET consultado_em = excluded.consultado_em,
-        erro_codigo = excluded.erro_codigo, erro_mensagem = excluded.erro_mensagem, erro_em = excluded.erro_em`,
-  )

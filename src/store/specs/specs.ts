@@ -4,10 +4,10 @@ import * as Schema from "effect/Schema"
 import { MergeState } from "../../domain/deliveries/merge-request.ts"
 import { questionId } from "../../domain/questions/question.ts"
 import { Flag, maybe, NullableInt, NullableString, orNull, Strings } from "../../domain/schema.ts"
-import { classOfCode, FailureCode } from "../../domain/sources/source-failure.ts"
-import { type Comparison, deriveSpec, type Spec, type SpecError } from "../../domain/specs/spec.ts"
+import { type Comparison, deriveSpec, type Spec } from "../../domain/specs/spec.ts"
 import { storyKey } from "../../domain/waves/refs.ts"
 import { type Fragment, fragment, type Query, select } from "../db/query.ts"
+import { errorColumns, errorFields, storedError } from "./errors.ts"
 
 /** True for a row of `mr` that is, or ever was, its story's spec's. Only the diary remembers a replaced one. */
 export const isOfSpec: Fragment = fragment`EXISTS (
@@ -27,16 +27,6 @@ export const isItsValidation: Fragment = fragment`
       AND evento.detalhe ->> 'id' = 'TG-' || spec.ref || '#P' || validation.numero
       AND evento.id < (
         SELECT max(id) FROM evento WHERE projeto = spec.projeto AND ref = spec.ref AND tipo = 'spec.registrar'))`
-
-export const errorFields = { errorCode: NullableString, errorMessage: NullableString, errorAt: NullableString }
-
-export const storedError = (row: Schema.Struct.Type<typeof errorFields> | undefined): SpecError | null => {
-  if (!row?.errorCode) return null
-  const told = { message: row.errorMessage ?? "", at: row.errorAt ?? "" }
-  if (row.errorCode === "pasta_da_spec_ausente") return { ...told, code: row.errorCode, class: "nao_encontrado" }
-  const code = FailureCode.literals.find((known) => known === row.errorCode) ?? "falha_comando"
-  return { ...told, code, class: classOfCode[code] }
-}
 
 /** The Go orq leaves out, or writes as null, what is empty. */
 const StoredComparison = Schema.parseJson(
@@ -90,8 +80,7 @@ export const specsWhere = (condition: Fragment): Query<ReadonlyMap<string, Spec>
         atualizada_em AS updatedAt, versao AS version,
         (SELECT estado FROM mr WHERE projeto = us.projeto AND ref = us.ref AND url = mr_url COLLATE NOCASE) AS mergeState,
         numero AS number, sha_validacao AS sha, aberta IS 1 AND respondida_em IS NULL AS unanswered,
-        resposta_opcao AS optionId, valor AS json, valor_em AS comparedAt,
-        erro_codigo AS errorCode, erro_mensagem AS errorMessage, erro_em AS errorAt
+        resposta_opcao AS optionId, valor AS json, valor_em AS comparedAt, ${errorColumns}
       FROM us CROSS JOIN spec USING (projeto, ref) LEFT JOIN spec_conferencia USING (projeto, ref)
         LEFT JOIN pendencia ON pendencia.id = (
           SELECT id FROM pendencia validation WHERE ${isItsValidation} ORDER BY numero DESC LIMIT 1)

@@ -81,11 +81,20 @@ export const withoutSuperseded = (checks: ReadonlyArray<Check>): ReadonlyArray<C
 
 const outcomeOf = ({ conclusion, state }: Check): string => conclusion ?? state ?? "PENDING"
 
-export const pipelineOf = (checks: ReadonlyArray<Check>): Pipeline => {
-  const notPassed = checks.map(outcomeOf).filter((outcome) => !["SUCCESS", "NEUTRAL", "SKIPPED"].includes(outcome))
-  if (notPassed.length === 0) return "sucesso"
-  return notPassed.every((outcome) => outcome === "PENDING" || outcome === "EXPECTED") ? "rodando" : "falhou"
-}
+const outcomesOf: ReadonlyArray<readonly [Pipeline, ReadonlyArray<string>]> = [
+  ["sucesso", ["SUCCESS", "NEUTRAL", "SKIPPED"]],
+  ["rodando", ["PENDING"]],
+  ["falhou", ["FAILURE", "ERROR", "TIMED_OUT", "CANCELLED", "ACTION_REQUIRED", "STARTUP_FAILURE"]],
+]
+
+/** Any other outcome, such as `EXPECTED` or `STALE`, is a check that has yet to run. */
+const stateOf = (check: Check): Pipeline =>
+  outcomesOf.find(([, outcomes]) => outcomes.includes(outcomeOf(check)))?.[0] ?? "pendente"
+
+const worstFirst: ReadonlyArray<Pipeline> = ["falhou", "rodando", "pendente", "sucesso"]
+
+export const pipelineOf = (checks: ReadonlyArray<Check>): Pipeline =>
+  worstFirst.find((state) => checks.some((check) => stateOf(check) === state)) ?? "sem"
 
 /** A job that fails in a workflow that passes is one that was allowed to fail. */
 export const blamesCode = (check: Check): boolean =>
