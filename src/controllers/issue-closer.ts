@@ -10,7 +10,7 @@ import type { DeclaredProject } from "../domain/projects/projects.ts"
 import { storyOfBranch } from "../domain/projects/templates.ts"
 import { openStories } from "../domain/snapshot.ts"
 import { usesRepositoryIssues } from "../domain/trackers/descriptors.ts"
-import { storyOfKey } from "../domain/waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../domain/waves/refs.ts"
 import type { Story } from "../domain/waves/story.ts"
 import { type Controller, type ReconcileError, settled, waiting } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
@@ -67,7 +67,7 @@ const closeIssue = ({ ticket, close, hasProject }: Tracker, ref: number): Call<v
  * Per story: the repository's issue is closed once its work is merged. The forges' own keywords would not do, since
  * they act only on a merge into the default branch.
  */
-export const issueCloser: MakeController = (pace) =>
+export const issueCloser: MakeController<StoryKey> = (pace) =>
   Effect.gen(function* () {
     const database = yield* Database
     const projects = yield* Projects
@@ -75,7 +75,7 @@ export const issueCloser: MakeController = (pace) =>
     const { guard } = yield* Suspensions
     const git = yield* Effect.context<Git | DefaultBranches>()
 
-    const targets: Controller["targets"] = Effect.gen(function* () {
+    const targets: Controller<StoryKey>["targets"] = Effect.gen(function* () {
       const declared = yield* projects.all
       if (![...declared.values()].some(({ tracker }) => usesRepositoryIssues(tracker))) return []
       return yield* database.read(
@@ -89,7 +89,7 @@ export const issueCloser: MakeController = (pace) =>
       )
     })
 
-    const reconcile: Controller["reconcile"] = (key) =>
+    const reconcile: Controller<StoryKey>["reconcile"] = (key) =>
       Effect.gen(function* () {
         const story = yield* database.read(getStory(storyOfKey(key)))
         const project = yield* projects.get(story.project)

@@ -38,4 +38,6 @@ export const controllerServices = Layer.mergeAll(
 ).pipe((base) => Layer.provideMerge(projectServices, base))
 export type ControllerServices = Layer.Layer.Success<typeof controllerServices>
 
-export type MakeController = (pace: Pace) => Effect.Effect<Controller, OrqError, ControllerServices>
+export type MakeController<Key extends string = string> = (
+  pace: Pace,
+) => Effect.Effect<Controller<Key>, OrqError, ControllerServices>

@@ -5,7 +5,7 @@ import { type TrackerAccess, Trackers } from "../adapters/trackers/trackers.ts"
 import { openStories } from "../domain/snapshot.ts"
 import type { SourceFailure } from "../domain/sources/source-failure.ts"
 import type { TrackedStory } from "../domain/sources/tracker.ts"
-import { storyKey, storyOfKey } from "../domain/waves/refs.ts"
+import { isStoryKey, storyKey, storyOfKey } from "../domain/waves/refs.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
@@ -59,7 +59,9 @@ export const storyObserver = (
           scope: Either.getOrUndefined(access)?.scope,
           ask: Effect.gen(function* () {
             const tracker = yield* (yield* access).open
-            const readings = yield* tracker(({ stories }) => stories(keys.map((key) => storyOfKey(key).ref)))
+            const readings = yield* tracker(({ stories }) =>
+              stories(keys.filter(isStoryKey).map((key) => storyOfKey(key).ref)),
+            )
             return new Map(Array.from(readings, ([ref, reading]) => [storyKey({ project: slug, ref }), reading]))
           }),
         })),

@@ -46,6 +46,10 @@ export const safeJson = (value: unknown, indent?: number): string =>
 /** The text itself if a terminal would only show it; otherwise quoted, with backslash escapes. */
 export const printable = (text: string): string => (isSafe(text) ? text : quoted(text))
 
+/** Adds an ellipsis if it cuts, and never cuts a surrogate pair in half. */
+export const firstCharacters = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : text
+
 /** A tool's output as one short line, fit for a message. */
 export const excerpt = (output: string, length = 300): string => {
   const characters = Array.from(

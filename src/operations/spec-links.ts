@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from "node:crypto"
+import { randomBytes } from "node:crypto"
 import * as Effect from "effect/Effect"
 import type { OrqError } from "../domain/errors.ts"
 import { type PublicSpec, publicSpec, type SpecLink } from "../domain/specs/link.ts"
@@ -8,10 +8,9 @@ import { readSpecContent } from "../store/specs/files.ts"
 import { addLink, countAccess, type NewLink, storyOfLink } from "../store/specs/links.ts"
 import { requireSpec } from "../store/specs/registration.ts"
 import { findStory, getStory } from "../store/waves/stories.ts"
+import { sha256 } from "../system/sha256.ts"
 
 const codeBytes = 32
-
-const hashOf = (code: string): string => createHash("sha256").update(code).digest("hex")
 
 /** The code is given here, once, and kept nowhere. */
 export const createSpecLink = (
@@ -23,14 +22,14 @@ export const createSpecLink = (
       const story = yield* findStory(query)
       yield* requireSpec(story, "uso")
       const code = randomBytes(codeBytes).toString("base64url")
-      return { ...(yield* addLink(story, hashOf(code), request)), story: story.key, code }
+      return { ...(yield* addLink(story, sha256(code), request)), story: story.key, code }
     }),
   )
 
 /** What a link's page shows. A malformed, unknown, revoked or expired code all give undefined. */
 export const openSpecLink = (code: string): Effect.Effect<PublicSpec | undefined, OrqError, Database> =>
   Effect.gen(function* () {
-    const hash = hashOf(code)
+    const hash = sha256(code)
     const page = yield* read(
       Effect.gen(function* () {
         const ref = yield* storyOfLink(hash)

@@ -30,13 +30,12 @@ export const publish = (
   report: Condition | null,
 ): Effect.Effect<void> =>
   Effect.matchEffect(store.set(controller, key, report), {
-    onFailure: ({ code, message }) =>
-      Effect.logWarning(`${controller} ${key}: condição não gravada (${code}): ${message}`),
+    onFailure: ({ code, message }) => Effect.logWarning(`condição não gravada (${code}): ${message}`),
     onSuccess: (before) => {
       if (before?.reason === report?.reason && before?.message === report?.message) return Effect.void
-      return Effect.log(`${controller} ${key}: ${report ? `${report.reason}: ${report.message}` : "resolvido"}`)
+      return Effect.log(report ? `${report.reason}: ${report.message}` : "resolvido")
     },
-  })
+  }).pipe(Effect.annotateLogs({ controller, key }))
 
 /** Reconciles one key once, and records how that ended. */
 export const attempt = (

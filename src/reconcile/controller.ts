@@ -29,11 +29,11 @@ export const progressed: Outcome = again(0)
 /** The key cannot be settled yet. The reason is recorded as its condition. */
 export const waiting = (condition: Omit<Waiting, "_tag">): Outcome => ({ ...condition, _tag: "Waiting" })
 
-/** Nothing was learnt, so the key's condition stays as it is. */
+/** Nothing new was found, so the key's condition stays as it is. */
 export const skipped: Outcome = { _tag: "Skipped" }
 
-export interface Target {
-  readonly key: string
+export interface Target<Key extends string = string> {
+  readonly key: Key
   /** Stands for the inputs that a wait or a backoff was based on. A new one ends either at once. */
   readonly generation?: string | undefined
   /** When this goes from false to true, the attempt under way is interrupted and another begins. */
@@ -43,7 +43,7 @@ export interface Target {
 export type ReconcileError = SourceFailure | OrqError
 
 /** Says what to do for one key. When, how often and what follows a failure are the engine's business. */
-export interface Controller {
+export interface Controller<Key extends string = string> {
   /** As it appears in conditions. */
   readonly name: string
   /** Every key is reconciled at least this often. */
@@ -51,9 +51,12 @@ export interface Controller {
   /** Each element brings the next pass forward. Losing them all only makes things slower. */
   readonly wakeups?: Stream.Stream<unknown> | undefined
   readonly maxBackoff?: Duration.DurationInput | undefined
-  readonly targets: Effect.Effect<ReadonlyArray<Target>, ReconcileError>
-  /** May be interrupted or killed at any point, and is never run twice at once for one key. */
-  readonly reconcile: (key: string) => Effect.Effect<Outcome, ReconcileError>
+  readonly targets: Effect.Effect<ReadonlyArray<Target<Key>>, ReconcileError>
+  /**
+   * Gets only keys that `targets` gave. It is a method so that controllers with different keys fit in one list.
+   * May be interrupted or killed at any point, and is never run twice at once for one key.
+   */
+  reconcile(key: Key): Effect.Effect<Outcome, ReconcileError>
   /** Runs when the engine stops, after the last `reconcile`. */
   readonly shutdown?: Effect.Effect<void, ReconcileError> | undefined
 }

@@ -32,6 +32,9 @@ interface WorkQueue {
 
 const shutdownLimit = Duration.seconds(10)
 
+const warn = (controller: string, message: string): Effect.Effect<void> =>
+  Effect.annotateLogs(Effect.logWarning(message), { controller })
+
 const sleepOr = (wait: Effect.Effect<void>, delay: Duration.DurationInput | undefined): Effect.Effect<void> =>
   delay === undefined ? wait : Effect.race(wait, Effect.sleep(delay))
 
@@ -68,7 +71,7 @@ const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Ef
     const slots = new Map<string, Slot>()
     const due = yield* Effect.makeLatch()
     let changed = false
-    let complaint: string | undefined
+    let lastWarning: string | undefined
     const noteChange = (): void => {
       changed = true
     }
@@ -122,8 +125,8 @@ const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Ef
           onFailure: (error) => error.message,
           onSuccess: () => undefined,
         })
-        if (message !== undefined && message !== complaint) yield* Effect.logWarning(`${controller.name}: ${message}`)
-        complaint = message
+        if (message !== undefined && message !== lastWarning) yield* warn(controller.name, message)
+        lastWarning = message
       }),
       untilDue: sleepOr(due.await, controller.every),
       settles: Effect.suspend(() => Effect.forEach([...slots.values()], ({ resting }) => resting.await)).pipe(
@@ -136,7 +139,7 @@ const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Ef
 const shutDown = ({ name, shutdown = Effect.void }: Controller): Effect.Effect<unknown> =>
   containing(shutdown).pipe(
     Effect.timeout(shutdownLimit),
-    Effect.catchAll(({ message }) => Effect.logWarning(`${name}: ao sair: ${message}`)),
+    Effect.catchAll(({ message }) => warn(name, `ao sair: ${message}`)),
     Effect.interruptible,
     Effect.forkDaemon,
     Effect.flatMap(Fiber.await),

@@ -6,6 +6,7 @@ import * as Queue from "effect/Queue"
 import type * as Scope from "effect/Scope"
 import { OrqError } from "../domain/errors.ts"
 import type { SourceName } from "../domain/sources/observation.ts"
+import type { StoryKey } from "../domain/waves/refs.ts"
 import { textOf } from "./draft.ts"
 import { frameOf } from "./frame.ts"
 import type { Input } from "./input.ts"
@@ -32,7 +33,7 @@ export interface Host {
   /** Focusing a pane, or Esc, closes a popup. */
   readonly isPopup: boolean
   /** With the journal and the questions' details of this story, if one is given. */
-  readonly load: (story: string | undefined) => Effect.Effect<CentralFacts, OrqError>
+  readonly load: (story: StoryKey | undefined) => Effect.Effect<CentralFacts, OrqError>
   /** Runs for as long as the screen does. */
   readonly watch: (wake: (wakeup: Wakeup) => void) => Effect.Effect<unknown>
   readonly focus: (paneId: string) => Effect.Effect<void, OrqError>
@@ -48,7 +49,7 @@ type Event =
 
 const noticeMillis = { info: 5000, error: 15_000 }
 
-const storyInDetail = (view: View): string | undefined =>
+const storyInDetail = (view: View): StoryKey | undefined =>
   questionOnPage(view)?.story ?? (view.overlay?._tag === "Detail" ? view.overlay.story : undefined)
 
 const describe = (cause: Cause.Cause<OrqError>): string => {

@@ -2,6 +2,7 @@ import type { MergeRequestNamer } from "../domain/deliveries/merge-request-names
 import type { Question } from "../domain/questions/question.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
 import type { JournalEvent } from "../domain/waves/journal.ts"
+import type { StoryKey } from "../domain/waves/refs.ts"
 import type { Draft } from "./draft.ts"
 import type { Request } from "./request.ts"
 import type { Line } from "./text.ts"
@@ -27,7 +28,7 @@ export type Fold = (typeof folds)[number]
 export interface Item {
   readonly key: string
   readonly paneId: string | null
-  readonly story: string | null
+  readonly story: StoryKey | null
   /** The question that `a` answers. */
   readonly question: Question | undefined
   /** On the row that stands for folded stories. */
@@ -52,7 +53,7 @@ export interface Notice {
 /** A page laid over the board, which keeps its own selection and scroll meanwhile. */
 export type Overlay =
   | { readonly _tag: "Help"; readonly scroll: number }
-  | { readonly _tag: "Detail"; readonly scroll: number; readonly story: string }
+  | { readonly _tag: "Detail"; readonly scroll: number; readonly story: StoryKey }
 
 export interface Choice {
   /** Typing it picks this choice. */

@@ -1,4 +1,4 @@
-import { quoted } from "../domain/text.ts"
+import { firstCharacters, quoted } from "../domain/text.ts"
 import type { Colour, Tint } from "./theme.ts"
 
 export interface Style {
@@ -59,8 +59,7 @@ const inert = (text: string): string =>
 /** No screen is this wide, and a text may run to a megabyte. */
 const longestSpan = 1000
 
-export const abridged = (text: string, length = longestSpan): string =>
-  text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text
+export const abridged = (text: string, length = longestSpan): string => firstCharacters(text, length)
 
 /** Everything on the screen passes through here, so nobody's text can reach the terminal as a command. */
 export const span = (raw: string, style: Style = {}): Span => {

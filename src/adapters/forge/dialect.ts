@@ -1,10 +1,10 @@
-import { createHash } from "node:crypto"
 import type { FailedJob } from "../../domain/deliveries/failed-jobs.ts"
 import type { MergeRequestRef, ObservedMergeRequest } from "../../domain/deliveries/merge-request.ts"
 import { noActivity } from "../../domain/deliveries/merge-request.ts"
 import type { TargetProject } from "../../domain/deliveries/remote.ts"
 import type { Discussion, Person } from "../../domain/deliveries/reviews.ts"
 import type { TreeEntry } from "../../domain/specs/folder.ts"
+import { sha256 } from "../../system/sha256.ts"
 import type { Api, Reading, Request } from "./api.ts"
 import type { Batch } from "./batches.ts"
 
@@ -87,4 +87,4 @@ export interface Dialect {
 }
 
 export const fingerprint = (isQuiet: boolean, parts: ReadonlyArray<unknown>): string =>
-  isQuiet ? noActivity : createHash("sha256").update(JSON.stringify(parts)).digest("hex").slice(0, 16)
+  isQuiet ? noActivity : sha256(JSON.stringify(parts)).slice(0, 16)

@@ -11,11 +11,12 @@ import { timestamp } from "../../domain/time.ts"
 import { knownSecrets } from "../../system/redactor.ts"
 import { Environment } from "../../system/settings.ts"
 
-/** One line: the time, a space, the key that was being reconciled, and the message without its secrets. */
+/** One line: the time, the controller and key that the engine annotated, and the message without its secrets. */
 export const logLine = Logger.make(({ date, message, context, annotations }) => {
   const env = Context.get(FiberRefs.getOrDefault(context, FiberRef.currentContext), Environment)
-  const key = Option.match(HashMap.get(annotations, "key"), { onNone: () => [], onSome: (name) => [`${name}:`] })
-  return `${timestamp(date.getTime())} ${printable(knownSecrets(env).redact([...key, ...Arr.ensure(message)].join(" ")))}\n`
+  const about = ["controller", "key"].flatMap((name) => Option.toArray(HashMap.get(annotations, name)))
+  const prefix = about.length > 0 ? [`${about.join(" ")}:`] : []
+  return `${timestamp(date.getTime())} ${printable(knownSecrets(env).redact([...prefix, ...Arr.ensure(message)].join(" ")))}\n`
 })
 
 /** For the commands that keep running. */

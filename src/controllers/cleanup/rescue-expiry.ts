@@ -13,7 +13,7 @@ import {
 } from "../../domain/cleanup/rescue.ts"
 import { deliveriesOf } from "../../domain/deliveries/delivery.ts"
 import { currentTimestamp } from "../../domain/time.ts"
-import { storyKey, storyOfKey } from "../../domain/waves/refs.ts"
+import { type StoryKey, storyKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Outcome, settled, type Target, waiting } from "../../reconcile/controller.ts"
 import { hasManifest, rescueFolder, writeManifest } from "../../store/cleanup/rescue-files.ts"
@@ -48,7 +48,7 @@ const holdsUnmergedWork = (rescue: Rescue, story: Story | undefined): Cleaning<b
     return yield* leadToUnmergedWork(checkout.repo, checkout.branch, { ...candidates, takenBack })
   }).pipe(Effect.orElseSucceed(() => true))
 
-const expire = (key: string): Cleaning<Outcome> =>
+const expire = (key: StoryKey): Cleaning<Outcome> =>
   Effect.gen(function* () {
     const ref = storyOfKey(key)
     const [story] = yield* read(storiesAmong([ref]))
@@ -82,7 +82,7 @@ const expire = (key: string): Cleaning<Outcome> =>
     })
   }).pipe(Effect.scoped)
 
-const targets: Cleaning<ReadonlyArray<Target>> = Effect.gen(function* () {
+const targets: Cleaning<ReadonlyArray<Target<StoryKey>>> = Effect.gen(function* () {
   const { stateDir } = yield* Database
   const [days, now] = yield* Effect.all([rescueDays, currentTimestamp])
   const due = (yield* listRescues()).filter(
@@ -95,7 +95,7 @@ const targets: Cleaning<ReadonlyArray<Target>> = Effect.gen(function* () {
  * Per story: nothing is held past its days, and unmerged work is announced first. It runs even with the automatic
  * cleanup off, as `orq limpar` rescues too.
  */
-export const rescueExpiry: MakeController = () =>
+export const rescueExpiry: MakeController<StoryKey> = () =>
   Effect.map(Effect.context<CleanupServices>(), (services) => ({
     name: "resgate",
     every: "1 hour",

@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import { currentAmong, gate, isMerged, storyDeliveries } from "../../domain/cleanup/gate.ts"
 import { conditionOf } from "../../domain/cleanup/report.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
-import { storyOfKey } from "../../domain/waves/refs.ts"
+import { isStoryKey, type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Outcome, skipped, type Target, waiting } from "../../reconcile/controller.ts"
 import { readConditions } from "../../store/attention/conditions.ts"
@@ -33,7 +33,7 @@ const isDue = (story: Story, stored: StoredResources | undefined): boolean => {
 }
 
 /** A finalizer: a merged story owns no resources. */
-export const storyCleaner: MakeController = (pace) =>
+export const storyCleaner: MakeController<StoryKey> = (pace) =>
   Effect.gen(function* () {
     const settings = yield* Settings
     const [workRoot] = yield* Either.all([settings.workRoot, settings.tmpRoot])
@@ -46,9 +46,9 @@ export const storyCleaner: MakeController = (pace) =>
       const [stories, restored, conditions] = yield* read(Effect.all([owners, restoredStories, readConditions]))
       // A condition that `orq limpar` left lasts only while its story is a target.
       const noted = new Set(conditions.filter((each) => each.controller === cleanupController).map(({ key }) => key))
-      const found = new Map<string, Target>()
+      const found = new Map<string, Target<StoryKey>>()
       // A run that was killed after removing recursos.json still owes the journal its last removal.
-      for (const { key } of yield* read(startedRemovals)) if (key.includes("/")) found.set(key, { key })
+      for (const { key } of yield* read(startedRemovals)) if (isStoryKey(key)) found.set(key, { key })
       const delivered = yield* Effect.cached(unfinishedDeliveries)
       for (const story of stories) {
         const { key, status } = story
@@ -68,7 +68,7 @@ export const storyCleaner: MakeController = (pace) =>
       return [...found.values()]
     })
 
-    const reconcile = (key: string): Cleaning<Outcome> =>
+    const reconcile = (key: StoryKey): Cleaning<Outcome> =>
       Effect.gen(function* () {
         const story = yield* read(Effect.flatMap(getStory(storyOfKey(key)), withWaveState))
         const stored = yield* resourcesOf(story)

@@ -11,7 +11,7 @@ import type { OrqError } from "../../domain/errors.ts"
 import { isDelivered, isStacked, type Work } from "../../domain/motor/work.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { currentTimestamp } from "../../domain/time.ts"
-import { storyOfKey } from "../../domain/waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import { isHandedOver, type Story } from "../../domain/waves/story.ts"
 import { type Controller, settled, waiting } from "../../reconcile/controller.ts"
 import { readResources, recordResources } from "../../store/cleanup/resources.ts"
@@ -67,7 +67,9 @@ const approveCarrier = (child: Story): Effect.Effect<void, OrqError, Database | 
 const capacity = 1000
 
 /** Per story: whether its branches have been merged, asking git alone, and what follows from a merge. */
-export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, Database | Changes | Git | Settings> =>
+export const deliveryObserver = (
+  pace: Pace,
+): Effect.Effect<Controller<StoryKey>, never, Database | Changes | Git | Settings> =>
   Effect.gen(function* () {
     const database = yield* Database
     const git = yield* Git
@@ -119,7 +121,7 @@ export const deliveryObserver = (pace: Pace): Effect.Effect<Controller, never, D
         ? database.write(amendWork(story, { conflictingHead: head }))
         : Effect.void
 
-    const reconcile: Controller["reconcile"] = (key) =>
+    const reconcile: Controller<StoryKey>["reconcile"] = (key) =>
       Effect.gen(function* () {
         const story = yield* database.read(getStory(storyOfKey(key)))
         yield* Effect.provide(approveCarrier(story), services)

@@ -60,7 +60,7 @@ export const intake = (run: Run): Effect.Effect<Controller, never, MotorServices
       return isNews ? Effect.log(state) : Effect.void
     }
 
-    /** Says too, once each time, that the motor is off or has nothing to do. */
+    /** Also logs that the motor is off or has nothing to do, once for each change of state. */
     const targets = Effect.gen(function* () {
       const { enabled, stories } = yield* readDecisions(run)
       const now = yield* Clock.currentTimeMillis

@@ -11,7 +11,7 @@ import type { Decided } from "../../domain/motor/slots.ts"
 import { motorConditions } from "../../domain/motor/state.ts"
 import { sampleSubjects } from "../../domain/motor/subject.ts"
 import { type NextTurn, undelivered } from "../../domain/motor/turn.ts"
-import { storyOfKey, waveKey } from "../../domain/waves/refs.ts"
+import { isWaveKey, type StoryKey, storyOfKey, type WaveKey, waveKey } from "../../domain/waves/refs.ts"
 import { type Controller, type Outcome, progressed, settled, type Target, waiting } from "../../reconcile/controller.ts"
 import { Changes } from "../../store/db/changes.ts"
 import { write } from "../../store/db/database.ts"
@@ -31,6 +31,9 @@ import { releaseClaim } from "./release.ts"
 import { isOneShot, type Run, resumeAfter } from "./run-state.ts"
 import type { MotorServices, Task } from "./services.ts"
 import { pauseOn, recover, release } from "./setbacks.ts"
+
+/** A story to work on, a wave that the motor leaves alone, or the motor itself while it is paused. */
+type MotorKey = StoryKey | WaveKey | typeof motorConditions
 
 /** Waits that only the motor knows of. The others show in the story's status, its wave's order or the motor's state. */
 const recordedWaits = new Set([
@@ -129,14 +132,14 @@ const reconcileStory = (run: Run, { facts, decision }: Decided): Effect.Effect<O
     return progressed
   })
 
-const targetOf = ({ facts, decision }: Decided): ReadonlyArray<Target> =>
+const targetOf = ({ facts, decision }: Decided): ReadonlyArray<Target<MotorKey>> =>
   decision.action === "wait" && !recordedWaits.has(decision.condition.reason)
     ? []
     : [{ key: facts.story.key, withdrawn: facts.claimed && whyWithdrawn(facts) !== undefined }]
 
 const planOnlyWave: Condition = { reason: "onda_de_plano", message: "a onda vai só até o plano, e o motor implementa" }
 
-const targetsOf = (run: Run, { stories, planOnly, enabled }: Decisions): ReadonlyArray<Target> => [
+const targetsOf = (run: Run, { stories, planOnly, enabled }: Decisions): ReadonlyArray<Target<MotorKey>> => [
   ...[...stories.values()].flatMap(targetOf),
   // A claimed story that has left the scope, as by moving to another wave, is still seen to its end.
   ...[...run.claimed.keys()].filter((key) => !stories.has(key)).map((key) => ({ key, withdrawn: false })),
@@ -152,12 +155,12 @@ const reconcilePause = (run: Run): Effect.Effect<Outcome> =>
   })
 
 /** Per story: a released story gets a delivery, and a delivery is kept ready to merge. */
-export const motor = (run: Run): Effect.Effect<Controller, never, MotorServices> =>
+export const motor = (run: Run): Effect.Effect<Controller<MotorKey>, never, MotorServices> =>
   Effect.gen(function* () {
     const services = yield* Effect.context<MotorServices>()
     const pauseTarget = Effect.map(
       run.isPaused,
-      (isPaused): ReadonlyArray<Target> =>
+      (isPaused): ReadonlyArray<Target<MotorKey>> =>
         isPaused && !isOneShot(run) ? [{ key: motorConditions, generation: String(run.pause?.until) }] : [],
     )
     const targets = readDecisions(run).pipe(
@@ -172,14 +175,14 @@ export const motor = (run: Run): Effect.Effect<Controller, never, MotorServices>
       Effect.zipWith(pauseTarget, (stories, pause) => [...stories, ...pause]),
     )
 
-    const reconcile = (key: string) => {
+    const reconcile = (key: MotorKey) => {
       if (key === motorConditions) return reconcilePause(run)
-      if (!key.includes("/")) return Effect.succeed(waiting(planOnlyWave))
+      if (isWaveKey(key)) return Effect.succeed(waiting(planOnlyWave))
       return Effect.flatMap(decideFor(run, key), (decided) =>
         decided ? reconcileStory(run, decided) : Effect.succeed(settled),
       )
     }
-    const stop = (key: string): Effect.Effect<void, never, MotorServices> => {
+    const stop = (key: StoryKey): Effect.Effect<void, never, MotorServices> => {
       run.skipped.set(key, "foi interrompida")
       return Effect.ignore(write(releaseClaim(storyOfKey(key), "o motor foi parado")))
     }

@@ -7,7 +7,7 @@ import type { Facts, StoredFacts } from "../../domain/motor/facts.ts"
 import { isSuspect } from "../../domain/motor/pause.ts"
 import { type Decided, decideAll, queueCondition } from "../../domain/motor/slots.ts"
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
-import { storyOfKey } from "../../domain/waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import { read } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { factsOf } from "../../store/motor/facts.ts"
@@ -25,10 +25,10 @@ export interface Decisions extends Omit<InScope, "stories"> {
 
 const paused: Condition = { reason: "em_pausa", message: "não foi tentada" }
 const off: Condition = { reason: "desligado", message: "o motor está desligado", recovery: "orq motor ligar" }
-const hadItsOne: Condition = { reason: "sem_vaga", message: "não foi tentada" }
+const onlyOneStory: Condition = { reason: "sem_vaga", message: "não foi tentada" }
 
 /** Adds what the run knows to what the database does. */
-const completing = (
+const withRunState = (
   run: Run,
 ): Query<(stored: StoredFacts, project: DeclaredProject | undefined, notYet?: Condition) => Facts> =>
   Effect.map(Effect.zip(readSpentInDay, heldByPause(run)), ([spent, isHeld]) => (stored, project, notYet) => ({
@@ -49,7 +49,7 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
     (projects) =>
       Effect.gen(function* () {
         const inScope = yield* run.inScope
-        const complete = yield* completing(run)
+        const complete = yield* withRunState(run)
         const now = yield* Clock.currentTimeMillis
         const hasHadItsStory = run.until === "one" && run.delivered.size + run.failed.size + run.skipped.size > 0
         const notYet = ({ story: { key } }: StoredFacts): Condition | undefined => {
@@ -58,7 +58,7 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
           if (aside && now < aside.until) return aside
           return (
             queueCondition(inScope.queued.get(key) ?? [], run.scope._tag === "List") ??
-            (hasHadItsStory ? hadItsOne : undefined)
+            (hasHadItsStory ? onlyOneStory : undefined)
           )
         }
         const facts = inScope.stories.map((stored) =>
@@ -69,7 +69,7 @@ export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError,
           stories: run.until === "one" ? 1 : run.parallel,
           probe: pause && {
             story: pause.story,
-            underWay: run.claimed.has(pause.probe ?? ""),
+            underWay: pause.probe !== undefined && run.claimed.has(pause.probe),
             isSuspect: (story) => isSuspect(pause, story),
           },
           countsPeople: run.scope._tag !== "List",
@@ -82,12 +82,12 @@ export const readDecisions = (run: Run): Effect.Effect<Decisions, OrqError, Moto
   Effect.flatMap(decideInRun(run), read)
 
 /** A claimed story is decided by itself, with the project as its claim found it. Undefined for one out of scope. */
-export const decideFor = (run: Run, key: string): Effect.Effect<Decided | undefined, OrqError, MotorServices> => {
+export const decideFor = (run: Run, key: StoryKey): Effect.Effect<Decided | undefined, OrqError, MotorServices> => {
   const claimed = run.claimed.get(key)
   if (claimed === undefined) return Effect.map(readDecisions(run), ({ stories }) => stories.get(key))
   return read(
     Effect.gen(function* () {
-      const facts = (yield* completing(run))(yield* factsOf(yield* getStory(storyOfKey(key))), claimed.project)
+      const facts = (yield* withRunState(run))(yield* factsOf(yield* getStory(storyOfKey(key))), claimed.project)
       return { facts, decision: decide(facts) }
     }),
   )

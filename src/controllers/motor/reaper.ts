@@ -68,7 +68,7 @@ const warn = (claim: Claim, reason: string): Query<void> =>
     })
   })
 
-/** Carries out a ruling, unless the tracker or a motor that has just come back says otherwise. */
+/** Carries out a decision, unless the tracker or a motor that has just come back says otherwise. */
 const enforce = (
   claim: Claim,
   decision: ReaperDecision,

@@ -36,7 +36,7 @@ export const releaseClaim = (ref: StoryRef, reason: string): Query<void> =>
     yield* record("us.liberar", story, { dono: claim.owner, passo: claim.step, motivo: reason })
   })
 
-/** The tracker's half. If it fails, the next claim of the story or the reaper finds what is left to undo. */
+/** Undoes the claim in the tracker. If it fails, the next claim or the reaper finishes the job. */
 export const releaseTicket = (
   story: StoryRef,
   tickets: Tickets | undefined,

@@ -9,6 +9,7 @@ import { noStreak, type Outage, type Streak } from "../../domain/motor/failures.
 import { goesOnDuring, type Pause, pauseAfter } from "../../domain/motor/pause.ts"
 import type { Mode } from "../../domain/motor/run-report.ts"
 import { timestamp } from "../../domain/time.ts"
+import type { StoryKey } from "../../domain/waves/refs.ts"
 import { type Database, write } from "../../store/db/database.ts"
 import { now, type Query, remembered } from "../../store/db/query.ts"
 import { endOutage, saveOutage } from "../../store/motor/state.ts"
@@ -27,7 +28,7 @@ export interface MotorOptions {
 /** What one motor process knows beyond the database. A restart loses none of the work with it. */
 export interface Run extends MotorOptions {
   readonly inScope: Query<InScope>
-  readonly claimed: Map<string, Claimed>
+  readonly claimed: Map<StoryKey, Claimed>
   /** How stories have ended in this run, by key. */
   readonly delivered: Set<string>
   readonly failed: Map<string, string>
@@ -49,7 +50,7 @@ export interface Run extends MotorOptions {
 
 export const modeOf = ({ scope }: MotorOptions): Mode => (scope._tag === "Released" ? "B" : "A")
 
-/** It ends at an outage instead of sleeping through it. */
+/** A one-shot run ends at an outage, where the others pause. */
 export const isOneShot = ({ until }: MotorOptions): boolean => until === "settled" || until === "one"
 
 export const makeRun = (options: MotorOptions): Effect.Effect<Run> =>
@@ -83,7 +84,7 @@ export const makeRun = (options: MotorOptions): Effect.Effect<Run> =>
 export const pause = (
   run: Run,
   outage: Outage,
-  story?: string,
+  story?: StoryKey,
   action?: string,
 ): Effect.Effect<void, never, Database> =>
   Effect.gen(function* () {
@@ -111,8 +112,8 @@ export const heldByPause = (run: Run): Effect.Effect<(facts: StoredFacts) => boo
     (isPaused) => (facts) => isPaused && (isOneShot(run) || !(run.pause && goesOnDuring(run.pause, facts))),
   )
 
-/** Takes up a claim. After a pause, the story is the one that finds out whether the outage is over. */
-export const addClaim = (run: Run, key: string, claimed: Claimed): void => {
+/** Adds a claim to the run. After a pause, this story is the probe that shows whether the outage is over. */
+export const addClaim = (run: Run, key: StoryKey, claimed: Claimed): void => {
   run.claimed.set(key, claimed)
   run.pause &&= { ...run.pause, probe: key }
 }

@@ -60,7 +60,7 @@ const recordStart = (run: Run): Effect.Effect<void, OrqError, MotorServices> =>
     })
   }).pipe(write)
 
-/** Of the motor's conditions, only a spent budget still explains anything once it has exited. */
+/** A spent budget is the only one of the motor's conditions that stays true after it exits. */
 const recordEnd = (run: Run): Effect.Effect<void, OrqError, MotorServices> =>
   Effect.gen(function* () {
     const stale = (yield* readConditions).filter(

@@ -13,7 +13,7 @@ import {
 } from "../../domain/motor/failures.ts"
 import { fenced } from "../../domain/motor/markdown.ts"
 import { lacksOnlyAnnouncement } from "../../domain/motor/work.ts"
-import { storyOfKey } from "../../domain/waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { chargeAttempt } from "../../store/motor/attempts.ts"
@@ -26,21 +26,21 @@ import type { MotorServices } from "./services.ts"
 /** How long a story that turned out to be someone else's is left alone. */
 const asideInterval = Duration.toMillis("10 minutes")
 
-/** Every failure's words pass through here, and so this is where secrets are taken out of them. */
+/** Classifies a failure and masks the secrets in its message. Every failure of the motor passes through here. */
 export const setbackOf = (error: ActionError): Effect.Effect<Setback, never, Secrets> =>
   Effect.map(Secrets, ({ redact }) => Object.assign(classify(error), { message: redact(error.message) }))
 
 /** Gives a claimed story back, here and in the tracker. `alongside` shares the transaction. */
 export const release = (
   run: Run,
-  key: string,
+  key: StoryKey,
   reason: string,
   alongside: Query<unknown> = Effect.void,
 ): Effect.Effect<void, OrqError, MotorServices> =>
   Effect.gen(function* () {
     const story = storyOfKey(key)
     const claimed = run.claimed.get(key)
-    // Still held but back in `wait`, it would pass for withdrawn, and the tracker's half would be interrupted.
+    // Dropped from the run at once: a claimed story in `wait` counts as withdrawn, which would interrupt what follows.
     yield* write(Effect.zipRight(alongside, claimed ? releaseClaim(story, reason) : Effect.void)).pipe(
       Effect.ensuring(Effect.sync(() => run.claimed.delete(key))),
     )
@@ -61,7 +61,7 @@ const labels = { StoryFailure: "falhou", Withdrawn: "pulada", Outage: "falha sis
 /** What follows from a failed action: for the story, and for the rest of the run. */
 export const recover = (
   run: Run,
-  key: string,
+  key: StoryKey,
   action: string,
   error: ActionError,
 ): Effect.Effect<void, never, MotorServices> =>
@@ -69,7 +69,7 @@ export const recover = (
     const setback = yield* setbackOf(error)
     const { message } = setback
     yield* Effect.log(`${labels[setback._tag]}: ${message}`)
-    // The run learns of it first, so that no other story takes the slot in ignorance.
+    // Recorded in the run before the release, so that no other story takes the freed slot during an outage.
     if (setback._tag === "Outage") {
       run.skipped.set(key, labels.Outage)
       yield* pause(run, setback, key, action)

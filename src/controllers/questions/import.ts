@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
@@ -19,6 +18,7 @@ import { getStory } from "../../store/waves/stories.ts"
 import { getOpenWave } from "../../store/waves/waves.ts"
 import { redactor } from "../../system/redactor.ts"
 import { Settings } from "../../system/settings.ts"
+import { sha256 } from "../../system/sha256.ts"
 import { prepareValidation } from "./validation.ts"
 
 /** The file is not a question, and its error file says why. */
@@ -60,7 +60,7 @@ const register = (root: string, path: QuestionPath, options?: GuardOptions): Imp
       return yield* refused("o nome leva até 64 letras minúsculas sem acento, dígitos, _ e -, e não começa com _ nem -")
     }
     const { bytes } = yield* Effect.mapError(readQuestionFile(root, path), ({ message }) => refused(message))
-    const hash = createHash("sha256").update(bytes).digest("hex")
+    const hash = sha256(bytes)
 
     // Asked again in each write, since the daemon and `pend importar` may take one file at once.
     const updated = Effect.tap(findImported(path, hash), (found) => found?.update ?? Effect.void)

@@ -3,7 +3,7 @@ import { isRunning, type MotorView } from "../motor/state.ts"
 import { waitsForPerson } from "../questions/question.ts"
 import { key, NullableInt, NullableString } from "../schema.ts"
 import { openStories, openWaves, type Snapshot } from "../snapshot.ts"
-import { waveKey } from "../waves/refs.ts"
+import { isStoryKey, StoryKey, waveKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { activeStories } from "../waves/wave.ts"
 import type { StoredCondition } from "./condition.ts"
@@ -26,7 +26,7 @@ export const AttentionItem = Schema.Struct({
   ...ShownCondition.fields,
   coordinator: key("coordenador", NullableString),
   waveId: key("onda_id", NullableInt),
-  story: key("us", NullableString),
+  story: key("us", Schema.NullOr(StoryKey)),
 })
 export type AttentionItem = typeof AttentionItem.Type
 
@@ -76,7 +76,7 @@ const ownerOf = (snapshot: Snapshot, condition: StoredCondition): Owner => {
   const wave = openWaves(snapshot).find(
     ({ id, stories }) => key === waveKey(id) || stories.some((story) => story.key === key),
   )
-  return { coordinator: wave?.coordinator, waveId: wave?.id, story: key.includes("/") ? key : null }
+  return { coordinator: wave?.coordinator, waveId: wave?.id, story: isStoryKey(key) ? key : null }
 }
 
 /** What needs the person, oldest first. A pane or an MR that several stories share appears once. */

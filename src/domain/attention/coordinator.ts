@@ -7,7 +7,7 @@ import type { Question } from "../questions/question.ts"
 import { excerpt, shellWord } from "../text.ts"
 import { closingOf } from "../waves/closing.ts"
 import type { JournalEvent } from "../waves/journal.ts"
-import { waveKey } from "../waves/refs.ts"
+import { type StoryKey, waveKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { activeStories, type Wave } from "../waves/wave.ts"
 import type { AttentionItem } from "./attention.ts"
@@ -107,7 +107,7 @@ export const coordinatorItems = (
 ): ReadonlyArray<AttentionItem> => {
   const { wave, reviews } = facts
   const itemOf =
-    (story: string | null) =>
+    (story: StoryKey | null) =>
     ({ occasion, ...shown }: Occurrence): AttentionItem => ({
       id: [shown.reason, shown.subject, occasion].filter(Boolean).join(" "),
       ...shown,

@@ -1,5 +1,5 @@
-import { excerpt } from "../text.ts"
-import { type Feedback, firstCharacters, lastThatFit, visibleText } from "./feedback.ts"
+import { excerpt, firstCharacters } from "../text.ts"
+import { type Feedback, lastThatFit, visibleText } from "./feedback.ts"
 
 export interface FailedJob {
   /** Its pipeline or workflow run, which a retry keeps. */

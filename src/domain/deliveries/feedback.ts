@@ -24,9 +24,6 @@ export interface FeedbackOptions {
 /** Text from a forge, without the characters that a reader would not see. */
 export const visibleText = (text: string): string => text.replace(/(?![\n\t])[\p{Cc}\p{Cf}]/gu, "")
 
-export const firstCharacters = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, "")}…` : text
-
 /** The last of these parts that fit in `length` characters together. */
 export const lastThatFit = (parts: ReadonlyArray<string>, length: number): ReadonlyArray<string> => {
   let used = 0

@@ -1,5 +1,6 @@
 import * as Arr from "effect/Array"
-import { type Feedback, type FeedbackOptions, firstCharacters, lastThatFit, visibleText } from "./feedback.ts"
+import { firstCharacters } from "../text.ts"
+import { type Feedback, type FeedbackOptions, lastThatFit, visibleText } from "./feedback.ts"
 
 export interface Person {
   /** What the forge's permission check takes. */

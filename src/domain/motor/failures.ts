@@ -38,7 +38,7 @@ export class StoryFailure extends Data.TaggedError("StoryFailure")<{
   readonly asked?: { readonly question: string; readonly options: ReadonlyArray<VerdictOption> } | undefined
 }> {}
 
-/** Any story would meet this failure. It costs no attempt, and the loop stops or pauses. */
+/** A failure that would strike every story. It costs no attempt, and the run stops or pauses. */
 export class Outage extends Data.TaggedError("Outage")<{
   readonly reason: string
   readonly message: string

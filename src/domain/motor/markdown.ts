@@ -1,4 +1,4 @@
-import { printable } from "../text.ts"
+import { firstCharacters, printable } from "../text.ts"
 
 export const paragraphs = (...parts: ReadonlyArray<string | false | undefined>): string =>
   `${parts.filter(Boolean).join("\n\n")}\n`
@@ -19,12 +19,9 @@ export const code = (text: string): string => {
   return [quote, printable(text), quote].join(padding)
 }
 
-export const truncated = (text: string, length: number): string =>
-  text.length > length ? `${text.slice(0, length).replace(/\p{Surrogate}$/u, "")}…` : text
-
 /** Markdown of at most about `length` characters, with no fence or comment left open to swallow what follows. */
 export const contained = (markdown: string, length: number): string => {
-  const text = truncated(markdown, length)
+  const text = firstCharacters(markdown, length)
   let closer: string | undefined
   for (const line of text.split("\n")) {
     if (closer === undefined)

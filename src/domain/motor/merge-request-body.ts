@@ -1,10 +1,10 @@
-import { shellWord } from "../text.ts"
+import { firstCharacters, shellWord } from "../text.ts"
 import type { Story } from "../waves/story.ts"
 import type { StoryText } from "./brief.ts"
 import type { ChangeNotice } from "./change-notices.ts"
 import { disarm } from "./disarm.ts"
 import { languageOf } from "./language.ts"
-import { code, contained, fenced, paragraphs, truncated } from "./markdown.ts"
+import { code, contained, fenced, paragraphs } from "./markdown.ts"
 import { inTemplate } from "./summary.ts"
 
 export interface MergeRequestParts {
@@ -78,7 +78,7 @@ export const mergeRequestBody = (parts: MergeRequestParts): string => {
       inTemplate(contained(summary?.trim() ?? "", limits.summary), contained(template.trim(), limits.template)),
       verified ? words.verified(code(verified.map(shellWord).join(" "))) : words.unverified,
       `<details>\n<summary>${words.story}</summary>`,
-      fenced(truncated(quoted, limits.story)),
+      fenced(firstCharacters(quoted, limits.story)),
       "</details>",
       words.delivered(code(story.key)),
       text.url,

@@ -1,7 +1,7 @@
 import * as Duration from "effect/Duration"
 import type { Condition } from "../attention/condition.ts"
 import { timestamp } from "../time.ts"
-import { storyOfKey } from "../waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import type { StoredFacts } from "./facts.ts"
 import type { Outage } from "./failures.ts"
@@ -16,10 +16,10 @@ export interface Pause {
   /** How many pauses came just before this one. */
   readonly earlier: number
   /** The story that met the outage, which is the first to try again. */
-  readonly story: string | undefined
+  readonly story: StoryKey | undefined
   readonly action: string | undefined
   /** The story that was last claimed since `until`. */
-  readonly probe?: string | undefined
+  readonly probe?: StoryKey | undefined
 }
 
 const firstPause = Duration.toMillis("1 minute")

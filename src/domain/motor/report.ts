@@ -7,6 +7,7 @@ import { type Delivery, isFinished } from "../deliveries/delivery.ts"
 import { MergeState, Pipeline } from "../deliveries/merge-request.ts"
 import { key, NullableString, Strings } from "../schema.ts"
 import { NullableTimestamp } from "../time.ts"
+import type { StoryKey } from "../waves/refs.ts"
 import { isHandedOver, openQuestions, type Story } from "../waves/story.ts"
 import type { StoredFacts } from "./facts.ts"
 import { Spending, spendingOf } from "./spending.ts"
@@ -95,7 +96,7 @@ const unmergedParents = ({ parents, work }: StoredFacts): ReadonlyArray<string> 
 /** Each open delivery after those that it holds. One that is stacked on a dropped story cannot be merged as it is. */
 export const mergeOrder = (open: ReadonlyArray<StoredFacts>): ReadonlyArray<string> => {
   const byKey = new Map(open.map((facts) => [facts.story.key, facts]))
-  const order = new Set<string>()
+  const order = new Set<StoryKey>()
   const seen = new Set<string>()
   const visit = ({ story, parents, work }: StoredFacts): void => {
     if (seen.has(story.key)) return

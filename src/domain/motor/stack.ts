@@ -1,10 +1,11 @@
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import type { StoryKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { deliveryOf, isMergedIntoParent, isStacked, type Work } from "./work.ts"
 
 /** A dependency, direct or not, that has delivered code to the story's own repository. */
 export interface Parent {
-  readonly key: string
+  readonly key: StoryKey
   readonly state: "open" | "merged" | "dropped"
   readonly delivery: Delivery
   /** An open parent depends on it, and will pass on whatever happens to it. */

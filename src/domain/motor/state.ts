@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
-import { key, NullableInt, NullableString, Strings } from "../schema.ts"
+import { key, NullableInt, NullableString } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
+import { StoryKey } from "../waves/refs.ts"
 import { ClaimStep, ProcessId } from "./claim.ts"
 import { Mode } from "./run-report.ts"
 import { Spending } from "./spending.ts"
@@ -10,7 +11,7 @@ const runFields = {
   mode: key("modo", Mode),
   /** Mode A's wave, or else its list. */
   waveId: key("onda_id", NullableInt),
-  list: key("lista", Strings),
+  list: key("lista", Schema.Array(StoryKey)),
   following: key("acompanhar", Schema.Boolean),
   startedAt: key("iniciada_em", Timestamp),
   /** Null while it runs, and if it was killed. */
@@ -35,7 +36,7 @@ export type LastOutage = typeof LastOutage.Type
 
 /** A story that the motor has worked on. */
 export const MotorStory = Schema.Struct({
-  story: key("us", Schema.String),
+  story: key("us", StoryKey),
   /** Null unless the motor is at work on it. */
   step: key("passo", Schema.NullOr(ClaimStep)),
   stepSince: key("passo_desde", NullableTimestamp),
@@ -48,7 +49,7 @@ export const MotorStory = Schema.Struct({
   branch: Schema.String,
   /** The branch that its MR targets, if not the base. */
   target: key("alvo", NullableString),
-  stackedOn: key("empilhada_sobre", Strings),
+  stackedOn: key("empilhada_sobre", Schema.Array(StoryKey)),
   delivered: key("entregue", Schema.Boolean),
   takenOver: key("assumida", Schema.Boolean),
   ...Spending.fields,
@@ -78,7 +79,7 @@ export const isRunning = ({ state }: MotorView): boolean => state === "rodando" 
 /** Whether a running motor would act on a request for a turn on this story. */
 export const willTake = (
   motor: MotorView,
-  { key, waveId }: { readonly key: string; readonly waveId: number },
+  { key, waveId }: { readonly key: StoryKey; readonly waveId: number },
 ): boolean => {
   const { run, enabled } = motor
   if (run === null || !isRunning(motor)) return false

@@ -1,7 +1,7 @@
 import * as Schema from "effect/Schema"
 import { key, NullableInt, NullableString } from "../schema.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
-import { type QuestionQuery, type StoryRef, shortId, storyOfKey } from "../waves/refs.ts"
+import { type QuestionQuery, StoryKey, type StoryRef, shortId, storyOfKey } from "../waves/refs.ts"
 
 export const questionKinds = ["duvida", "autorizacao", "decisao", "validacao"] as const
 export type QuestionKind = (typeof questionKinds)[number]
@@ -20,7 +20,7 @@ export type QuestionOption = typeof QuestionOption.Type
 
 export const Question = Schema.Struct({
   id: Schema.String,
-  story: key("us", Schema.String),
+  story: key("us", StoryKey),
   number: key("numero", Schema.Int),
   /** Open-ended, because later versions of the Go orq store kinds of their own. */
   kind: key("tipo", Schema.String),

@@ -1,7 +1,15 @@
 import * as Either from "effect/Either"
 import { invalid, type Parsed, problem } from "../errors.ts"
 import { findFlaw, type PlannedStory } from "./plan.ts"
-import { chooseStory, formatQuery, type StoryQuery, type StoryRef, storyKey, withProject } from "./refs.ts"
+import {
+  chooseStory,
+  formatQuery,
+  type StoryKey,
+  type StoryQuery,
+  type StoryRef,
+  storyKey,
+  withProject,
+} from "./refs.ts"
 import type { Wave } from "./wave.ts"
 
 export interface Addition {
@@ -35,7 +43,7 @@ export const withAddition = (wave: Wave, addition: Addition): Parsed<ReadonlyArr
     yield* checkAbsent(wave, new Set(added.map(storyKey)))
     const present = wave.stories.filter(({ cancelled }) => !cancelled)
 
-    const keyAmong = (stories: ReadonlyArray<StoryRef>, query: StoryQuery, flag: string): Parsed<string> => {
+    const keyAmong = (stories: ReadonlyArray<StoryRef>, query: StoryQuery, flag: string): Parsed<StoryKey> => {
       const candidates = stories
         .filter(({ project, ref }) => ref === query.ref && project === (query.project ?? project))
         .map((story) => ({ ...story, inOwnOpenWave: true }))

@@ -2,13 +2,13 @@ import { Document, isScalar, isSeq, visit } from "yaml"
 import type { Coordinator } from "./coordinator.ts"
 import type { DeclaredStory, DeclaredWave } from "./diff.ts"
 import type { WaveFile } from "./file.ts"
-import { storyKey, storyOfKey } from "./refs.ts"
+import { type StoryKey, storyKey, storyOfKey } from "./refs.ts"
 
 type Exported = typeof WaveFile.Encoded
 
 /** The shortest file that declares these waves. */
 export const waveFileOf = ({ name, defaultProject }: Coordinator, waves: ReadonlyArray<DeclaredWave>): Exported => {
-  const refOf = (key: string): string | number => {
+  const refOf = (key: StoryKey): string | number => {
     const { project, ref } = storyOfKey(key)
     return project === defaultProject ? ref : key
   }

@@ -3,6 +3,7 @@ import type { Condition } from "../attention/condition.ts"
 import { areMerged, type Delivery, deliveriesOf } from "../deliveries/delivery.ts"
 import { key, Strings } from "../schema.ts"
 import { Closing } from "./closing.ts"
+import { StoryKey } from "./refs.ts"
 import { isInProgress, Story } from "./story.ts"
 import { activeStories, Limit, limitLabel, Order, type Wave, type WaveHeader } from "./wave.ts"
 
@@ -12,7 +13,7 @@ export const NextStory = Schema.Struct({
   instruction: key("limite", Schema.String),
   order: key("ordem", Order),
   story: key("us", Schema.NullOr(Story)),
-  eligible: key("elegiveis", Strings),
+  eligible: key("elegiveis", Schema.Array(StoryKey)),
   blocked: key(
     "bloqueadas",
     Schema.Array(Schema.Struct({ id: key("us", Schema.String), reason: key("motivo", Schema.String) })),

@@ -1,15 +1,22 @@
 import * as Either from "effect/Either"
 import { invalid, type Parsed } from "../errors.ts"
 import { quoted } from "../text.ts"
-import { formatQuery, parseStoryQuery, type StoryQuery, type StoryRef, storyKey, withProject } from "./refs.ts"
+import {
+  formatQuery,
+  parseStoryQuery,
+  type StoryKey,
+  type StoryQuery,
+  type StoryRef,
+  storyKey,
+  withProject,
+} from "./refs.ts"
 import type { Order } from "./wave.ts"
 
 const maxStoriesPerWave = 10_000
 
 /** A story's place in a wave that is being declared. */
 export interface PlannedStory extends StoryRef {
-  /** Full keys. */
-  readonly dependsOn: ReadonlyArray<string>
+  readonly dependsOn: ReadonlyArray<StoryKey>
 }
 
 export interface DependencyQuery {
@@ -34,7 +41,7 @@ export interface Flaw {
 /** Peels off what could be dispatched; whatever remains waits, directly or not, on a cycle. */
 const findCycle = (stories: ReadonlyArray<PlannedStory>): ReadonlyArray<string> | undefined => {
   const waiting = new Map(stories.map((story) => [storyKey(story), new Set(story.dependsOn)]))
-  const dependents = new Map(stories.map((story): [string, Array<string>] => [storyKey(story), []]))
+  const dependents = new Map(stories.map((story): [StoryKey, Array<StoryKey>] => [storyKey(story), []]))
   for (const [key, on] of waiting) for (const dependency of on) dependents.get(dependency)?.push(key)
   const free = [...waiting].filter(([, on]) => on.size === 0).map(([key]) => key)
   for (const key of free) {
@@ -44,7 +51,7 @@ const findCycle = (stories: ReadonlyArray<PlannedStory>): ReadonlyArray<string> 
       if (on?.delete(key) && on.size === 0) free.push(dependent)
     }
   }
-  const trail = new Set<string>()
+  const trail = new Set<StoryKey>()
   let [current] = waiting.keys()
   while (current !== undefined && !trail.has(current)) {
     trail.add(current)
@@ -84,7 +91,7 @@ export const planStories = (
   Either.gen(function* () {
     const complete = (query: StoryQuery): Parsed<StoryRef> => withProject(query, project)
     const stories = yield* Either.all(refs.map(complete))
-    const edges = new Map(stories.map((story) => [storyKey(story), new Set<string>()]))
+    const edges = new Map(stories.map((story) => [storyKey(story), new Set<StoryKey>()]))
     for (const { dependent, on } of dependencies) {
       const own = edges.get(storyKey(yield* complete(dependent)))
       if (own === undefined) return yield* invalid(`--depende cita ${formatQuery(dependent)}, que não está na lista`)

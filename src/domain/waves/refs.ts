@@ -1,4 +1,5 @@
 import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
 import { invalid, type Parsed, problem } from "../errors.ts"
 import { parsePositive, quoted } from "../text.ts"
 
@@ -19,7 +20,14 @@ export interface QuestionQuery {
 }
 
 /** `loja/215`: names one story anywhere. */
-export const storyKey = ({ project, ref }: StoryRef): string => `${project}/${ref}`
+export const StoryKey = Schema.String.pipe(Schema.brand("StoryKey"))
+export type StoryKey = typeof StoryKey.Type
+
+export const storyKey = ({ project, ref }: StoryRef): StoryKey =>
+  StoryKey.make(`${project}/${ref}`, { disableValidation: true })
+
+/** For where stories' keys are kept among others, as in conditions and caches. */
+export const isStoryKey = (key: string): key is StoryKey => /\/\d+$/.test(key)
 
 /** `TG-215`: what people say, unique only within a project. */
 export const shortId = ({ ref }: Pick<StoryRef, "ref">): string => `TG-${ref}`
@@ -27,14 +35,18 @@ export const shortId = ({ ref }: Pick<StoryRef, "ref">): string => `TG-${ref}`
 export const formatQuery = ({ project, ref }: StoryQuery): string =>
   project === undefined ? shortId({ ref }) : storyKey({ project, ref })
 
-/** The inverse of `storyKey`, for keys that orq itself made. */
-export const storyOfKey = (key: string): StoryRef => {
+/** The inverse of `storyKey`. */
+export const storyOfKey = (key: StoryKey): StoryRef => {
   const slash = key.lastIndexOf("/")
   return { project: key.slice(0, slash), ref: Number(key.slice(slash + 1)) }
 }
 
 /** How conditions and reports name a wave. */
-export const waveKey = (id: number): string => `onda ${id}`
+export type WaveKey = `onda ${number}`
+
+export const waveKey = (id: number): WaveKey => `onda ${id}`
+
+export const isWaveKey = (key: string): key is WaveKey => /^onda \d+$/.test(key)
 
 export const parseProject = (text: string): Parsed<string> => {
   const slug = text.trim().toLowerCase()

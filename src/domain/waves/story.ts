@@ -3,10 +3,11 @@ import * as Schema from "effect/Schema"
 import { BranchDelivery, deliveriesOf, MergeRequest } from "../deliveries/delivery.ts"
 import { type OrqError, type Parsed, problem } from "../errors.ts"
 import { Question } from "../questions/question.ts"
-import { key, NullableInt, NullableString, Strings } from "../schema.ts"
+import { key, NullableInt, NullableString } from "../schema.ts"
 import { PaneView, TrackerView } from "../sources/observation.ts"
 import { Spec } from "../specs/spec.ts"
 import { Timestamp } from "../time.ts"
+import { StoryKey } from "./refs.ts"
 
 export const Status = Schema.Literal("wait", "plan", "exec", "rev", "done")
 export type Status = typeof Status.Type
@@ -24,12 +25,12 @@ export type Role = typeof Role.Type
 
 export const Story = Schema.Struct({
   id: Schema.String,
-  key: key("chave", Schema.String),
+  key: key("chave", StoryKey),
   project: key("projeto", Schema.String),
   ref: Schema.Int,
   waveId: key("onda_id", Schema.Int),
   position: key("posicao", Schema.Int),
-  dependsOn: key("depende_de", Strings),
+  dependsOn: key("depende_de", Schema.Array(StoryKey)),
   status: Status,
   paneId: key("pane_id", NullableString),
   role: key("papel", Schema.NullOr(Role)),

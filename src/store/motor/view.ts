@@ -4,7 +4,7 @@ import { spendingOf } from "../../domain/motor/spending.ts"
 import type { MotorStory, MotorView } from "../../domain/motor/state.ts"
 import { nextTurn, roundsSpent } from "../../domain/motor/turn.ts"
 import { isDelivered } from "../../domain/motor/work.ts"
-import { storyKey } from "../../domain/waves/refs.ts"
+import { isStoryKey, storyKey } from "../../domain/waves/refs.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
 import { Liveness } from "../../system/liveness.ts"
 import type { Query } from "../db/query.ts"
@@ -55,7 +55,7 @@ export const readMotorView = (waves: ReadonlyArray<Wave>): Query<MotorView> =>
           nextCause: working ? null : (next?.kind ?? null),
           branch: work.branch,
           target: work.target,
-          stackedOn: Object.keys(work.parents),
+          stackedOn: Object.keys(work.parents).filter(isStoryKey),
           delivered: isDelivered(story, work),
           takenOver: work.takenOver && story.status !== "wait",
           ...spendingOf(turns),

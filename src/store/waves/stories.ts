@@ -4,7 +4,15 @@ import * as Schema from "effect/Schema"
 import { BranchDelivery } from "../../domain/deliveries/delivery.ts"
 import { problem } from "../../domain/errors.ts"
 import { Flag, NullableInt, NullableString } from "../../domain/schema.ts"
-import { chooseStory, type StoryQuery, type StoryRef, shortId, storyKey, storyOfKey } from "../../domain/waves/refs.ts"
+import {
+  chooseStory,
+  StoryKey,
+  type StoryQuery,
+  type StoryRef,
+  shortId,
+  storyKey,
+  storyOfKey,
+} from "../../domain/waves/refs.ts"
 import { Role, Status, type Story } from "../../domain/waves/story.ts"
 import { allOf, type Fragment, fragment, type Query, select } from "../db/query.ts"
 import { mergeRequestsWhere } from "../deliveries/merge-requests.ts"
@@ -34,7 +42,7 @@ const Row = Schema.Struct({
   hasSpec: Flag,
   managed: Flag,
 })
-const Dependency = Schema.Struct({ story: Schema.String, on: Schema.String })
+const Dependency = Schema.Struct({ story: Schema.String, on: StoryKey })
 const Branch = Schema.Struct({ story: Schema.String, ...BranchDelivery.fields })
 
 const byStory = <A extends { readonly story: string }>(rows: ReadonlyArray<A>): Record<string, ReadonlyArray<A>> =>

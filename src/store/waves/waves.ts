@@ -7,7 +7,7 @@ import { Flag, NullableInt, NullableString, orNull } from "../../domain/schema.t
 import { localTime } from "../../domain/time.ts"
 import { closingOf } from "../../domain/waves/closing.ts"
 import { limitInstruction, type NextStory, type Queued, whoseTurn } from "../../domain/waves/next-story.ts"
-import { shortId, storyOfKey } from "../../domain/waves/refs.ts"
+import { StoryKey, shortId, storyOfKey } from "../../domain/waves/refs.ts"
 import { Status } from "../../domain/waves/story.ts"
 import { isOpen, isSharedName, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, type Fragment, fragment, listOf, type Query, select } from "../db/query.ts"
@@ -105,10 +105,10 @@ export const getOpenWave = (id: number): Query<Wave> =>
     problem("onda_encerrada", `a onda ${id} foi encerrada em ${localTime(closedAt ?? "")}`),
   )
 
-const QueueRow = Schema.Struct({ key: Schema.String, ref: Schema.Number, status: Status, inReview: Flag })
+const QueueRow = Schema.Struct({ key: StoryKey, ref: Schema.Number, status: Status, inReview: Flag })
 const PrerequisiteRow = Schema.Struct({
   of: Schema.String,
-  key: Schema.String,
+  key: StoryKey,
   status: Status,
   deliveries: Schema.parseJson(Schema.Array(Schema.Struct({ state: orNull(MergeState) }))),
 })

@@ -1,5 +1,6 @@
 import { motorStoryOf } from "../../domain/attention/motor.ts"
 import type { MotorView } from "../../domain/motor/state.ts"
+import type { StoryKey } from "../../domain/waves/refs.ts"
 import { activeStories, type Wave } from "../../domain/waves/wave.ts"
 import { storyPath } from "../../domain/web/paths.ts"
 import { layOut, type Place } from "../graph-layout.ts"
@@ -40,7 +41,7 @@ export const dependencyGraph = (wave: Wave, motor: MotorView): Html => {
     return html`<g class="${tone}" transform="translate(${x(node)} ${y(node)})"><circle r="11"/>
       <use href="#i-${icon}" x="-10" y="-10" width="20" height="20"/></g>`
   })
-  const named = (words: string, keys: ReadonlyArray<string>): string | false =>
+  const named = (words: string, keys: ReadonlyArray<StoryKey>): string | false =>
     keys.length > 0 && `${words} ${keys.map((key) => byKey.get(key)?.story.id ?? key).join(", ")}`
   const rows = nodes.map(
     ({ story, stackedOn }) =>

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type { OrqError } from "../../../domain/errors.ts"
 import { isRunning } from "../../../domain/motor/state.ts"
 import type { Snapshot } from "../../../domain/snapshot.ts"
-import { storyOfKey } from "../../../domain/waves/refs.ts"
+import { type StoryKey, storyOfKey } from "../../../domain/waves/refs.ts"
 import { Database } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { Projects } from "../../../store/projects/projects.ts"
@@ -47,7 +47,7 @@ const declaredTrackers: Effect.Effect<CentralFacts["trackers"], never, Projects>
   Effect.orElseSucceed(() => new Map()),
 )
 
-export const loadFacts = (story?: string): Effect.Effect<CentralFacts, OrqError, Database | Projects | Settings> =>
+export const loadFacts = (story?: StoryKey): Effect.Effect<CentralFacts, OrqError, Database | Projects | Settings> =>
   Effect.gen(function* () {
     const database = yield* Database
     const { read, stateDir } = database

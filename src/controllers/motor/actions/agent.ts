@@ -162,7 +162,7 @@ export const review = (context: Context): Task<void> =>
       { brief, readOnly: true },
       asCause,
     )
-    // Nothing restrains a `comando`, so whatever it commits or edits is undone.
+    // A `comando` reviewer has no read-only mode, so whatever it commits or edits is undone.
     const uncommit = Effect.ignore(local(checkout.worktree, ["reset", "--quiet", work.head ?? "HEAD"]))
     const outcome = yield* leavingNoTrace(context, Effect.ensuring(reviewing, uncommit))
     const failure = outcome._tag === "Blocked" ? undefined : failureOf(outcome)

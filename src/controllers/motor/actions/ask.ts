@@ -14,7 +14,7 @@ import type { Task } from "../services.ts"
 import { failureOnBase } from "./checks.ts"
 import { type Context, writeProgress } from "./context.ts"
 
-/** The agent has had its rounds. If `verificar` is red on the base too, no story can succeed, and the queue stops. */
+/** Asks a person once the agent's rounds are spent. If `verificar` fails on the base too, the motor pauses instead. */
 export const askAboutRounds = (context: Context, { kind, causes }: NextTurn): Task<never> =>
   Effect.gen(function* () {
     const { story, checkout, turns } = context

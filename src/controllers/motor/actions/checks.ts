@@ -18,16 +18,16 @@ import { type CommandRun, runCommand } from "../programs.ts"
 import type { Task } from "../services.ts"
 import {
   beginStep,
-  byTools,
   type Context,
   digest,
   knownCommits,
   programOptions,
   saveWork,
+  toolDifference,
   writeProgress,
 } from "./context.ts"
 
-/** A script of the repository that only this worktree lacks is no outage: as one, it would hold every other story. */
+/** A repository script that only this worktree lacks is this story's fault. An outage would pause all the others. */
 export const blamingWorktree = <A>({ story, checkout }: Context, program: string, running: Task<A>): Task<A> =>
   Effect.catchTag(running, "SourceFailure", (cause) =>
     Effect.gen(function* () {
@@ -75,7 +75,7 @@ export const prepare = (context: Context): Task<void> =>
   Effect.gen(function* () {
     const { project, checkout, work } = context
     if (project.prepare === undefined) return yield* saveWork(context, { prepared: true })
-    const tree = work.tree ?? (yield* readFiles(checkout.worktree, byTools(work))).kept
+    const tree = work.tree ?? (yield* readFiles(checkout.worktree, toolDifference(work))).kept
     yield* beginStep(context, "preparar")
     const paths = Effect.map(droppedEdits(checkout.worktree), (edits) => edits.map(({ path }) => path))
     const earlier = yield* paths

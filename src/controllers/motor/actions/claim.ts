@@ -39,7 +39,7 @@ const findForge = ({ project, credentials, guardOptions }: StoryWorkspace): Task
     )
   }).pipe(Effect.provideService(Credentials, credentials))
 
-/** What would otherwise fail after the agent had been paid. Each project is checked once in a run. */
+/** Finds set-up faults before a turn is paid for. Each project is checked once in a run. */
 const checkOnce = (run: Run, { project, guardOptions }: StoryWorkspace): Task<void> =>
   Effect.gen(function* () {
     if (run.checkedProjects.has(project.slug)) return
@@ -115,7 +115,7 @@ export const resumeWork = (story: Story, work: Work): Query<void> =>
     })
   })
 
-/** The slot is taken in the claim's transaction, where it is decided once more. */
+/** Decides again inside the claim's transaction, so that two stories cannot take one slot. */
 const takeSlot = (run: Run, ref: Story, work: Work): Task<boolean> =>
   Effect.flatMap(decideInRun(run), (deciding) =>
     write(
@@ -152,7 +152,7 @@ export const claim = (run: Run, facts: Facts): Task<void> =>
     if (obstacle) return yield* obstacle
     if (ticket && causes.some(({ evidence }) => evidence === offeredEvidence))
       yield* tickets?.vet(ticket) ?? Effect.void
-    // A command may know what to do from the key alone; a model would only guess.
+    // A `comando` agent may need only the story's key, but a model needs a title or a description.
     const untitled = project.agent.kind === "comando" ? { title: story.id, description: "", url: undefined } : undefined
     const text = (yield* textOf(story, ticket)) ?? untitled
     if (text === undefined) {

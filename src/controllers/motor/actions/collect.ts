@@ -19,7 +19,15 @@ import { ofTurnFor } from "../../../domain/motor/turn-failure.ts"
 import { describeRefusals } from "../../../domain/secrets/refusal.ts"
 import { addCause, markCollected, rejectTurn } from "../../../store/motor/turns.ts"
 import type { Task } from "../services.ts"
-import { anchors, byTools, type Context, knownCommits, refuse, saveWork, writeProgress } from "./context.ts"
+import {
+  type Context,
+  knownCommits,
+  refuse,
+  requiredCommits,
+  saveWork,
+  toolDifference,
+  writeProgress,
+} from "./context.ts"
 import { requireOwnBranch } from "./open-workspace.ts"
 import { concludeMerge, conflictCause } from "./take-in.ts"
 
@@ -42,11 +50,11 @@ const needsNewCommits = (context: Context, history: OwnHistory, head: string): T
   Effect.gen(function* () {
     const { checkout, work } = context
     const seen = history.forks.map(({ id }) => id)
-    for (const anchor of anchors(work).filter((id) => !seen.includes(id))) {
+    for (const anchor of requiredCommits(work).filter((id) => !seen.includes(id))) {
       if (!(yield* contains(checkout.worktree, head, anchor)) && !pendingMerge(checkout.worktree).includes(anchor))
         return true
     }
-    const tools = byTools(work)
+    const tools = toolDifference(work)
     if (tools === undefined || history.commits === 0) return false
     const left = new Set((yield* changesBetween(checkout.worktree, tools.without, tools.with)).map(({ path }) => path))
     const commits = yield* commitsBeyond(checkout.worktree, "HEAD", knownCommits(context))
@@ -95,13 +103,13 @@ const readDelivery = (context: Context, turn: Turn | undefined): Task<void> =>
   Effect.gen(function* () {
     const { checkout, work } = context
     const { worktree } = checkout
-    const { kept: tree } = yield* readFiles(worktree, byTools(work))
+    const { kept: tree } = yield* readFiles(worktree, toolDifference(work))
     if (turn?.cause === "conflito" && pendingMerge(worktree).length > 0) yield* concludeMerge(context, tree)
     let head = yield* resolveCommit(worktree)
     const history = yield* ownHistory(worktree, knownCommits(context))
     const isEmpty = turn && mustChange(context, turn) && (yield* changesNothing(context, tree, history, head.tree))
     if (yield* needsNewCommits(context, history, head.id)) {
-      yield* uncommit(worktree, knownCommits(context), anchors(work))
+      yield* uncommit(worktree, knownCommits(context), requiredCommits(work))
       head = yield* resolveCommit(worktree)
     }
     if (isEmpty)

@@ -18,7 +18,16 @@ import { chooseSubject } from "../../projects/check-subject.ts"
 import { appendToLog } from "../programs.ts"
 import type { Task } from "../services.ts"
 import { leavingNoTrace } from "./checks.ts"
-import { anchors, beginStep, byTools, type Context, digest, knownCommits, refuse, saveWork } from "./context.ts"
+import {
+  beginStep,
+  type Context,
+  digest,
+  knownCommits,
+  refuse,
+  requiredCommits,
+  saveWork,
+  toolDifference,
+} from "./context.ts"
 
 /** The subject to use, and after it those that no hook has refused yet. */
 export const subjectsFor = ({ story, project, text, turns, work }: Context): NonEmptyReadonlyArray<string> => {
@@ -31,7 +40,7 @@ export const subjectsFor = ({ story, project, text, turns, work }: Context): Non
 
 export const subjectFor = (context: Context): string => subjectsFor(context)[0]
 
-/** A formatter settles in one pass. The third is for two that feed each other. */
+/** One formatter needs one more commit attempt. The third allows for two that rewrite each other's output. */
 const maxPasses = 3
 
 const blameHook = (
@@ -84,8 +93,9 @@ export const commit = (context: Context, verified: string): Task<void> =>
       committed ||= refusal === undefined
       const head = yield* resolveCommit(worktree)
       const before = refusal ? tree : head.tree
-      const files = yield* readFiles(worktree, byTools(work))
-      const after = files.kept === before ? before : (yield* readFiles(worktree, byTools(work), { tracked: true })).kept
+      const files = yield* readFiles(worktree, toolDifference(work))
+      const after =
+        files.kept === before ? before : (yield* readFiles(worktree, toolDifference(work), { tracked: true })).kept
       tree = after
       if (after !== before && pass < maxPasses) continue
 
@@ -102,7 +112,7 @@ const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void
   Effect.gen(function* () {
     const { checkout, work } = context
     const remaining = refusals.filter(({ inHead }) => inHead)
-    yield* uncommit(checkout.worktree, knownCommits(context), anchors(work))
+    yield* uncommit(checkout.worktree, knownCommits(context), requiredCommits(work))
     yield* unstage(
       checkout.worktree,
       remaining.map(({ path }) => path),
@@ -122,7 +132,7 @@ const holdBack = (context: Context, refusals: ReadonlyArray<Refusal>): Task<void
     )
   })
 
-/** Nothing leaves the machine but through here, and the guard reads all of it first. */
+/** The motor's only push. The secret guard reads every outgoing commit first. */
 export const push = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
     const { project, checkout, work, pushEnv } = context
@@ -137,7 +147,7 @@ export const push = (context: Context, head: string): Task<void> =>
     const pushed = yield* leavingNoTrace(context, pushHead(checkout, head, pushEnv))
     if (pushed === "pushed") return yield* saveWork(context, { pushedHead: head })
     if (pushed !== "behind") return yield* blameHook(context, "push", pushed, {})
-    // Refused twice with no news from the remote, it would be refused for ever.
+    // The same head was refused before and the remote has not changed, so another attempt would fail too.
     if (work.refusedHead === head)
       return yield* storyFailure("recusada", `${checkout.remote} recusou ${checkout.branch}, que lá tem outros commits`)
     yield* saveWork(context, { syncedWith: null, refusedHead: head })

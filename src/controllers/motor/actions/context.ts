@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto"
 import * as Effect from "effect/Effect"
 import { baseRef } from "../../../adapters/git/story-checkout.ts"
 import type { Difference } from "../../../adapters/git/trees.ts"
@@ -17,6 +16,7 @@ import { claimConditions, touchClaim } from "../../../store/motor/claims.ts"
 import { addCause } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
 import { record } from "../../../store/waves/journal.ts"
+import { sha256 } from "../../../system/sha256.ts"
 import type { ProgramOptions } from "../programs.ts"
 import type { Task } from "../services.ts"
 import type { StoryWorkspace } from "../workspace.ts"
@@ -76,10 +76,10 @@ export const knownCommits = ({ checkout, work }: Context): ReadonlyArray<string>
   [baseRef(checkout), work.start, work.pushedHead, ...Object.values(work.parents)].filter((commit) => commit !== null)
 
 /** Commits that the branch must contain. Without the pushed one, it could only be pushed by force. */
-export const anchors = ({ start, pushedHead, parents }: Work): ReadonlyArray<string> =>
+export const requiredCommits = ({ start, pushedHead, parents }: Work): ReadonlyArray<string> =>
   (pushedHead ? [pushedHead] : [start, ...Object.values(parents)]).filter((commit) => commit !== null)
 
-export const digest = (text: string): string => createHash("sha256").update(text).digest("hex").slice(0, 16)
+export const digest = (text: string): string => sha256(text).slice(0, 16)
 
 /** Something may not be delivered. A person is asked; if one has just answered, the agent hears both. */
 export const refuse = ({ story, causes }: Context, kind: StoryFailureKind, message: string): Task<void> =>
@@ -90,5 +90,5 @@ export const refuse = ({ story, causes }: Context, kind: StoryFailureKind, messa
     : forPerson(kind, message)
 
 /** What to leave out when the worktree is read for a delivery. */
-export const byTools = ({ toolChanges }: Work): Difference | undefined =>
+export const toolDifference = ({ toolChanges }: Work): Difference | undefined =>
   toolChanges?.without ? { without: toolChanges.without, with: toolChanges.with } : undefined

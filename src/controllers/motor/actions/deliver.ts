@@ -71,7 +71,7 @@ const create = (
     return created
   })
 
-/** Changes only what the motor itself has changed its mind about, so that what people set on the MR stays. */
+/** Updates only the fields that differ from what the motor last proposed, so that what people set on the MR stays. */
 const update = (
   context: Context,
   destination: ResolvedProject,
@@ -107,7 +107,7 @@ const hasParentEnded = (context: Context, destination: ResolvedProject): Task<bo
     return ended.size > 0
   })
 
-/** Makes the story's MR, or its branch delivery, stand for the pushed head. */
+/** Creates or updates the story's MR, or its branch delivery, for the pushed head. */
 export const propose = (context: Context, head: string): Task<void> =>
   Effect.gen(function* () {
     const { story, checkout, work, forge: destination } = context

@@ -134,7 +134,7 @@ const reopen = (context: Context): Task<void> =>
 /** Makes the story's worktree, or finds it as it was left. */
 export const openWorkspace = (context: Context): Task<void> =>
   Effect.gen(function* () {
-    // A git that outlived the last motor may still be making it.
+    // A git process that outlived the last motor may still be creating the worktree.
     if (context.work.start === null && existsSync(context.checkout.worktree)) yield* recoverFromCrash(context.checkout)
     yield* hasWorktree(context.checkout) ? reopen(context) : create(context)
   })
