@@ -1,3 +1,5 @@
+-- orq:leitor-minimo 5
+
 -- For a prompt that is still `incerto`: how many times it was typed, and its pane just before the last time (how often
 -- the line was on the screen, and Herdr's count of the agent's changes of status).
 ALTER TABLE ext_aviso ADD COLUMN tentativas INTEGER NOT NULL DEFAULT 1;

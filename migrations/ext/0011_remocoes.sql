@@ -1,3 +1,5 @@
+-- orq:leitor-minimo 5
+
 -- A removal that has started. The row goes in the transaction that writes its result to the diary.
 CREATE TABLE ext_remocao (
   chave TEXT NOT NULL,

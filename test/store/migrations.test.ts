@@ -26,9 +26,9 @@ test.each([4, 5, 6, 7, 8, 9, 10, 11, 12, 13])(
 test("what 1.0.0 stored keeps every row, and 1.0.0 may still read it", async () => {
   const orq = makeOrq()
   cpSync(join(root, "test/fixtures/released/1.0.0/state"), orq.stateDir, { recursive: true })
-  const { banco_meta: _, sqlite_sequence: __, ...data } = stored(orq)
+  const { banco_meta: _, sqlite_sequence: __, ext_trabalho: work, ...data } = stored(orq)
   await orq.json("coord list")
-  expect(stored(orq)).toMatchObject(data)
+  expect(stored(orq)).toMatchObject({ ...data, ext_progresso: work.map(({ projeto, ref }) => ({ projeto, ref })) })
   expect(versionOf(orq)).toBe(13)
   const minimums = Object.fromEntries(stored(orq).banco_meta.map(Object.values))
   expect(minimums).toMatchObject({ leitor_minimo: "4", ext_leitor_minimo: "5" })
