@@ -102,8 +102,7 @@ const followBase = (context: Context): Task<string | undefined> =>
   Effect.gen(function* () {
     const { project, checkout, work, parents, env } = context
     const isStacked = followedParents(parents, work).length > 0
-    if (work.pushedHead || work.verifiedTree || isStacked || pendingMerge(checkout.worktree).length > 0)
-      return undefined
+    if (work.verifiedTree || isStacked || pendingMerge(checkout.worktree).length > 0) return undefined
     yield* beginStep(context, "buscar")
     const commit = (yield* fetchBranches(checkout)).get(checkout.base) ?? baseRef(checkout)
     if ((yield* run(checkout.worktree, ["merge", "--quiet", "--ff-only", "--no-autostash", commit])).exitCode === 0)
@@ -113,6 +112,17 @@ const followBase = (context: Context): Task<string | undefined> =>
     const merged = yield* Effect.isSuccess(merge(checkout.worktree, { commit, message, squashes: [], env }))
     if (pendingMerge(checkout.worktree).length === 0) return merged ? commit : undefined
     return yield* Effect.as(local(checkout.worktree, ["merge", "--abort"]), undefined)
+  })
+
+/**
+ * Release 1.0.0 kept no record of a push once the story was sent back, or if it was killed right after one. The remote
+ * knows, and the commits that it has must not be made again.
+ */
+const findPushedHead = ({ checkout, work }: Context): Task<string | null> =>
+  Effect.gen(function* () {
+    if (work.pushedHead !== null || work.base !== null || work.start !== null) return work.pushedHead
+    const tip = (yield* fetchBranches(checkout, [checkout.branch])).get(checkout.branch)
+    return tip ? yield* local(checkout.repo, ["merge-base", `refs/heads/${checkout.branch}`, tip]) : null
   })
 
 const reopen = (context: Context): Task<void> =>
@@ -127,8 +137,16 @@ const reopen = (context: Context): Task<void> =>
       ...work.toolChanges,
       without: work.toolChanges.without ?? (yield* resolveCommit(checkout.worktree, start)).tree,
     }
-    const caughtUp = onBranch ? yield* followBase(context) : undefined
-    yield* saveWork(context, { opened: true, start: caughtUp ?? start, toolChanges, restoreTo: null, tree: null })
+    const pushedHead = yield* findPushedHead(context)
+    const caughtUp = onBranch && pushedHead === null ? yield* followBase(context) : undefined
+    yield* saveWork(context, {
+      opened: true,
+      start: caughtUp ?? start,
+      pushedHead,
+      toolChanges,
+      restoreTo: null,
+      tree: null,
+    })
   })
 
 /** Makes the story's worktree, or finds it as it was left. */
