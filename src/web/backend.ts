@@ -2,7 +2,7 @@ import type * as Effect from "effect/Effect"
 import type * as Stream from "effect/Stream"
 import type { WaveFacts } from "../domain/attention/explain.ts"
 import type { OrqError } from "../domain/errors.ts"
-import type { MotorReport } from "../domain/motor/report.ts"
+import type { NightReport } from "../domain/motor/night-report.ts"
 import type { Answer, PastAnswer } from "../domain/questions/answer.ts"
 import type { Question } from "../domain/questions/question.ts"
 import type { Snapshot } from "../domain/snapshot.ts"
@@ -49,7 +49,7 @@ export interface Backend {
   readonly spec: (story: StoryRef, sha?: string) => Call<SpecContent>
   readonly wave: (id: number) => Call<Wave>
   readonly diary: (waveId: number, page: number, size: number) => Call<Paged<JournalEvent>>
-  readonly report: (waveId: number | undefined) => Call<MotorReport>
+  readonly report: (waveId: number | undefined) => Call<NightReport>
   readonly logTail: (story: StoryRef, maxBytes: number) => Call<string>
   readonly ensureWritable: Call<void>
 

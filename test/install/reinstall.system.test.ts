@@ -65,7 +65,7 @@ test(
     expect(await orq("daemon status")).toMatchObject({ pid: daemon.pid })
 
     // A release whose migration fails, so that its daemon takes the lock and never opens the database.
-    const tracks = "src/store/db/tracks.ts"
+    const tracks = "src/store/db/migration-tracks.ts"
     const source = readFileSync(join(origin.directory, tracks), "utf8")
     const broken = origin.commit({ [tracks]: `${source}\n;(extTrack.migrations as string[]).push("NOT SQL;")\n` })
     // The plugin is replaced under the daemon, while the npm step fails by itself.

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { parseMigration } from "../../src/domain/db/migration.ts"
-import { extTrack } from "../../src/store/db/tracks.ts"
+import { extTrack } from "../../src/store/db/migration-tracks.ts"
 import { type Orq, withWave } from "../support/orq.ts"
 import { goDatabase, url } from "./go-database.ts"
 

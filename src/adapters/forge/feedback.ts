@@ -4,7 +4,7 @@ import type { Feedback, FeedbackOptions } from "../../domain/deliveries/feedback
 import type { MergeRequestRef } from "../../domain/deliveries/merge-request.ts"
 import { peopleToCheck, reviewFeedback } from "../../domain/deliveries/reviews.ts"
 import { type Api, type Request, whenRefused } from "./api.ts"
-import { dialects } from "./dialects.ts"
+import { dialects } from "./dialect-by-tool.ts"
 
 type Fetch = (api: Api, ref: MergeRequestRef, options: FeedbackOptions) => Request<ReadonlyArray<Feedback>>
 

@@ -37,7 +37,7 @@ export interface StoryWorkspace {
   readonly guardOptions: GuardOptions
 }
 
-export const baseOf = (project: DeclaredProject, { base }: Work): string =>
+const baseOf = (project: DeclaredProject, { base }: Work): string =>
   base === null ? baseOfOlderWork(project) : (project.declaredBase ?? base)
 
 export const checkoutFor = (

@@ -15,7 +15,7 @@ import { isOpenForWriting } from "../../system/procfs.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Pace } from "../pace.ts"
 import type { ControllerServices, MakeController } from "../services.ts"
-import { importFile, type Refused } from "./import.ts"
+import { importFile, type Refused } from "./import-file.ts"
 
 /** Every folder is read again this often, in case an event was lost. */
 const ticksPerSweep = 12

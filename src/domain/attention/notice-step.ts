@@ -15,7 +15,7 @@ export interface PaneReading {
 }
 
 /** The last time that a notice was typed without the agent being seen to take it, and the pane as it was just before. */
-export interface Attempt {
+export interface NoticeAttempt {
   readonly count: number
   readonly timesShown: number
   readonly statusVersion: number | null
@@ -43,7 +43,11 @@ const obstacle = ({ pane, input, quietMillis }: PaneReading): readonly [HoldReas
 }
 
 /** What to do next about a notice, which `subject` names, in a pane that has an agent. */
-export const nextNoticeStep = (subject: string, reading: PaneReading, attempt: Attempt | undefined): NoticeStep => {
+export const nextNoticeStep = (
+  subject: string,
+  reading: PaneReading,
+  attempt: NoticeAttempt | undefined,
+): NoticeStep => {
   const { pane, input, timesShown } = reading
   const hold = (reason: HoldReason, why: string): NoticeStep => ({
     _tag: "Hold",

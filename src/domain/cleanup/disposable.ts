@@ -1,7 +1,7 @@
 import { type HeldFile, pathPrefixes, type ToolFolders } from "./facts.ts"
 
-export const maxEntryBytes = 10 * 1024 * 1024
-export const maxRescueBytes = 1024 * 1024 * 1024
+const maxEntryBytes = 10 * 1024 * 1024
+const maxRescueBytes = 1024 * 1024 * 1024
 
 const toolFolderNames = [
   ...["node_modules", "node-compile-cache", ".next", ".nuxt", ".svelte-kit", ".angular", ".turbo"],

@@ -74,7 +74,7 @@ export type Turn = typeof Turn.Type
 export const offeredEvidence = "oferecida"
 
 /** The agent's own change failed one of our checks. */
-export const isRepair = (kind: Cause["kind"]): boolean => kind === "verificar" || kind === "hook" || kind === "revisor"
+const isRepair = (kind: Cause["kind"]): boolean => kind === "verificar" || kind === "hook" || kind === "revisor"
 
 /** It came from outside, after the change was made. */
 export const isFeedback = (kind: Cause["kind"]): boolean => kind === "ci" || kind === "revisao" || kind === "conflito"

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Notice } from "../../domain/attention/notice.ts"
-import type { Attempt } from "../../domain/attention/notice-step.ts"
+import type { NoticeAttempt } from "../../domain/attention/notice-step.ts"
 import type { Question } from "../../domain/questions/question.ts"
 import { key, NullableInt } from "../../domain/schema.ts"
 import { execute, fragment, listOf, now, type Query, select, selectFirst } from "../db/query.ts"
@@ -18,7 +18,7 @@ const noticeColumns = fragment`${kindColumn} AS tipo, chave, pane_id, estado, em
 export const readNotices: Query<ReadonlyArray<Notice>> = select(Notice)`
   SELECT ${noticeColumns} FROM ext_aviso ORDER BY em, tipo, chave`
 
-export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">, attempt?: Attempt): Query<void> =>
+export const putNotice = ({ kind, key, paneId, state }: Omit<Notice, "at">, attempt?: NoticeAttempt): Query<void> =>
   Effect.flatMap(
     now,
     (at) => execute`

@@ -9,8 +9,8 @@ import { ensureDirectory, onFile } from "../../system/files.ts"
 import { holdLock } from "../../system/flock.ts"
 import { patience, peek } from "./connection.ts"
 import { databaseFile, emptied, inspect, moveIntoPlace, stagingFile } from "./file.ts"
+import { readVersions } from "./migration-tracks.ts"
 import { execute } from "./query.ts"
-import { readVersions } from "./tracks.ts"
 
 export const backupFolder = (stateDir: string): string => join(stateDir, "copias")
 

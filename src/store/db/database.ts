@@ -6,9 +6,9 @@ import { Settings } from "../../system/settings.ts"
 import { atomically, patience } from "./connection.ts"
 import { databaseFile } from "./file.ts"
 import { checkAccess } from "./migrate.ts"
+import { readDataVersion, readVersions, type Versions } from "./migration-tracks.ts"
 import { openDatabase } from "./open.ts"
 import { type Query, remembered, Transaction } from "./query.ts"
-import { readDataVersion, readVersions, type Versions } from "./tracks.ts"
 
 const open = Effect.gen(function* () {
   const stateDir = yield* (yield* Settings).stateDir

@@ -3,8 +3,16 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { accessTo, afterMigrating, type Migration, parseMigration, type TrackState } from "../../domain/db/migration.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
+import {
+  extTrack,
+  readVersions,
+  type Track,
+  type TrackName,
+  tracks,
+  type Versions,
+  writeVersion,
+} from "./migration-tracks.ts"
 import { executeScript, type Query } from "./query.ts"
-import { extTrack, readVersions, type Track, type TrackName, tracks, type Versions, writeVersion } from "./tracks.ts"
 
 /** Told what a track that is already in use will become, before it is migrated. */
 export class BeforeMigration extends Context.Reference<BeforeMigration>()("BeforeMigration", {

@@ -18,9 +18,9 @@ import {
   stagingFileFor,
 } from "./file.ts"
 import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
+import { readVersions } from "./migration-tracks.ts"
 import { executeScript, type Query, selectOne } from "./query.ts"
 import { trackFile } from "./replacement.ts"
-import { readVersions } from "./tracks.ts"
 
 export interface OpenDatabase {
   readonly session: Session

@@ -10,8 +10,8 @@ import { backupFolder, copyDatabase, listBackups, takeBackup } from "./backups.t
 import { connect, peek } from "./connection.ts"
 import { databaseFile, holdInitLock, inspect, isPresent, moveIntoPlace, stagingFileFor } from "./file.ts"
 import { checkAccess, isBehind } from "./migrate.ts"
+import { readVersions, type Versions } from "./migration-tracks.ts"
 import { executeScript, type Query, selectOne } from "./query.ts"
-import { readVersions, type Versions } from "./tracks.ts"
 
 export interface Restoration {
   readonly schema: number

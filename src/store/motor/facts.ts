@@ -13,7 +13,7 @@ import { readCauses, readTurns } from "./turns.ts"
 import { readWork } from "./work.ts"
 
 /** These stories and all that they depend on, however indirectly, by key. */
-export const withAncestors = (stories: ReadonlyArray<Story>): Query<ReadonlyMap<string, Story>> =>
+const withAncestors = (stories: ReadonlyArray<Story>): Query<ReadonlyMap<string, Story>> =>
   Effect.flatMap(dependenciesElsewhere(stories), (more) =>
     more.length === 0
       ? Effect.succeed(new Map(stories.map((story) => [story.key, story])))

@@ -10,7 +10,7 @@ import { execute, type Fragment, fragment, now, type Query, select, selectFirst,
 import { record } from "../waves/journal.ts"
 
 /** True for a row of `spec_link` that opens its spec at that time. */
-export const isActiveLink = (at: string): Fragment =>
+const isActiveLink = (at: string): Fragment =>
   fragment`revogado_em IS NULL AND (expira_em IS NULL OR expira_em > ${at})`
 
 export const listLinks = ({ project, ref }: StoryRef): Query<ReadonlyArray<SpecLink>> =>

@@ -1,4 +1,4 @@
-import { describeSpending } from "../../domain/motor/report-text.ts"
+import { describeSpending } from "../../domain/motor/night-report-text.ts"
 import { isRunning, type MotorStory, type MotorView, motorCoordinator } from "../../domain/motor/state.ts"
 import { openWaves } from "../../domain/snapshot.ts"
 import { plural } from "../../domain/text.ts"

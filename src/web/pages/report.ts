@@ -1,5 +1,5 @@
-import type { DeliveredStory, HeldStory, MotorReport } from "../../domain/motor/report.ts"
-import { describeSpending, reportTitle, reportTotals } from "../../domain/motor/report-text.ts"
+import type { DeliveredStory, HeldStory, NightReport } from "../../domain/motor/night-report.ts"
+import { describeSpending, reportTitle, reportTotals } from "../../domain/motor/night-report-text.ts"
 import { formatCost } from "../../domain/motor/spending.ts"
 import { storyPath } from "../../domain/web/paths.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
@@ -50,13 +50,13 @@ const held =
     return entry(each, tone, icon(glyph), body, asks && html`<a href="${storyPath(each.story)}">Responder</a>`)
   }
 
-const figures = (report: MotorReport): Html => {
+const figures = (report: NightReport): Html => {
   const figure = (name: string, value: Content): Html => html`<div class="card"><dt>${name}</dt><dd>${value}</dd></div>`
   return html`<dl class="figures">${figure("Entregues", report.delivered.length)}${figure("Falhas", report.failures.length)}
     ${figure("Aguardando", report.waiting.length)}${figure("Custo", formatCost(report).replace(/^custo /, ""))}</dl>`
 }
 
-export const reportPage = (_: View, report: MotorReport, source: string): Page => {
+export const reportPage = (_: View, report: NightReport, source: string): Page => {
   const { waveIds, mergeOrder, startedAt, endedAt, failures, waiting, warnings } = report
   const entries = report.delivered.map((each) => delivered(each, mergeOrder.indexOf(each.story) + 1))
   const lists = [

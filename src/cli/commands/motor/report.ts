@@ -1,19 +1,19 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import { type DeliveredStory, type HeldStory, MotorReport } from "../../../domain/motor/report.ts"
+import { type DeliveredStory, type HeldStory, NightReport } from "../../../domain/motor/night-report.ts"
 import {
   deliveryNotes,
   describeSpending,
   reportMarkdown,
   reportTitle,
   reportTotals,
-} from "../../../domain/motor/report-text.ts"
+} from "../../../domain/motor/night-report-text.ts"
 import { gistOf } from "../../../domain/motor/summary.ts"
 import { parseMoment } from "../../../domain/parsing/time-argument.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { timestamp } from "../../../domain/time.ts"
 import { Database, read } from "../../../store/db/database.ts"
-import { readReport } from "../../../store/motor/report.ts"
+import { readReport } from "../../../store/motor/night-report.ts"
 import { Stdio } from "../../../system/stdio.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, type Inline, separated, type Tone, toned } from "../../kit/doc.ts"
@@ -56,7 +56,7 @@ const section = <A>(tone: Tone, title: string, items: ReadonlyArray<A>, room: nu
   items.length > room && toned("dim", `  e mais ${items.length - room}; --markdown mostra tudo`),
 ]
 
-const view = (report: MotorReport, width: number): Doc => {
+const view = (report: NightReport, width: number): Doc => {
   const { delivered, mergeOrder, failures, waiting, warnings } = report
   const roomBeside = (others: number): number => Math.max(leastPerSection, storiesPerScreen - others)
   const forFailures = roomBeside(delivered.length + waiting.length)
@@ -93,6 +93,6 @@ export const report = command({
       const since = moment && timestamp(moment(yield* Clock.currentTimeMillis))
       const found = yield* read(readReport({ waveId, since }))
       const width = (yield* Stdio).columns() ?? 100
-      yield* markdown ? printRaw(reportMarkdown(found)) : print(MotorReport, found, () => view(found, width))
+      yield* markdown ? printRaw(reportMarkdown(found)) : print(NightReport, found, () => view(found, width))
     }),
 })

@@ -1,7 +1,7 @@
 import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { key } from "../../../domain/schema.ts"
-import { centralTrack, extTrack } from "../../../store/db/tracks.ts"
+import { centralTrack, extTrack } from "../../../store/db/migration-tracks.ts"
 import { build } from "../../../system/build.ts"
 import { command } from "../../kit/command.ts"
 

@@ -3,7 +3,7 @@ import { excerpt, plural, replaceUnsafe } from "../text.ts"
 import { formatDuration } from "../time.ts"
 import { disarm } from "./disarm.ts"
 import { code, contained, paragraphs } from "./markdown.ts"
-import type { DeliveredStory, HeldStory, MotorReport } from "./report.ts"
+import type { DeliveredStory, HeldStory, NightReport } from "./night-report.ts"
 import { formatCost, type Spending } from "./spending.ts"
 
 const roughly = (seconds: number): string =>
@@ -13,13 +13,13 @@ const roughly = (seconds: number): string =>
 export const describeSpending = (spending: Spending): string =>
   spending.turns === 0 ? "" : `${roughly(spending.seconds)} · ${formatCost(spending)}`
 
-export const reportTitle = ({ waveIds, delivered, failures, waiting }: MotorReport): string =>
+export const reportTitle = ({ waveIds, delivered, failures, waiting }: NightReport): string =>
   waveIds.length === 0
     ? "O motor não trabalhou nesse período"
     : `${waveIds.length === 1 ? "Onda" : "Ondas"} ${waveIds.join(", ")}: ` +
       `${plural(delivered.length, "entregue")}, ${plural(failures.length, "falha")}, ${waiting.length} aguardando`
 
-export const reportTotals = (report: MotorReport): string | undefined => {
+export const reportTotals = (report: NightReport): string | undefined => {
   const { turns, seconds, startedAt, endedAt } = report
   if (startedAt === null || endedAt === null) return undefined
   const elapsed = roughly((Date.parse(endedAt) - Date.parse(startedAt)) / 1000)
@@ -63,7 +63,7 @@ const section = (title: string, items: ReadonlyArray<string>): string | undefine
   items.length === 0 ? undefined : `## ${title}\n\n${items.join("\n")}`
 
 /** The whole report, fit to be pasted into an issue or a chat. */
-export const reportMarkdown = (report: MotorReport): string => {
+export const reportMarkdown = (report: NightReport): string => {
   const { delivered, mergeOrder, failures, waiting, warnings } = report
   const items = delivered.map((each) => deliveredItem(each, mergeOrder.indexOf(each.story) + 1))
   const markdown = paragraphs(

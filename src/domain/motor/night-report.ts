@@ -46,7 +46,7 @@ export const HeldStory = Schema.Struct({
 export type HeldStory = typeof HeldStory.Type
 
 /** What a night has left for the morning. A delivered story whose later round stopped is in two of the lists. */
-export const MotorReport = Schema.Struct({
+export const NightReport = Schema.Struct({
   waveIds: key("ondas", Schema.Array(Schema.Int)),
   /** From the first turn's start to the last one's end. */
   startedAt: key("inicio", NullableTimestamp),
@@ -60,7 +60,7 @@ export const MotorReport = Schema.Struct({
   warnings: key("avisos", Schema.Array(ShownCondition)),
   ...Spending.fields,
 })
-export type MotorReport = typeof MotorReport.Type
+export type NightReport = typeof NightReport.Type
 
 export interface LastFailure {
   readonly kind: string
@@ -148,7 +148,7 @@ const waitOf = (
   return message === undefined ? undefined : { message, command: `orq motor run --onda ${story.waveId}` }
 }
 
-export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): MotorReport => {
+export const reportOf = ({ waves, stories, lastFailures, motor, since = "" }: ReportFacts): NightReport => {
   const explainers = new Map(waves.map((waveFacts) => [waveFacts.wave.id, storyExplainer(waveFacts)]))
   const reasonsOf = (story: Story): ReadonlyArray<ShownCondition> => explainers.get(story.waveId)?.(story).reasons ?? []
   const recent = ({ turns }: StoredFacts): ReadonlyArray<Turn> =>

@@ -1,7 +1,7 @@
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type LastFailure, type MotorReport, reportOf } from "../../domain/motor/report.ts"
+import { type LastFailure, type NightReport, reportOf } from "../../domain/motor/night-report.ts"
 import { type MotorView, motorCoordinator } from "../../domain/motor/state.ts"
 import { timestamp } from "../../domain/time.ts"
 import { storyOfKey } from "../../domain/waves/refs.ts"
@@ -56,7 +56,7 @@ const readLastFailures = (stories: ReadonlyArray<Story>): Query<ReadonlyMap<stri
   )
 
 /** From the database alone, so it holds after the motor has exited and the wave has closed. */
-export const readReport = ({ waveId, since }: ReportFilter = {}): Query<MotorReport> =>
+export const readReport = ({ waveId, since }: ReportFilter = {}): Query<NightReport> =>
   Effect.gen(function* () {
     const motor = yield* readMotorView([])
     const waves = yield* Effect.forEach(waveId === undefined ? yield* recentWaves(motor, since) : [waveId], getWave)
