@@ -11,7 +11,7 @@ import { Git } from "../../src/adapters/git/git.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
 import { pushHead } from "../../src/adapters/git/push.ts"
 import type { GitCall } from "../../src/adapters/git/run-in-checkout.ts"
-import { ensureWorktree, fetchBase } from "../../src/adapters/git/story-checkout.ts"
+import { addWorktree, fetchBase } from "../../src/adapters/git/story-checkout.ts"
 import { Environment, type Variables } from "../../src/system/settings.ts"
 import { makeRepo, writeFiles } from "../support/git.ts"
 import { scratchDir } from "../support/orq.ts"
@@ -107,7 +107,7 @@ describe("beside another git at work in the clone", () => {
   it("a worktree is made", async () => {
     const { repo, env, collided } = midway(beforeItsLink)
     const worktree = `${repo.path}.TG-1`
-    expect(await run(ensureWorktree({ ...checkoutAt(repo.path), worktree }), env)).toBe(true)
+    expect(await run(addWorktree({ ...checkoutAt(repo.path), worktree }, "origin/main"), env)).toBeUndefined()
     expect([collided(), existsSync(join(worktree, "README.md"))]).toEqual([true, true])
   })
 

@@ -21,7 +21,7 @@ export type Mood =
 export const costOfTurn = 1
 
 /** One run of an agent, as the agent itself saw it. */
-export interface ClientTurn {
+export interface Turn {
   readonly story: string
   readonly cause: string
   /** The failures and comments that it was asked to deal with. */
@@ -55,9 +55,9 @@ export class SimulatedAgents {
   readonly scripts = new Map<string, Mood[]>()
   /** By pid. */
   readonly working = new Map<number, Program>()
-  readonly turns: ClientTurn[] = []
+  readonly turns: Turn[] = []
   /** Called as a turn starts, before it joins `turns`. */
-  onTurn = (_turn: ClientTurn) => {}
+  onTurn = (_turn: Turn) => {}
 
   constructor(
     readonly kernel: Kernel,
@@ -73,7 +73,7 @@ export class SimulatedAgents {
     Effect.gen(this, function* () {
       const { ORQ_US: story = "", ORQ_CAUSA: cause = "" } = request.env
       const mood = this.scripts.get(story)?.shift() ?? this.mood
-      const turn: ClientTurn = { story, cause, evidence: evidenceIn(request.brief) }
+      const turn: Turn = { story, cause, evidence: evidenceIn(request.brief) }
       const start = () => {
         this.kernel.log(`an agent starts on ${story}: ${cause} ${turn.evidence} (${mood})`)
         this.kernel.count(`turns for ${cause}`)
@@ -121,7 +121,7 @@ export class SimulatedAgents {
     }).pipe(Effect.timeoutTo({ duration: limit, onSuccess: (exit): Ending => exit, onTimeout: (): Ending => "limit" }))
   }
 
-  #edit({ story, cause }: ClientTurn, mood: Mood, worktree: string) {
+  #edit({ story, cause }: Turn, mood: Mood, worktree: string) {
     const id = this.turns.length
     for (const name of readdirSync(worktree).filter(isMistake)) rmSync(join(worktree, name))
     this.repository?.write(story, worktree, branchIn(worktree))
@@ -131,7 +131,7 @@ export class SimulatedAgents {
   }
 
   /** Gives the exit status. */
-  #finish(turn: ClientTurn, mood: Mood, { cwd, env }: Pick<Job<never>, "cwd" | "env">) {
+  #finish(turn: Turn, mood: Mood, { cwd, env }: Pick<Job<never>, "cwd" | "env">) {
     const { now, uptime } = this.kernel
     if (mood !== "idle") this.#edit(turn, mood, cwd)
     if (mood === "cut-off") return 75
