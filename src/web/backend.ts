@@ -61,6 +61,7 @@ export interface Backend {
   readonly sendMessage: (waveId: number, text: string, by: string) => Call<void>
   readonly redo: (story: StoryRef, text: string) => Call<unknown>
   readonly switchMotorOff: Call<unknown>
+  readonly stopMotor: Call<unknown>
 
   readonly issueToken: (kind: TokenKind) => Call<string>
   readonly isValidToken: (kind: TokenKind, token: string) => Call<boolean>

@@ -6,6 +6,7 @@ import * as Effect from "effect/Effect"
 import type { ErrorCode, OrqError } from "../domain/errors.ts"
 import { assets } from "./assets.ts"
 import type { Html } from "./html.ts"
+import { withoutPanes } from "./panes.ts"
 
 export type Reply = Response.HttpServerResponse
 
@@ -92,12 +93,14 @@ const conflicts: ReadonlyArray<ErrorCode> = [
   "onda_encerrada",
   "transicao_invalida",
   "us_cancelada",
+  "motor_nao_parou",
 ]
 
 /** An operation's error as the web tells it. What is not the person's to fix gives no detail. */
 export const refusalOf = (error: OrqError | Refusal): Refusal => {
   if (error._tag === "Refusal") return error
-  const { code, exit, message } = error
+  const { code, exit } = error
+  const message = withoutPanes(error.message)
   if (unavailable.includes(code)) return refusal(503, "O banco não está disponível agora. Tente de novo em instantes.")
   if (conflicts.includes(code)) return refusal(409, message)
   return exit === 5 ? refusal(404, message) : exit === 2 ? refusal(400, message) : unexpected

@@ -71,7 +71,7 @@ test("50 idle tabs, each with a stream of its own", async () => {
     let shown = ""
     // As the page's script does.
     events.on("data", (event: Buffer) => {
-      if (shown !== String(event)) web("/vivo", { headers: { ...compressed, "x-orq-fragmento": "1" } }).catch(() => {})
+      if (shown !== String(event)) web("/vivo", { headers: { ...compressed, "hx-request": "true" } }).catch(() => {})
       shown = String(event)
     })
     onTestFinished(() => void events.destroy())

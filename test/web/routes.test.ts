@@ -93,6 +93,7 @@ test("routes answer as the commands would, and a refused form keeps its text", a
     "/onda/9": "404",
     "/p/loja/1": "200",
     "/p/loja/1/1/corpo": "200",
+    "/p/loja/1/1/corpo?trocar=1": "200",
     "/p/loja/1/spec": "404",
     "/p/LOJA/1/1": "404",
     "/p/loja/1/0": "404",
@@ -103,6 +104,9 @@ test("routes answer as the commands would, and a refused form keeps its text", a
   })) {
     expect(await goes(path), path).toBe(expected)
   }
+  const scripted = { "HX-Request": "true" }
+  expect((await web("/pendencias", { headers: scripted })).text).toMatch(/^<div id="pagina".*Qual banco usar/s)
+  expect(await web.status("/projeto/outro", { headers: scripted })).toBe(404)
   expect(JSON.parse((await web("/avisos")).text).itens).toEqual([
     expect.objectContaining({ tipo: "pendencia", titulo: "Qual banco usar?", projeto: "loja", href: "/p/loja/1/1" }),
   ])
@@ -157,6 +161,13 @@ test("a port needs the login, which `orq web` gives and revokes, and the next da
   expect(await web.status("/")).toBe(401)
   expect((await logIn(links.url_local)).cookie).toBe("")
   expect(await (await logIn((await orq.json("web")).url_local)).web.status("/")).toBe(200)
+})
+
+test("a socket in XDG_RUNTIME_DIR is served by the next daemon, which has no such variable", async () => {
+  const orq = await withWave()
+  await (await orq.with({ XDG_RUNTIME_DIR: orq.home }).daemon("--web unix:")).stop()
+  await orq.with({ XDG_RUNTIME_DIR: undefined }).daemon()
+  expect(await client({ socketPath: join(orq.home, "orq/web.sock") }).status("/saude")).toBe(200)
 })
 
 test("a slow request, an endless one and a huge log hold nothing up", async () => {

@@ -7,6 +7,7 @@ import { Secrets } from "../../adapters/secrets.ts"
 import type { Trackers } from "../../adapters/trackers/trackers.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { Claim } from "../../domain/motor/claim.ts"
+import { claimConditions } from "../../domain/motor/claim.ts"
 import {
   decideOnClaim,
   keep,
@@ -22,7 +23,7 @@ import { again, type Controller, waiting } from "../../reconcile/controller.ts"
 import { putCondition } from "../../store/attention/conditions.ts"
 import { Database, read, write } from "../../store/db/database.ts"
 import { now, type Query } from "../../store/db/query.ts"
-import { amendClaim, claimConditions, findClaim, isClaimAlive, readClaims } from "../../store/motor/claims.ts"
+import { amendClaim, findClaim, isClaimAlive, readClaims } from "../../store/motor/claims.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import type { Suspensions } from "../../store/sources/suspensions.ts"
 import { record } from "../../store/waves/journal.ts"

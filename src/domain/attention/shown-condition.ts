@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { claimConditions } from "../motor/claim.ts"
 import { QuestionOption } from "../questions/question.ts"
 import { key, NullableString, optionalKey } from "../schema.ts"
 import { type PaneView, paneName, type SuspendedSource } from "../sources/observation.ts"
@@ -166,7 +167,8 @@ export const suspendedSource = ({ source, tool, host, error }: SuspendedSource):
 export const showStored = ({ controller, key, reason, message, since, recovery }: StoredCondition): ShownCondition => ({
   reason,
   subject: key,
-  message: `${controller}: ${excerpt(message, 600)}`,
+  // A claim's message is a whole sentence, which names its holder.
+  message: (controller === claimConditions ? "" : `${controller}: `) + excerpt(message, 600),
   since,
   command: recovery,
 })

@@ -1,6 +1,9 @@
 import * as Schema from "effect/Schema"
 import { key, NullableString } from "../schema.ts"
 
+/** The controller name of the conditions that last as long as a claim does. */
+export const claimConditions = "reivindicacao"
+
 /** A pid alone may come to name another process; with its start it cannot. */
 export const ProcessId = Schema.Struct({ pid: Schema.Int, start: key("inicio", NullableString) })
 export type ProcessId = typeof ProcessId.Type

@@ -1,16 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { problem } from "../../domain/errors.ts"
-import { Claim } from "../../domain/motor/claim.ts"
+import { Claim, claimConditions } from "../../domain/motor/claim.ts"
 import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { Liveness } from "../../system/liveness.ts"
 import { dropConditions } from "../attention/conditions.ts"
 import { execute, now, type Query, select, selectFirst } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
-
-/** The controller name of the conditions that last as long as a claim does. */
-export const claimConditions = "reivindicacao"
 
 /** Oldest first. */
 export const readClaims: Query<ReadonlyArray<Claim>> = select(

@@ -2,7 +2,13 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Record from "effect/Record"
 import { invalid, type OrqError, type Parsed, problem } from "../../domain/errors.ts"
-import { type Address, isSameAddress, parseCentralAddress, parsePublicAddress } from "../../domain/web/address.ts"
+import {
+  type Address,
+  formatAddress,
+  isSameAddress,
+  parseCentralAddress,
+  parsePublicAddress,
+} from "../../domain/web/address.ts"
 import { settingTable } from "../setting-table.ts"
 import { type HostSettings, Settings } from "../settings.ts"
 import { keptSettings, portRequest } from "./files.ts"
@@ -61,11 +67,14 @@ export const chooseWebSettings = (flags: WebFlags): Effect.Effect<ChosenWebSetti
     const turnsOff = flags.ORQ_WEB?.trim() === ""
     const before = turnsOff ? Record.filter(stored, (_, name) => !centralNames.some((each) => each === name)) : stored
     const chosen = (name: Name): string | undefined => flags[name] ?? settings.value(name) ?? before[name]
+    const parsed = yield* parseSettings(Object.fromEntries(names.map((name) => [name, chosen(name)])), settings)
     // `orq.env` outlives the daemon by itself, and a line taken out of it must stop counting.
     const toKeep = names.filter((name) => chosen(name) && (flags[name] || settings.origin(name) !== "orq.env"))
-    const kept = Object.fromEntries(toKeep.map((name) => [name, chosen(name) ?? ""]))
+    // The next daemon may start without the `XDG_RUNTIME_DIR` that `unix:` alone needs.
+    const resolved: WebFlags = { ORQ_WEB: parsed.central && formatAddress(parsed.central) }
+    const kept = Object.fromEntries(toKeep.map((name) => [name, resolved[name] ?? chosen(name) ?? ""]))
     return {
-      ...(yield* parseSettings(Object.fromEntries(names.map((name) => [name, chosen(name)])), settings)),
+      ...parsed,
       keep: Effect.gen(function* () {
         if (JSON.stringify(kept) !== JSON.stringify(stored)) yield* keptSettings.write(stateDir, kept)
         if (turnsOff) yield* portRequest.write(stateDir, undefined)

@@ -1,5 +1,5 @@
 // What is folded and unfolded.
-import { fragmentHeader } from "./protocol.ts"
+import { askingForFragment } from "./protocol.ts"
 import { thisTab } from "./storage.ts"
 
 const keyOf = ({ id }: Element): string => `fold:${location.pathname}#${id}`
@@ -37,7 +37,7 @@ export const loadBodies = (): void => {
   for (const place of document.querySelectorAll<HTMLElement>("[data-lazy]:not([data-loaded])")) {
     if (place.closest("details:not([open])")) continue
     place.dataset.loaded = ""
-    fetch(place.dataset.lazy ?? "", { headers: { [fragmentHeader]: "1" } })
+    fetch(place.dataset.lazy ?? "", { headers: askingForFragment })
       .then(async (response) => {
         if (!response.ok) throw new Error(response.statusText)
         place.innerHTML = await response.text()

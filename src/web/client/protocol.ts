@@ -11,8 +11,10 @@ export const eventsPath = "/eventos"
 /** The longest that the server lets pass without telling the revision. */
 export const heartbeatMillis = 30_000
 
-/** Marks the script's requests, which get a page's content without the document around it. */
-export const fragmentHeader = "x-orq-fragmento"
+/** Asks for a page's content without the document around it. The name is htmx's, which the Go orq's clients send. */
+export const fragmentHeader = "hx-request"
+
+export const askingForFragment = { [fragmentHeader]: "true" }
 
 /** An item of `/avisos`. */
 export interface Announcement {

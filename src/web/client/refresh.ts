@@ -1,5 +1,5 @@
 import type { News } from "./connection.ts"
-import { fragmentHeader } from "./protocol.ts"
+import { askingForFragment } from "./protocol.ts"
 import { content, update } from "./update.ts"
 
 const clock = (): string => new Date().toLocaleTimeString("pt-BR", { hour: "2-digit", minute: "2-digit" })
@@ -18,8 +18,10 @@ const showConnection = (trouble: string | undefined): void => {
 
 const fetchContent = async (): Promise<void> => {
   try {
-    const headers = { [fragmentHeader]: "1" }
-    const response = await fetch(content().dataset.source ?? "", { headers, signal: AbortSignal.timeout(20_000) })
+    const response = await fetch(content().dataset.source ?? "", {
+      headers: askingForFragment,
+      signal: AbortSignal.timeout(20_000),
+    })
     if (response.status === 401) return showConnection("Seu login terminou: rode orq web para entrar de novo.")
     if (!response.ok) return showConnection("Sem conexão com a Central.")
     update(await response.text())

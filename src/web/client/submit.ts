@@ -1,6 +1,6 @@
 import { actionOf, dropDraft, fieldsOf, saveDraft } from "./drafts.ts"
 import { forgetFold } from "./folds.ts"
-import { fragmentHeader } from "./protocol.ts"
+import { askingForFragment } from "./protocol.ts"
 import { refresh } from "./refresh.ts"
 
 let receiptTimer = 0
@@ -15,8 +15,12 @@ const showReceipt = (text: string): void => {
 /** Gives the reason if it was not accepted. */
 const post = async (action: string, body: URLSearchParams): Promise<string | undefined> => {
   try {
-    const headers = { [fragmentHeader]: "1" }
-    const response = await fetch(action, { method: "POST", body, headers, signal: AbortSignal.timeout(30_000) })
+    const response = await fetch(action, {
+      method: "POST",
+      body,
+      headers: askingForFragment,
+      signal: AbortSignal.timeout(30_000),
+    })
     if (response.ok) return undefined
     // Anything else is a proxy's page.
     if (response.headers.get("content-type")?.startsWith("text/plain")) return await response.text()

@@ -5,7 +5,7 @@ import { plural } from "../../domain/text.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
 import { diaryPath, motorPath, storyPath } from "../../domain/web/paths.ts"
 import { type Content, type Html, html } from "../html.ts"
-import { ago, badge, badges, emptyState, facts, heading, notice, section, sentence } from "../parts/basics.ts"
+import { ago, badge, badges, emptyState, facts, fold, heading, notice, section, sentence } from "../parts/basics.ts"
 import { attentionCard } from "../parts/conditions.ts"
 import { dependencyGraph } from "../parts/graph.ts"
 import { icon } from "../parts/icons.ts"
@@ -34,20 +34,23 @@ const wavePanel = (wave: Wave, motor: MotorView): Html => {
   </article>`
 }
 
-/** The switch governs mode B only: a run of a list goes on to its end. */
-const switchPanel = (motor: MotorView): Content => {
-  if (isRunning(motor) && motor.run?.mode === "A") {
-    return html`<p class="quiet">${sentence("Esta execução vai até o fim da sua lista. `orq motor parar` a interrompe.")}</p>`
-  }
-  if (!motor.enabled) {
-    const off = "O motor está desligado, e não pega mais US. `orq motor ligar` o religa."
-    return isRunning(motor) && notice("neutral", "power", sentence(off))
-  }
-  return html`<form id="desligar" class="switch" method="post" action="${motorPath}/desligar" data-receipt="Motor desligado">
-    <button class="button danger">${icon("power")}Desligar o motor</button>
-    <span class="quiet">As US em curso terminam, e nenhuma outra começa.</span>
+const offForm = (route: "desligar" | "parar", button: string, consequence: Content): Html =>
+  html`<form id="${route}" class="switch" method="post" action="${motorPath}/${route}" data-receipt="Motor desligado">
+    <button class="button danger">${icon("power")}${button}</button>
+    <span class="quiet">${consequence}</span>
     <p class="form-error" role="alert"></p>
   </form>`
+
+/** Mode A ignores the switch, so it is stopped instead. That cuts turns short, and so takes two taps. */
+const switchPanel = (motor: MotorView): Content => {
+  if (isRunning(motor) && motor.run?.mode === "A") {
+    const consequence = `Os agentes param agora, e o que já fizeram fica nos worktrees. \`${motor.run.command}\` retoma.`
+    return html`<details id="interromper" class="more"><summary>${fold}Desligar o motor</summary>
+      ${offForm("parar", "Desligar agora", sentence(consequence))}</details>`
+  }
+  if (motor.enabled) return offForm("desligar", "Desligar o motor", "As US em curso terminam, e nenhuma outra começa.")
+  const off = "O motor está desligado, e não pega mais US. `orq motor ligar` o religa."
+  return isRunning(motor) && notice("neutral", "power", sentence(off))
 }
 
 const idle = (motor: MotorView): Html =>

@@ -1,6 +1,9 @@
+import * as Arr from "effect/Array"
+import * as Either from "effect/Either"
 import type { DeliveredStory, HeldStory, NightReport } from "../../domain/motor/night-report.ts"
 import { describeSpending, reportTitle, reportTotals } from "../../domain/motor/night-report-text.ts"
 import { formatCost } from "../../domain/motor/spending.ts"
+import type { MotorStory } from "../../domain/motor/state.ts"
 import { storyPath } from "../../domain/web/paths.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
 import { markdown } from "../markdown.ts"
@@ -19,6 +22,7 @@ import {
 import { nextStep } from "../parts/conditions.ts"
 import { conflictLook, pipelineLooks, stateLook } from "../parts/deliveries.ts"
 import { type Icon, icon } from "../parts/icons.ts"
+import { stepLook } from "../parts/motor.ts"
 import type { Page, View } from "./layout.ts"
 
 const entry = (each: DeliveredStory | HeldStory, tone: Tone, mark: Content, body: Content, action: Content): Html =>
@@ -50,20 +54,28 @@ const held =
     return entry(each, tone, icon(glyph), body, asks && html`<a href="${storyPath(each.story)}">Responder</a>`)
   }
 
-const figures = (report: NightReport): Html => {
+const underWay = (each: HeldStory, work: MotorStory): Html =>
+  entry(each, "active", icon("motor"), html`<p class="badges">${badges(stepLook(work))}</p>`, null)
+
+const figures = (report: NightReport, waiting: number): Html => {
   const figure = (name: string, value: Content): Html => html`<div class="card"><dt>${name}</dt><dd>${value}</dd></div>`
   return html`<dl class="figures">${figure("Entregues", report.delivered.length)}${figure("Falhas", report.failures.length)}
-    ${figure("Aguardando", report.waiting.length)}${figure("Custo", formatCost(report).replace(/^custo /, ""))}</dl>`
+    ${figure("Aguardando", waiting)}${figure("Custo", formatCost(report).replace(/^custo /, ""))}</dl>`
 }
 
-export const reportPage = (_: View, report: NightReport, source: string): Page => {
-  const { waveIds, mergeOrder, startedAt, endedAt, failures, waiting, warnings } = report
+export const reportPage = ({ snapshot }: View, report: NightReport, source: string): Page => {
+  const { waveIds, mergeOrder, startedAt, endedAt, failures, warnings } = report
+  const [waiting, running] = Arr.partitionMap(report.waiting, (each) => {
+    const work = snapshot.motor.stories.find(({ story, step }) => story === each.story && step !== null)
+    return work ? Either.right(underWay(each, work)) : Either.left(each)
+  })
   const entries = report.delivered.map((each) => delivered(each, mergeOrder.indexOf(each.story) + 1))
   const lists = [
-    figures(report),
+    figures(report, waiting.length),
     section("mesclar", "Para mesclar, nesta ordem", entries.slice(0, mergeOrder.length)),
     section("falhas", "Falhas", failures.map(held("bad", "failed"))),
     section("aguardando", "Aguardando", waiting.map(held("attention", "clock"))),
+    section("em-curso", "Em curso", running),
     section("outras", "Outras entregas", entries.slice(mergeOrder.length)),
   ]
   return {

@@ -22,14 +22,14 @@ const motorLogBytes = 2 * 1024
 
 const sameQuery = (path: string, { request }: Visit): string => path + (/\?.+/s.exec(request.url)?.[0] ?? "")
 
-const showCentral = (visit: Visit, project: string | undefined): Handling<Reply> =>
-  Effect.gen(function* () {
-    if (project !== undefined && !visit.isScripted) {
-      const stories = openStories(yield* visit.backend.snapshot)
-      if (!stories.some((story) => story.project === project)) return yield* Effect.fail(notFound)
-    }
-    return yield* visit.show((view) => centralPage(view, project))
-  })
+const showCentral = ({ show }: Visit, project?: string): Handling<Reply> => show((view) => centralPage(view, project))
+
+const showProject = (visit: Visit): Handling<Reply> =>
+  Effect.flatMap(visit.backend.snapshot, (snapshot) =>
+    openStories(snapshot).some(({ project }) => project === visit.params.slug)
+      ? showCentral(visit, visit.params.slug)
+      : Effect.fail(notFound),
+  )
 
 export const showQuestion = (visit: Visit, refused?: Refused, status?: number): Handling<Reply> =>
   Effect.gen(function* () {
@@ -63,10 +63,10 @@ export const readingRoutes: ReadonlyArray<Route> = [
     handle: (visit) =>
       filterNames.some((name) => visit.query.has(name))
         ? Effect.succeed(redirect(sameQuery("/pendencias", visit), 308))
-        : showCentral(visit, undefined),
+        : showCentral(visit),
   },
   { pattern: "/central", handle: (visit) => Effect.succeed(redirect(sameQuery("/", visit), 308)) },
-  { pattern: "/projeto/:slug", handle: (visit) => showCentral(visit, visit.params.slug) },
+  { pattern: "/projeto/:slug", handle: showProject },
   {
     pattern: "/vivo",
     fragment: true,

@@ -68,6 +68,7 @@ const forms: ReadonlyArray<Form> = [
       ),
   },
   { pattern: "/motor/desligar", submit: ({ backend }) => Effect.as(backend.switchMotorOff, motorPath) },
+  { pattern: "/motor/parar", submit: ({ backend }) => Effect.as(backend.stopMotor, motorPath) },
 ]
 
 export const writingRoutes: ReadonlyArray<Route> = forms.map(formRoute)

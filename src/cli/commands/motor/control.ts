@@ -1,14 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { clearAfterMotor } from "../../../controllers/motor/release.ts"
-import { problem } from "../../../domain/errors.ts"
+import { stopMotor } from "../../../controllers/motor/stop.ts"
 import { key, NullableInt } from "../../../domain/schema.ts"
 import { Database, write } from "../../../store/db/database.ts"
 import { switchMotor } from "../../../store/motor/state.ts"
 import { isLocked } from "../../../system/flock.ts"
 import { motorLockFile } from "../../../system/motor-files.ts"
-import { identifyHolder, stopHolder } from "../../../system/pid-lock.ts"
-import { Settings } from "../../../system/settings.ts"
 import { type Command, command, type Description } from "../../kit/command.ts"
 import { toned } from "../../kit/doc.ts"
 
@@ -55,19 +52,8 @@ export const stop = command({
   services: Database.Default,
   run: (_, { print }) =>
     Effect.gen(function* () {
-      const holder = yield* identifyHolder(motorLockFile(yield* (yield* Settings).stateDir), ["motor", "run"])
-      if (holder?._tag === "Stranger") {
-        return yield* problem(
-          "motor_nao_parou",
-          `nenhum sinal foi enviado: ${holder.reason}`,
-          "confira quem segura o motor.lock",
-        )
-      }
-      if (holder && !(yield* stopHolder(holder, "30 seconds"))) {
-        return yield* problem("motor_nao_parou", `o motor (pid ${holder.pid}) segue no ar 30 s depois do SIGTERM`)
-      }
-      const hadOrphans = yield* clearAfterMotor
-      yield* print(Stopped, { stopped: holder !== undefined || hadOrphans, pid: holder?.pid ?? null }, ({ pid }) => [
+      const { pid, hadOrphans } = yield* stopMotor
+      yield* print(Stopped, { stopped: pid !== null || hadOrphans, pid }, () => [
         pid === null ? toned("dim", "não há um motor no ar") : `motor parado (pid ${pid})`,
         hadOrphans && "os agentes que um motor anterior deixou foram encerrados",
       ])

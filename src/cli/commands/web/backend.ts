@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { stopMotor } from "../../../controllers/motor/stop.ts"
 import type { Snapshot } from "../../../domain/snapshot.ts"
 import { isWithin } from "../../../domain/time.ts"
 import { storyOfKey } from "../../../domain/waves/refs.ts"
@@ -23,6 +24,7 @@ import { getWave } from "../../../store/waves/waves.ts"
 import { onFile } from "../../../system/files.ts"
 import { readLogTail, sizeOf } from "../../../system/log-tail.ts"
 import { redactor } from "../../../system/redactor.ts"
+import type { Settings } from "../../../system/settings.ts"
 import { storyLogFile } from "../../../system/story-log.ts"
 import { issueToken, isValidToken } from "../../../system/web/login.ts"
 import type { Backend } from "../../../web/backend.ts"
@@ -38,9 +40,9 @@ const recentSnapshots = (): Query<Snapshot> => {
   })
 }
 
-export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Effect.gen(function* () {
+export const makeBackend: Effect.Effect<Backend, never, Database | Changes | Settings> = Effect.gen(function* () {
   const { read, write, stateDir, ensureWritable, dataVersion } = yield* Database
-  const context = yield* Effect.context<Database>()
+  const context = yield* Effect.context<Database | Settings>()
   const redact = yield* redactor
   const turn = yield* Effect.makeSemaphore(1)
   const inTurn = <A, E>(operation: Effect.Effect<A, E, Database>): Effect.Effect<A, E> =>
@@ -92,6 +94,7 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes> = Ef
     sendMessage: (waveId, text, by) => inTurn(sendOnce(waveId, text, by)),
     redo: (story, text) => inTurn(redoStory(story, text)),
     switchMotorOff: write(switchMotor(false)),
+    stopMotor: Effect.provide(stopMotor, context),
 
     issueToken: (kind) => issueToken(stateDir, kind),
     isValidToken: (kind, token) => isValidToken(stateDir, kind, token),

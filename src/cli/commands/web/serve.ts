@@ -7,10 +7,11 @@ import { type Address, formatAddress, parseCentralAddress } from "../../../domai
 import { openSpecLink } from "../../../operations/spec-links.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
+import type { Settings } from "../../../system/settings.ts"
 import { portRequest, serving } from "../../../system/web/files.ts"
 import type { ChosenWebSettings, WebSettings } from "../../../system/web/settings.ts"
 
-type Services = Database | Changes | Scope.Scope
+type Services = Database | Changes | Settings | Scope.Scope
 
 /** The bundle has an `OrqError` class of its own, so what it fails with is made again with ours. */
 const loadBundle = Effect.promise(async () => {
