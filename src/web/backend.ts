@@ -59,7 +59,7 @@ export interface Backend {
 
   readonly answer: (story: StoryRef, number: number, answer: Answer) => Call<void>
   readonly sendMessage: (waveId: number, text: string, by: string) => Call<void>
-  readonly redo: (story: StoryRef, text: string) => Call<unknown>
+  readonly redo: (story: StoryRef, text: string) => Call<void>
   readonly switchMotorOff: Call<unknown>
   readonly stopMotor: Call<unknown>
 

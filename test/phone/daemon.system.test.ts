@@ -50,6 +50,18 @@ test("a burst is one message per channel, and goes out once despite a refusal, a
   expect(JSON.stringify([ntfy.taken, hook.taken])).not.toContain("confidencial")
 })
 
+test("the link is to the address that `orq web` gave a daemon which was started without one", async () => {
+  const ntfy = await receiver()
+  const orq = await withWave("1", "", { ORQ_NTFY: `${ntfy.url}/topico-x7` })
+  await orq.daemon("--web 127.0.0.1:0")
+  const { origin } = new URL((await orq.json("web")).url)
+  await orq.json("pend add 1 --tipo duvida qual?")
+  await expect.poll(() => ntfy.taken[0]?.click).toBe(`${origin}/p/loja/1/1`)
+  await orq.with({ ORQ_WEB_URL }).json("web")
+  await orq.json("pend add 1 --tipo duvida outra?")
+  await expect.poll(() => ntfy.taken[1]?.click).toBe(`${ORQ_WEB_URL}/p/loja/1/2`)
+})
+
 test("a following motor's night ends once, when only people are left to act, and its agent never has the URL", async () => {
   const ntfy = await receiver()
   const world = makeWorld({

@@ -5,7 +5,7 @@ import { makeWorld, works } from "../motor/world.ts"
 import { waitsFor } from "../night/world.ts"
 import { onSocket } from "./http.ts"
 
-test("a mode A night shows as under way in the report, and is switched off from its page", async () => {
+test("a mode A night shows as under way in the report, is switched off from its page, and takes a request once", async () => {
   const world = makeWorld({ agent: `${works}; echo sim > "$HOME/working"; ${waitsFor("never")}` })
   const running = world.start("motor run --issues 1 2 --acompanhar")
   const { web } = await onSocket(world)
@@ -20,4 +20,10 @@ test("a mode A night shows as under way in the report, and is switched off from 
   expect([world.statuses(), world.claims()]).toEqual([["wait", "wait"], []])
   expect(existsSync(join(world.worktree(1).path, "us-1.txt"))).toBe(true)
   expect(await web.status(action, { form: {} })).toBe(303)
+
+  for (const texto of ["mais", "mais", "menos"]) {
+    expect(await web.status("/p/loja/1/refazer", { form: { texto } })).toBe(303)
+  }
+  const requests = world.sql("SELECT texto FROM ext_causa WHERE causa = 'pedido' ORDER BY id")
+  expect(requests).toEqual([{ texto: "mais" }, { texto: "menos" }])
 })

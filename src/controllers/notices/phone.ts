@@ -15,6 +15,7 @@ import { readFinishedNights } from "../../store/motor/nights.ts"
 import { markSent, queueChanges, unsentNotices } from "../../store/phone/queue.ts"
 import { currentSnapshot } from "../../store/snapshot.ts"
 import { Settings } from "../../system/settings.ts"
+import { servedUrl } from "../../system/web/files.ts"
 import type { MakeController } from "../services.ts"
 
 /** An older night is no longer news, so setting a channel up does not replay the motor's history. */
@@ -68,7 +69,8 @@ export const phoneNotices: MakeController = (pace) =>
         const delay = burstDelay(queued, yield* Clock.currentTimeMillis)
         if (delay > 0) return again(delay)
         yield* database.ensureWritable
-        yield* sendToPhone(channel, url, messageFor(queued, value("ORQ_WEB_URL")), env)
+        const webUrl = value("ORQ_WEB_URL") ?? (yield* servedUrl(database.stateDir))
+        yield* sendToPhone(channel, url, messageFor(queued, webUrl), env)
         // Recorded afterwards: a crash in between repeats a message, but none can lose one.
         yield* database.writeQuietly(markSent(queued))
         return settled

@@ -47,3 +47,9 @@ export const serving = jsonFile(
     url: NullableString,
   }),
 )
+
+/** Without `ORQ_WEB_URL`, the address that `orq web` was given, or else the port that this process serves. */
+export const servedUrl = (stateDir: string): Effect.Effect<string | undefined, OrqError> =>
+  Effect.zipWith(portRequest.read(stateDir), serving.read(stateDir), (request, served) =>
+    served?.pid === process.pid ? (request?.url ?? `http://${served.port}`) : undefined,
+  )

@@ -5,8 +5,7 @@ import type { Snapshot } from "../../../domain/snapshot.ts"
 import { isWithin } from "../../../domain/time.ts"
 import { storyOfKey } from "../../../domain/waves/refs.ts"
 import { failingForLong } from "../../../domain/web/staleness.ts"
-import { redoStory } from "../../../operations/redo-story.ts"
-import { answerOnce, sendOnce } from "../../../operations/submit-once.ts"
+import { answerOnce, redoOnce, sendOnce } from "../../../operations/submit-once.ts"
 import { readWaveFacts } from "../../../store/attention/facts.ts"
 import { Changes } from "../../../store/db/changes.ts"
 import { Database } from "../../../store/db/database.ts"
@@ -92,7 +91,7 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes | Set
 
     answer: (story, number, answer) => inTurn(answerOnce(story, number, answer)),
     sendMessage: (waveId, text, by) => inTurn(sendOnce(waveId, text, by)),
-    redo: (story, text) => inTurn(redoStory(story, text)),
+    redo: (story, text) => inTurn(redoOnce(story, text)),
     switchMotorOff: write(switchMotor(false)),
     stopMotor: Effect.provide(stopMotor, context),
 
