@@ -84,7 +84,9 @@ export const understand = (program: Program, argv: ReadonlyArray<string>): Effec
     const names = [...catalog.keys()]
     const { name, rest } = locateCommand(withoutAliases(argv), names)
     const load = catalog.get(name)
-    const command = load && (yield* Effect.promise(load))
+    // Loading fails if a native addon is missing, and that is reported like any other error.
+    const loaded = yield* Effect.exit(Effect.promise(async () => load?.()))
+    const command = loaded._tag === "Success" ? loaded.value : undefined
     const line = readCommandLine(rest, command?.specs ?? [])
     const streams = yield* Stdio
     const mode = oneOf<Mode>(["json", "text"]).parse(
@@ -94,6 +96,7 @@ export const understand = (program: Program, argv: ReadonlyArray<string>): Effec
     const help = Effect.suspend(() => Effect.flatMap(helpFor(name, command, program.topics), output.printText))
 
     const run = Effect.gen(function* () {
+      yield* loaded
       if (line.flags.has("help") && (command || line.positionals.length === 0)) return yield* help
       yield* Effect.mapError(mode, ({ message, recovery }) => problem("uso", `--output: ${message}`, recovery))
       yield* findMistake(name, line, names) ?? (command ? execute(program, name, command, line, output) : help)
