@@ -35,6 +35,7 @@ describe("a merged story", () => {
       everything.map((kind) => `limpar.removido ${kind}`),
     )
     expect(repo.git("config", "--list")).not.toContain("branch.TG-1")
+    expect(orq.sql("SELECT estado FROM mr")).toEqual([{ estado: "mesclada" }])
   })
 
   test("is not one if only its spec's MR was merged, forced or not", async () => {

@@ -24,6 +24,7 @@ it.effect("a story that the motor delivered is cleaned whole, and its rescues ex
     expect(report.completa, JSON.stringify(items)).toBe(true)
     expect([existsSync(world.worktree(1).path), world.remoteBranches()]).toEqual([false, ["main"]])
     expect(world.repo.git("log", "--format=%s", "--glob=refs/orq/resgate")).toContain("second")
+    expect(world.deliveries()).toMatchObject([{ estado: "mesclada" }])
 
     yield* TestClock.setTime(Date.now() + 15 * 86_400_000)
     yield* passOf(rescueExpiry, world)

@@ -12,11 +12,16 @@ import type { ForgeProject, MergeRequestRef, ObservedMergeRequest } from "../../
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import { isParentBranch } from "../../domain/motor/work.ts"
+import type { StoryRef } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { read } from "../../store/db/database.ts"
+import type { Query } from "../../store/db/query.ts"
+import { finishBranchDelivery } from "../../store/deliveries/branch-deliveries.ts"
+import { storeMergeRequests } from "../../store/deliveries/observed.ts"
 import { findWork } from "../../store/motor/work.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { Suspensions } from "../../store/sources/suspensions.ts"
+import { getStory } from "../../store/waves/stories.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A person who has just logged in need not wait for a suspension to end. */
@@ -26,24 +31,25 @@ export const askForge = (ref: MergeRequestRef, trigger: Trigger): Cleaning<Obser
     return yield* guard(ref, { force: trigger !== "daemon" })((yield* Forge).get(ref))
   })
 
-/** A remote that cannot be read leaves the delivery as it is stored. */
-const isMergedNow = ({
+/** Undefined if the head is not merged, or the remote cannot be read. */
+const proofOfMerge = ({
   repo,
   remote,
   base,
   head,
-}: Pick<BranchDelivery, "repo" | "remote" | "base" | "head">): Cleaning<boolean, never> =>
+}: Pick<BranchDelivery, "repo" | "remote" | "base" | "head">): Cleaning<string | undefined, never> =>
   Effect.gen(function* () {
     yield* fetchBranches(repo, remote)
     const tip = yield* (yield* Git).commitOf(repo, `refs/remotes/${remote}/${base}`)
-    return tip !== undefined && (yield* landingOf(repo, head, tip))._tag === "Merged"
-  }).pipe(Effect.orElseSucceed(() => false))
+    const landing = tip === undefined ? undefined : yield* landingOf(repo, head, tip)
+    return landing?._tag === "Merged" ? landing.proof : undefined
+  }).pipe(Effect.orElseSucceed(() => undefined))
 
 const freshBranch = (story: Story, delivery: StoryDelivery): Cleaning<StoryDelivery, never> =>
   Effect.gen(function* () {
     const stored = story.branches.find(({ repo, branch }) => repo === delivery.origin && branch === delivery.id)
-    const merged = stored !== undefined && !isFinished(stored) && (yield* isMergedNow(stored))
-    return merged ? { ...delivery, state: "mesclada" } : delivery
+    const proof = stored && !isFinished(stored) && (yield* proofOfMerge(stored))
+    return proof ? { ...delivery, state: "mesclada", proof } : delivery
   })
 
 /** A `projetos.yaml` that cannot be read grants nothing. */
@@ -75,8 +81,10 @@ const freshMergeRequest = (
 ): Cleaning<StoryDelivery, OrqError> =>
   Effect.gen(function* () {
     const ref = yield* parseMergeRequestUrl(delivery.id)
-    const { state, head, sourceBranch, targetBranch } = yield* askForge(ref, trigger)
-    return yield* withForgeApproval(story, { ...delivery, state, head, sourceBranch, targetBranch }, ref, trigger)
+    const observed = yield* askForge(ref, trigger)
+    const { state, head, sourceBranch, targetBranch } = observed
+    const fresh = { ...delivery, state, head, sourceBranch, targetBranch, observed }
+    return yield* withForgeApproval(story, fresh, ref, trigger)
   }).pipe(Effect.catchTag("SourceFailure", (failure) => Effect.succeed({ ...delivery, failure })))
 
 const askAboutEach = (
@@ -106,8 +114,22 @@ export const freshDeliveries = (
       (each) => !each.past && isMerged(each) && each.sourceBranch === branch && isParentBranch(work, each.targetBranch),
     )
     if (!stacked?.head) return deliveries
-    const state = (yield* isMergedNow({ ...origin, base, head: stacked.head })) ? "mesclada" : "pronta"
-    return [...deliveries, { ...stacked, kind: "branch", id: branch, origin: origin.repo, targetBranch: base, state }]
+    const proof = yield* proofOfMerge({ ...origin, base, head: stacked.head })
+    const state = proof ? "mesclada" : "pronta"
+    return [
+      ...deliveries,
+      { ...stacked, kind: "branch", id: branch, origin: origin.repo, targetBranch: base, state, proof },
+    ]
+  })
+
+/** Nothing follows a cleaned story's deliveries, so a merge that only the cleanup saw would stay open for good. */
+export const storeMerges = (ref: StoryRef, deliveries: ReadonlyArray<StoryDelivery>): Query<void> =>
+  Effect.gen(function* () {
+    for (const { kind, id, origin, head, observed, proof } of deliveries.filter(isMerged)) {
+      if (kind === "MR" && observed) yield* storeMergeRequests(new Map([[id, observed]]))
+      if (proof && head)
+        yield* finishBranchDelivery(yield* getStory(ref), { repo: origin, branch: id, head }, "mesclada", proof)
+    }
   })
 
 /**

@@ -38,7 +38,7 @@ import { Database, read, write } from "../../store/db/database.ts"
 import { hasLiveClaim } from "../../store/motor/claims.ts"
 import { getStory } from "../../store/waves/stories.ts"
 import { contextOf } from "./context.ts"
-import { freshDeliveries } from "./deliveries.ts"
+import { freshDeliveries, storeMerges } from "./deliveries.ts"
 import { execute } from "./execute.ts"
 import { observeStory } from "./observe.ts"
 import { removeFromStory } from "./remove.ts"
@@ -180,6 +180,7 @@ const clean = (ref: StoryRef, request: CleanupRequest): Cleaning<Cleanup> =>
       remove: (removal) => removeFromStory(context, removal),
       journal,
     })
+    if (trigger === "command") yield* write(storeMerges(story, context.deliveries))
     if (!items.some(isPending)) {
       yield* write(forgetDockerSign(story.key))
       yield* dropMarkers(facts.tmpFolder.realPath)

@@ -1,4 +1,5 @@
 import { areMerged, type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import type { ObservedMergeRequest } from "../deliveries/merge-request.ts"
 import { isSystemic, type SourceFailure } from "../sources/source-failure.ts"
 import { shellWord } from "../text.ts"
 import { openQuestions, type Story } from "../waves/story.ts"
@@ -15,6 +16,10 @@ export interface StoryDelivery
   readonly approvedHead: string | undefined
   /** The forge could not be asked, so the rest is only what was cached. */
   readonly failure?: SourceFailure | undefined
+  /** What the forge has just said of an MR. */
+  readonly observed?: ObservedMergeRequest
+  /** How git has just proved that a branch, stored as open, is merged. */
+  readonly proof?: string | undefined
 }
 
 export const branchMark = ({ id, head }: Pick<Delivery, "id" | "head">): string => `${id}@${head}`

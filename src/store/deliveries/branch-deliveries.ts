@@ -27,7 +27,7 @@ export const recordBranchDelivery = (
 /** Ends a delivery, unless another head has been delivered since it was judged. `proof` goes to the journal. */
 export const finishBranchDelivery = (
   story: Story,
-  { repo, branch, head }: PushedBranch,
+  { repo, branch, head }: Pick<PushedBranch, "repo" | "branch" | "head">,
   state: "mesclada" | "fechada",
   proof: string,
 ): Query<void> =>
