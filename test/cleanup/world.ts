@@ -103,7 +103,7 @@ export async function clean(orq: Orq, words = "1") {
     exit,
     report,
     items,
-    error: stderr && JSON.parse(stderr).error,
+    error: exit === 0 ? undefined : JSON.parse(stderr).error,
     item: (kind: string) => items.find(({ tipo }) => tipo === kind),
     kinds: (state: string) => items.filter(({ estado }) => estado === state).map(({ tipo }) => tipo),
   }
