@@ -1,6 +1,7 @@
 import { lstatSync, readFileSync } from "node:fs"
 import * as Either from "effect/Either"
 import { type OrqError, problem } from "../domain/errors.ts"
+import { printable } from "../domain/text.ts"
 import { codeOf, decodeText, fileProblem } from "./files.ts"
 
 export interface EnvAssignment {
@@ -40,7 +41,9 @@ export const parseEnvFile = (file: string, text: string): EnvFile => {
     if (name === undefined) {
       faults.push(problem("uso", `${place}: a linha não é NOME=valor`, "corrija-a, ou comece-a com #"))
     } else if (value === undefined) {
-      faults.push(problem("uso", `${place}: ${name}: as aspas devem cercar o valor inteiro`, "feche as aspas no fim"))
+      faults.push(
+        problem("uso", `${place}: ${printable(name)}: as aspas devem cercar o valor inteiro`, "feche as aspas no fim"),
+      )
     } else if (value.includes("\uFFFD")) {
       faults.push(notUtf8(place))
     } else {

@@ -11,6 +11,8 @@ test.each([
   ["git@github.com:acme/app.git", "github.com acme/app"],
   ["ssh://git@GitLab.test:2222/a/b/c.git", "gitlab.test a/b/c"],
   ["https://user:p@ss@gitlab.test:8443/a/b/", "gitlab.test:8443 a/b"],
+  ["https://GitHub.com:443/acme/app", "github.com acme/app"],
+  ["git@-v:acme/app.git", undefined],
   ["/srv/git/app.git", undefined],
   ["file:///srv/git/app.git", undefined],
 ])("the forge behind %s", (url, expected) => {

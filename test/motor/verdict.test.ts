@@ -18,6 +18,7 @@ test.each([
   ['{"estado": "concluido"}\n{"estado": "bloqueado"}', { state: "blocked" }],
   ['{"estado": "parcial", "motivo": "\\u0068unter2\\u001b"}', { state: "blocked", reason: "[segredo]" }],
   ['{"estado": "não concluído"}', { state: "blocked" }],
+  ['{"estado": "concluido", "resumo": "abre com {"}', { state: "concluded", summary: "abre com {" }],
   ['{"motivo": "qual banco?"}', { state: "blocked" }],
   ['{"custo_usd": 1}', { state: undefined, costUsd: 1 }],
   ['{"estado": "concluido", "resumo": "cort', unreadable],

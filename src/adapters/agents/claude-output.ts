@@ -1,11 +1,10 @@
-import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { AgentEnding } from "../../domain/motor/agent-result.ts"
-import type { Usage } from "../../domain/motor/usage.ts"
+import { reportedUsage, type Usage } from "../../domain/motor/usage.ts"
 import { maybe } from "../../domain/schema.ts"
 import { type FailureClass, failure } from "../../domain/sources/source-failure.ts"
-import { type AgentDialect, type Remark, resultText, unrecognised } from "./dialect.ts"
+import { type AgentDialect, lineDecoder, type Remark, resultText, unrecognised } from "./dialect.ts"
 
 const Text = maybe(Schema.String)
 const Count = maybe(Schema.Number)
@@ -61,21 +60,21 @@ const Line = Schema.Union(
   }),
   Result,
 )
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line))
+const decodeLine = lineDecoder(Line)
 
 /** Any other error, such as a prompt that is too long, may be the story's. */
-const classOfError: Readonly<Record<string, FailureClass>> = {
-  authentication_failed: "autenticacao",
-  oauth_org_not_allowed: "autenticacao",
-  billing_error: "autenticacao",
-  account_on_hold: "autenticacao",
-  verification_required: "autenticacao",
-  cloud_credential_error: "autenticacao",
-  model_not_found: "autenticacao",
-  rate_limit: "limite_de_taxa",
-  overloaded: "indisponivel",
-  server_error: "indisponivel",
-}
+const classOfError: ReadonlyMap<string | undefined, FailureClass> = new Map([
+  ["authentication_failed", "autenticacao"],
+  ["oauth_org_not_allowed", "autenticacao"],
+  ["billing_error", "autenticacao"],
+  ["account_on_hold", "autenticacao"],
+  ["verification_required", "autenticacao"],
+  ["cloud_credential_error", "autenticacao"],
+  ["model_not_found", "autenticacao"],
+  ["rate_limit", "limite_de_taxa"],
+  ["overloaded", "indisponivel"],
+  ["server_error", "indisponivel"],
+])
 
 const classOfStatus = (status = 0): FailureClass | undefined => {
   if (status === 429) return "limite_de_taxa"
@@ -112,11 +111,11 @@ const usageOf = ({ total_cost_usd, modelUsage }: Result): Usage => {
       : Object.values(modelUsage)
           .flatMap((model) => fields.map((field) => model[field] ?? 0))
           .reduce((total, count) => total + count, 0)
-  return {
+  return reportedUsage({
     costUsd: total_cost_usd ?? null,
     inputTokens: sum("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
     outputTokens: sum("outputTokens"),
-  }
+  })
 }
 
 /** Reads `--output-format stream-json`. */
@@ -132,7 +131,7 @@ export const claudeReader: AgentDialect["reader"] = () => {
     if (result.subtype?.startsWith("error_max_")) return { _tag: "Capped", error }
     const isApiError = apiError !== undefined || result.api_error_status !== undefined
     const kind = isApiError
-      ? (classOfError[apiError ?? ""] ?? classOfStatus(result.api_error_status) ?? classOfWords(words))
+      ? (classOfError.get(apiError) ?? classOfStatus(result.api_error_status) ?? classOfWords(words))
       : undefined
     return kind
       ? { _tag: "Outage", failure: failure(kind, error, { retryAt: retryAt ?? resetIn(words) }) }
@@ -163,7 +162,7 @@ export const claudeReader: AgentDialect["reader"] = () => {
   }
 
   return (line) => {
-    const event = Option.getOrUndefined(decodeLine(line))
+    const event = decodeLine(line)
     switch (event?.type) {
       case undefined:
         return unrecognised(line)

@@ -1,8 +1,8 @@
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { reportedUsage } from "../../domain/motor/usage.ts"
 import { maybe } from "../../domain/schema.ts"
 import { type FailureClass, failure } from "../../domain/sources/source-failure.ts"
-import { type AgentDialect, type Remark, resultText, unrecognised } from "./dialect.ts"
+import { type AgentDialect, lineDecoder, type Remark, resultText, unrecognised } from "./dialect.ts"
 
 const Text = maybe(Schema.String)
 const Count = maybe(Schema.Number)
@@ -33,7 +33,7 @@ const Line = Schema.Union(
   }),
   Schema.Struct({ type: Schema.Literal("turn.failed"), error: Schema.Struct({ message: Schema.String }) }),
 )
-const decodeLine = Schema.decodeUnknownOption(Schema.parseJson(Line))
+const decodeLine = lineDecoder(Line)
 
 /** Codex's errors have no codes. These are matched against the client's own message for a failed turn, nothing else. */
 const classes: ReadonlyArray<readonly [RegExp, FailureClass]> = [
@@ -49,7 +49,7 @@ const hopelessReconnections = 3
 
 /** `try again at 5:10 PM` is that time today, and `at Jan 2nd, 2027 5:10 PM` a local date. */
 export const resetIn = (message: string, now: number): number | undefined => {
-  const seconds = /try again in ([\d.]+) ?s/i.exec(message)?.[1]
+  const seconds = /try again in (\d+(?:\.\d+)?) ?s/i.exec(message)?.[1]
   if (seconds !== undefined) return now + Math.ceil(Number(seconds)) * 1000
   const [, date, time] = /try again at (?:(\w+ \d+)\w\w(?:, \d{4}) )?(\d+:\d\d [AP]M)/i.exec(message) ?? []
   if (time === undefined) return undefined
@@ -100,7 +100,7 @@ export const codexReader: AgentDialect["reader"] = (now) => {
   }
 
   return (line) => {
-    const event = Option.getOrUndefined(decodeLine(line))
+    const event = decodeLine(line)
     switch (event?.type) {
       case undefined:
         return announced.size === 0 && /no rollout found/.test(line)
@@ -121,7 +121,7 @@ export const codexReader: AgentDialect["reader"] = (now) => {
       }
       case "turn.completed": {
         const { input_tokens: inputTokens = null, output_tokens: outputTokens = null } = event.usage ?? {}
-        return { ending: { _tag: "Finished" }, usage: { costUsd: null, inputTokens, outputTokens } }
+        return { ending: { _tag: "Finished" }, usage: reportedUsage({ costUsd: null, inputTokens, outputTokens }) }
       }
       case "turn.failed": {
         const { message } = event.error

@@ -1,4 +1,6 @@
 import type * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import type { AgentEnding } from "../../domain/motor/agent-result.ts"
 import type { Usage } from "../../domain/motor/usage.ts"
 import type { CheckItem } from "../../domain/projects/check-item.ts"
@@ -92,6 +94,12 @@ export const resultText = (status: string, output: string): string => {
   const shown =
     omitted > 1 ? [...lines.slice(0, firstLines), `[… ${omitted} linhas]`, ...lines.slice(-lastLines)] : lines
   return [...shown, `→ ${status}`].map((line) => `  ${line}`).join("\n")
+}
+
+/** A union's decoder throws, instead of failing, on a tag that cannot be made a string. */
+export const lineDecoder = <A, I>(schema: Schema.Schema<A, I>): ((line: string) => A | undefined) => {
+  const decode = Option.liftThrowable(Schema.decodeUnknownOption(Schema.parseJson(schema)))
+  return (line) => Option.getOrUndefined(Option.flatten(decode(line)))
 }
 
 /** A line that is not one of the client's known events. */

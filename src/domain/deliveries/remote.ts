@@ -38,9 +38,10 @@ export const forgeProjectOf = (remoteUrl: string, toolFor: (host: string) => For
   const [, scheme = "", urlHost, port = "", urlPath] = withScheme.exec(remoteUrl) ?? []
   const [, name, rawPath] = urlHost ? [remoteUrl, urlHost, urlPath] : (scpLike.exec(remoteUrl) ?? [])
   const path = rawPath?.replace(/(\.git)?\/*$/, "")
-  if (name === undefined || !path?.includes("/")) return undefined
-  // SSH's port says nothing about the API's.
-  const host = webHostOf(name) + (/^http/i.test(scheme) ? port : "")
+  if (name === undefined || name.startsWith("-") || !path?.includes("/")) return undefined
+  // SSH's port says nothing about the API's, and the scheme's own is left out, as in an MR's URL.
+  const hasOwnPort = /^http/i.test(scheme) && !/^(http:80|https:443)$/i.test(scheme + port)
+  const host = webHostOf(name) + (hasOwnPort ? port : "")
   return { tool: toolFor(host), host, path }
 }
 

@@ -10,6 +10,16 @@ export const unknownUsage: Usage = { costUsd: null, inputTokens: null, outputTok
 
 type Count = number | null
 
+const believed = (value: Count, isValid: (value: number) => boolean): Count =>
+  value !== null && value >= 0 && isValid(value) ? value : null
+
+/** A figure that cannot be true is unknown: a negative cost would add to a budget, and a turn's tokens are integers. */
+export const reportedUsage = ({ costUsd, inputTokens, outputTokens }: Usage): Usage => ({
+  costUsd: believed(costUsd, Number.isFinite),
+  inputTokens: believed(inputTokens, Number.isSafeInteger),
+  outputTokens: believed(outputTokens, Number.isSafeInteger),
+})
+
 const combine = (reported: Usage, previous: Usage, rule: (reported: Count, previous: Count) => Count): Usage => ({
   costUsd: rule(reported.costUsd, previous.costUsd),
   inputTokens: rule(reported.inputTokens, previous.inputTokens),

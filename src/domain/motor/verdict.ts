@@ -50,6 +50,9 @@ const textOf = (value: unknown, mask: Mask): string | undefined => {
   return mask(text.replace(/\r\n?/g, "\n").replace(/(?![\n\t])\p{Cc}/gu, "")).trim() || undefined
 }
 
+/** `String` alone throws on an object that has a field named `toString`. */
+const wordOf = (value: unknown): string => (Predicate.isObject(value) ? JSON.stringify(value) : String(value))
+
 const amountOf = (value: unknown): number | undefined => {
   const digits = Predicate.isString(value) ? /^(?:US)?\$? *(\d+(?:[.,]\d+)?)$/.exec(value.trim())?.[1] : undefined
   const amount = Predicate.isNumber(value) ? value : Number(digits?.replace(",", "."))
@@ -62,8 +65,8 @@ const optionsOf = (value: unknown, mask: Mask): ReadonlyArray<VerdictOption> => 
     const field = fieldsOf(Predicate.isString(item) || Predicate.isNumber(item) ? { titulo: String(item) } : item)
     const description = textOf(field("descricao", "description"), mask) ?? ""
     const title = textOf(field("titulo", "title", "label", "texto"), mask) ?? description
-    const recommended = /^(true|sim)$/i.test(String(field("recomendada", "recomendado", "recommended")))
-    return title ? [{ id: Number(field("id")), title, description, recommended }] : []
+    const recommended = /^(true|sim)$/i.test(wordOf(field("recomendada", "recomendado", "recommended")))
+    return title ? [{ id: Number(wordOf(field("id"))), title, description, recommended }] : []
   })
   const ids = new Set(given.map(({ id }) => id).filter((id) => Number.isSafeInteger(id) && id >= 1))
   const recommended = given.findIndex((option) => option.recommended)
@@ -78,10 +81,13 @@ const optionsOf = (value: unknown, mask: Mask): ReadonlyArray<VerdictOption> => 
 const concluding =
   /^((concluid|finalizad|aprovad|feit|pront|complet)[oa]|sucesso|ok|done|completed?|concluded|finished|approved|success)$/
 
+const decodeJson = Schema.decodeUnknownOption(Schema.parseJson())
+
 /** The object in a text that may have a fence or prose around it, comments, stray commas or raw line breaks. */
 const objectIn = Option.liftThrowable((text: string): unknown => {
   const json = text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1)
-  const value: unknown = JSON.parse(jsonrepair(json))
+  // Repairing can spoil valid JSON, such as a string that ends in a brace.
+  const value = Option.getOrElse(decodeJson(json), (): unknown => JSON.parse(jsonrepair(json)))
   // An agent that appends to the file means its last line.
   return Array.isArray(value) ? value.at(-1) : value
 })
@@ -90,7 +96,7 @@ const objectIn = Option.liftThrowable((text: string): unknown => {
 const findVerdict = (text: string, mask: Mask): Verdict | undefined => {
   const field = fieldsOf(Option.getOrUndefined(objectIn(text)))
   const stated = field("estado", "status", "state")
-  const state = stated === undefined ? undefined : folded(String(stated))
+  const state = stated === undefined ? undefined : folded(wordOf(stated))
   const title = textOf(field("titulo", "title"), mask)
   const summary = textOf(field("resumo", "summary"), mask)
   const reason = textOf(field("motivo", "pergunta", "reason", "question"), mask)
