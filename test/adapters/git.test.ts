@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { fetchBranches } from "../../src/adapters/git/branch-removal.ts"
+import { deleteRemoteBranch, fetchBranches } from "../../src/adapters/git/branch-removal.ts"
 import { commitTree } from "../../src/adapters/git/commits.ts"
 import { Git } from "../../src/adapters/git/git.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
@@ -73,6 +73,29 @@ it("never takes a plain folder for the repository that encloses it", async () =>
   }
   expect(outer.git("status", "--porcelain")).toBe("?? notes.txt")
   expect(await run(fetchBase(checkoutAt(toClone)))).toBeUndefined()
+})
+
+describe("a reviewer's commit on the story's branch", () => {
+  function reviewed() {
+    const repo = makeRepo()
+    const delivered = repo.tip("HEAD")
+    const theirs = repo.elsewhere().commit({ "review.txt": "theirs" })
+    repo.elsewhere().git("push", "--quiet", "origin", "HEAD:refs/heads/orq/loja-1")
+    repo.git("fetch", "--quiet")
+    return { repo, delivered, theirs }
+  }
+
+  it("is not pushed over, even once the clone has seen it", async () => {
+    const { repo, theirs } = reviewed()
+    const pushed = await run(pushHead(checkoutAt(repo.path), repo.commit({ "work.txt": "ours" }), {}))
+    expect([pushed, repo.origin.tip("orq/loja-1")]).toEqual(["behind", theirs])
+  })
+
+  it("is not deleted with the branch", async () => {
+    const { repo, delivered, theirs } = reviewed()
+    const deletion = await run(deleteRemoteBranch(repo.path, "origin", "orq/loja-1", delivered))
+    expect([deletion, repo.origin.tip("orq/loja-1")]).toEqual(["moved", theirs])
+  })
 })
 
 describe("beside another git at work in the clone", () => {

@@ -117,6 +117,11 @@ describe("the plan", () => {
       "item_preservado",
     ],
     "uncommitted work of a discarded story": [{ contents: { changed: ["a"] }, context: { discard: true } }, ""],
+    "a commit made after the merge": [
+      { repository: { remoteTip: Either.right("bbbbbbb") } },
+      remote,
+      "item_preservado",
+    ],
     "a large ignored folder": [
       { contents: ignored("data", 11 * MiB) },
       `${checkout} pasta_trabalho`,
