@@ -65,6 +65,8 @@ test("every spelling of an MR has one identity, and no other MR has it", () => {
     "https://git.test.",
   ]
   expect(identities(...origins.map((origin) => `${origin}/a/b/pull/1`), "https://git.test/A/B/Pull/01/files")).toBe(1)
+  expect(identities("https://h/a/b.git/pull/1", "https://h/a/b/pull/1")).toBe(1)
+  expect(identities("https://h/a/b.git/-/merge_requests/1", "https://h/a/b/-/merge_requests/1")).toBe(1)
   expect(identities("http://www.github.com/a/b/pull/1", "https://github.com/a/b/pull/1")).toBe(1)
   expect(
     identities(

@@ -155,7 +155,9 @@ test("a daemon whose database is deleted exits, and that database's last copy is
   const { orq, daemon } = await withDaemon()
   rmSync(fileOf(orq))
   expect(await daemon.ended).toMatchObject(lostIt)
+  expect(await orq.run("coord list")).toMatchObject({ exit: 0, stderr: expect.stringContaining("orq banco restaurar") })
   expect(await orq.json("coord list")).toEqual([])
+  expect((await orq.run("onda list --output text")).stdout).toContain("orq banco restaurar")
   expect(readdirSync(join(orq.stateDir, "copias"))).toEqual([expect.stringMatching(/-anterior\.db$/)])
 })
 

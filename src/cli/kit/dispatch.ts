@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
+import { earlierDatabaseHint } from "../../domain/db/backup.ts"
 import type { TrackState } from "../../domain/db/migration.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { nearest, quoted } from "../../domain/text.ts"
-import { BeforeMigration } from "../../store/db/migrate.ts"
+import { AfterDatabaseLoss, BeforeMigration } from "../../store/db/migrate.ts"
 import type { TrackName } from "../../store/db/migration-tracks.ts"
 import { Caller } from "../../store/waves/caller.ts"
 import { Environment, Settings } from "../../system/settings.ts"
@@ -58,6 +59,9 @@ const execute = (
     yield* command.execute(name, line, { ...output, coordinatorFlag, topics: program.topics }).pipe(
       withCheckedSettings(name, output),
       Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD"), paneId: env.HERDR_PANE_ID }),
+      Effect.provideService(AfterDatabaseLoss, () =>
+        output.note([`aviso: o central.db não existia, e um novo foi criado; ${earlierDatabaseHint}`]),
+      ),
       Effect.provideService(BeforeMigration, (track, next) =>
         Effect.flatMap(program.migrationWarnings(track, next), (warnings) =>
           output.note(warnings.map((warning) => ["aviso: ", warning])),

@@ -38,3 +38,6 @@ const kept: Record<BackupReason, number> = { diaria: 7, migracao: 5, manual: Inf
 /** The copies that a new one makes needless. `earlier` is newest first. */
 export const displacedBy = (reason: BackupReason, earlier: ReadonlyArray<Backup>): ReadonlyArray<Backup> =>
   earlier.filter((backup) => backup.reason === reason).slice(kept[reason] - 1)
+
+export const earlierDatabaseHint =
+  "há cópias do banco: `orq banco listar` as mostra, e `orq banco restaurar` traz uma de volta"

@@ -27,7 +27,9 @@ export const parseMergeRequestUrl = (text: string): Parsed<MergeRequestRef> => {
     () => "",
   )
   const gitlab = gitlabPath.exec(decoded)
-  const [, path = "", digits] = gitlab ?? githubPath.exec(decoded) ?? []
+  const [, typedPath = "", digits] = gitlab ?? githubPath.exec(decoded) ?? []
+  // Neither forge lets a project's name end in `.git`: that is its clone's address.
+  const path = typedPath.replace(/\.git$/i, "")
   const number = Number(digits)
   const site = originOf(scheme, authority)
   if (!site || !isProjectPath(path) || !Number.isSafeInteger(number) || number < 1) {

@@ -14,6 +14,11 @@ import {
 } from "./migration-tracks.ts"
 import { executeScript, type Query } from "./query.ts"
 
+/** Run when a new database takes the place of one that is gone and has left copies. */
+export class AfterDatabaseLoss extends Context.Reference<AfterDatabaseLoss>()("AfterDatabaseLoss", {
+  defaultValue: () => (): Effect.Effect<void> => Effect.void,
+}) {}
+
 /** Told what a track that is already in use will become, before it is migrated. */
 export class BeforeMigration extends Context.Reference<BeforeMigration>()("BeforeMigration", {
   defaultValue:

@@ -5,7 +5,7 @@ import * as Schema from "effect/Schema"
 import * as Scope from "effect/Scope"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { ensureDirectory } from "../../system/files.ts"
-import { keepLastBackup, takeBackup } from "./backups.ts"
+import { keepLastBackup, listBackups, takeBackup } from "./backups.ts"
 import { atomically, connect, patience, type Session } from "./connection.ts"
 import {
   databaseFile,
@@ -17,7 +17,14 @@ import {
   moveIntoPlace,
   stagingFileFor,
 } from "./file.ts"
-import { announceMigrations, checkAccess, isBehind, migrate, shadowMissingTables } from "./migrate.ts"
+import {
+  AfterDatabaseLoss,
+  announceMigrations,
+  checkAccess,
+  isBehind,
+  migrate,
+  shadowMissingTables,
+} from "./migrate.ts"
 import { readVersions } from "./migration-tracks.ts"
 import { executeScript, type Query, selectOne } from "./query.ts"
 import { trackFile } from "./replacement.ts"
@@ -41,6 +48,7 @@ const create = (stateDir: string): Effect.Effect<void, OrqError> =>
     const build = Effect.all([executeScript("PRAGMA synchronous = OFF"), atomically("write", migrate), useWal])
     yield* Effect.scoped(Effect.flatMap(connect(staged), (session) => session(build)))
     yield* moveIntoPlace(staged, path)
+    if ((yield* listBackups(stateDir)).length > 0) yield* (yield* AfterDatabaseLoss)()
   }).pipe(Effect.scoped)
 
 const JournalMode = Schema.Struct({ journal_mode: Schema.String })

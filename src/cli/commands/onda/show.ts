@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { earlierDatabaseHint } from "../../../domain/db/backup.ts"
 import { NextStory } from "../../../domain/waves/next-story.ts"
 import { openQuestions } from "../../../domain/waves/story.ts"
 import { activeStories, Wave } from "../../../domain/waves/wave.ts"
+import { listBackups } from "../../../store/db/backups.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { findWave, findWaveHeader, listWaves, nextStoryOf } from "../../../store/waves/waves.ts"
 import { command } from "../../kit/command.ts"
@@ -43,9 +45,13 @@ export const list = command({
   input: { onlyOpen: toggle("abertas", "só as abertas") },
   services: Database.Default,
   run: ({ onlyOpen }, { print, coordinatorFlag }) =>
-    Effect.flatMap(read(listWaves({ onlyOpen, coordinator: coordinatorFlag })), (waves) =>
-      print(Schema.Array(Wave), waves, listView),
-    ),
+    Effect.gen(function* () {
+      const waves = yield* read(listWaves({ onlyOpen, coordinator: coordinatorFlag }))
+      const isBlank = waves.length === 0 && !onlyOpen && coordinatorFlag === undefined
+      const copies = isBlank ? yield* listBackups((yield* Database).stateDir) : []
+      const hint = copies.some(({ reason }) => reason === "anterior" || reason === "manual") && earlierDatabaseHint
+      yield* print(Schema.Array(Wave), waves, () => [...listView(waves), hint && toned("yellow", hint)])
+    }),
 })
 
 const nextView = ({ story, instruction, eligible, blocked, reason, closing, unmerged }: NextStory): Doc => [
