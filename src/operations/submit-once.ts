@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { OrqError } from "../domain/errors.ts"
 import { maxMessageBytes } from "../domain/messages/message.ts"
-import { type Answer, maxAnswerBytes } from "../domain/questions/answer.ts"
+import { type Answer, answerText, maxAnswerBytes } from "../domain/questions/answer.ts"
 import { isWithin } from "../domain/time.ts"
 import type { StoryRef } from "../domain/waves/refs.ts"
 import { openQuestions } from "../domain/waves/story.ts"
@@ -19,16 +19,16 @@ import { storableFreeText, storableText } from "./storable-text.ts"
 
 type Outcome = Effect.Effect<void, OrqError, Database>
 
-/** Does nothing if this is already the open question's answer. */
+/** Does nothing if this is already the question's answer, even if it has been resolved since, as the motor does at once. */
 export const answerOnce = (story: StoryRef, number: number, answer: Answer): Outcome =>
   Effect.gen(function* () {
     const current = yield* read(findQuestion(story, number))
     const text = yield* storableFreeText(answer.text ?? "", { maxBytes: maxAnswerBytes, keepsReturns: true })
     const isRepeat =
-      current.state === "respondida" &&
+      current.answeredAt !== null &&
       current.answeredBy === answer.by &&
       current.optionId === (answer.optionId ?? null) &&
-      (current.answer ?? "") === text
+      (answerText(current) ?? "") === text
     if (!isRepeat) yield* answerQuestion({ story, number }, answer)
   })
 

@@ -132,7 +132,7 @@ test.each([
   const link = { url: "https://github.com/a/b/pull/1", path: "a/b", number: 1, error: null }
   const mr = { ...unknownFacts, ...link, state: "aberta", approval: "pendente", ...facts }
   const story = { key: "shop/1", status: "done", mergeRequests: [mr], branches: [] }
-  expect(urgentDeliveryConditions(story).map(({ reason }) => reason)).toEqual(reasons)
+  expect(urgentDeliveryConditions(story, []).map(({ reason }) => reason)).toEqual(reasons)
 })
 
 describe("remotes", () => {

@@ -127,6 +127,7 @@ test("routes answer as the commands would, and a refused form keeps its text", a
   expect((await orq.json("snapshot")).motor.ligado).toBe(false)
 
   await orq.json("pend resolver loja/1#P1")
+  expect(await goes(answer, { opcao: "5", texto: "leve" })).toBe("303 /p/loja/1/1?registrada=1")
   await orq.json("onda encerrar 1")
   for (const path of [answer, "/onda/1/mensagens", "/p/loja/2/refazer"]) {
     const { status, text } = await web(path, { form: { opcao: "1", texto: "não perca </textarea> isto" } })

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Herdr } from "../../adapters/herdr/herdr.ts"
 import { alertText } from "../../domain/attention/alert.ts"
-import { attentionList } from "../../domain/attention/attention.ts"
+import { attentionList, idsSetAside } from "../../domain/attention/attention.ts"
 import { again, type Controller, settled } from "../../reconcile/controller.ts"
 import { dropNotices, putNotice } from "../../store/attention/notices.ts"
 import { Changes } from "../../store/db/changes.ts"
@@ -27,7 +27,7 @@ export const alerts: MakeController = (pace) =>
         const snapshot = yield* database.read(currentSnapshot)
         const items = attentionList(snapshot, yield* Clock.currentTimeMillis)
         const raised = new Set(snapshot.notices.filter(({ kind }) => kind === "atencao").map(({ key }) => key))
-        const standing = new Set(items.map(({ id }) => id))
+        const standing = new Set([...items.map(({ id }) => id), ...idsSetAside(snapshot)])
         // An item that leaves the list is new again if it comes back.
         const gone = [...raised].filter((id) => !standing.has(id))
         if (gone.length > 0) yield* database.writeQuietly(dropNotices("atencao", gone))

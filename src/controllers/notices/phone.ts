@@ -1,10 +1,10 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { sendToPhone } from "../../adapters/phone.ts"
-import { attentionList } from "../../domain/attention/attention.ts"
+import { attentionList, idsSetAside } from "../../domain/attention/attention.ts"
 import { channelName, channels, type PhoneChannel } from "../../domain/phone/channel.ts"
 import { messageFor } from "../../domain/phone/message.ts"
-import { burstDelay, noticeOfItem, noticeOfNight, type PhoneNotice } from "../../domain/phone/notice.ts"
+import { burstDelay, isForPhone, noticeOfItem, noticeOfNight, type StandingNotices } from "../../domain/phone/notice.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { isWithin } from "../../domain/time.ts"
 import { again, type Outcome, type ReconcileError, settled, waiting } from "../../reconcile/controller.ts"
@@ -21,12 +21,14 @@ import type { MakeController } from "../services.ts"
 /** An older night is no longer news, so setting a channel up does not replay the motor's history. */
 const nightLifetime = "24 hours"
 
-const standingNotices: Query<ReadonlyArray<PhoneNotice>> = Effect.gen(function* () {
+const standingNotices: Query<StandingNotices> = Effect.gen(function* () {
   const now = yield* Clock.currentTimeMillis
-  return [
+  const snapshot = yield* currentSnapshot
+  const notices = [
     ...(yield* readFinishedNights).filter(({ at }) => isWithin(nightLifetime, at, now)).map(noticeOfNight),
-    ...attentionList(yield* currentSnapshot, now).map(noticeOfItem),
+    ...attentionList(snapshot, now).filter(isForPhone).map(noticeOfItem),
   ]
+  return { notices, setAside: idsSetAside(snapshot) }
 })
 
 /** A refusal needs a person, and a rate limit says when to come back. An outage is left to the engine's backoff. */

@@ -7,9 +7,10 @@ import { isStoryKey, StoryKey, waveKey } from "../waves/refs.ts"
 import type { Story } from "../waves/story.ts"
 import { activeStories } from "../waves/wave.ts"
 import type { StoredCondition } from "./condition.ts"
+import { strandedMessages } from "./messages.ts"
 import { motorStoryOf, motorWarnings } from "./motor.ts"
 import { isStuckNotice } from "./notice-step.ts"
-import { openQuestion, strandedMessage } from "./questions.ts"
+import { openQuestion } from "./questions.ts"
 import {
   blockedPane,
   ShownCondition,
@@ -32,10 +33,12 @@ export type AttentionItem = typeof AttentionItem.Type
 
 type Owner = Partial<Pick<AttentionItem, "coordinator" | "waveId" | "story">>
 
+const idOf = ({ reason, subject }: ShownCondition): string => `${reason} ${subject}`
+
 const ownedBy =
   ({ coordinator = null, waveId = null, story = null }: Owner) =>
   (shown: ShownCondition): AttentionItem => ({
-    id: `${shown.reason} ${shown.subject}`,
+    id: idOf(shown),
     ...shown,
     coordinator,
     waveId,
@@ -57,11 +60,23 @@ const conditionReasons = new Set([
 const inDeliveries = (story: Story, motor: MotorView): ReadonlyArray<ShownCondition> => {
   const work = motorStoryOf(motor, story)
   const isHandled = isRunning(motor) && (work?.step ?? work?.nextCause ?? null) !== null
-  const reasons = isHandled ? [] : urgentDeliveryConditions(story, work?.delivered === true && !work.takenOver)
-  const parents = work?.stackedOn.join(", ")
-  return reasons.map((each) =>
-    each.reason === "mr_pronta" && parents ? { ...each, message: `${each.message}, depois de ${parents}` } : each,
-  )
+  return isHandled ? [] : urgentDeliveryConditions(story, motor.stories)
+}
+
+/**
+ * The ids of the items that are off the list only while the motor works without an agent, as when it restacks a branch.
+ * Whoever has heard of one is not told again when it returns.
+ */
+export const idsSetAside = (snapshot: Snapshot): ReadonlySet<string> => {
+  const { motor } = snapshot
+  const hasNoTurn = (story: Story): boolean => {
+    const step = motorStoryOf(motor, story)?.step ?? null
+    return step !== null && step !== "agente"
+  }
+  const hidden = openStories(snapshot)
+    .filter(hasNoTurn)
+    .flatMap((story) => urgentDeliveryConditions(story, motor.stories))
+  return new Set(hidden.map(idOf))
 }
 
 const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<ShownCondition> => [
@@ -93,8 +108,8 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
         ),
       ),
     ),
-    ...openWaves(snapshot).flatMap(({ id, coordinator, messages }) =>
-      messages.flatMap(strandedMessage).map(ownedBy({ coordinator, waveId: id })),
+    ...openWaves(snapshot).flatMap((wave) =>
+      strandedMessages(wave, snapshot.motor).map(ownedBy({ coordinator: wave.coordinator, waveId: wave.id })),
     ),
     ...snapshot.coordinators.flatMap((coordinator) =>
       blockedPane(coordinator, coordinator.registeredAt).map(ownedBy({ coordinator: coordinator.name })),

@@ -71,7 +71,9 @@ const aboutAgent = (story: Story, { statusVersions }: CoordinatorFacts, now: num
 
 /** The motor follows its own deliveries, and a ready MR of a finished story waits for a person. */
 const aboutDeliveries = (story: Story, { motor }: CoordinatorFacts): ReadonlyArray<Occurrence> => {
-  if (motorStoryOf(motor, story)?.delivered) return []
+  const work = motorStoryOf(motor, story)
+  // The motor links a delivery a step before it counts as delivered.
+  if (work && (work.delivered || work.step !== null)) return []
   const { key, status, statusSince } = story
   const deliveries = deliveriesOf(story)
   const isUnfinished = status !== "done" && status !== "wait"
@@ -84,7 +86,7 @@ const aboutDeliveries = (story: Story, { motor }: CoordinatorFacts): ReadonlyArr
     occasion: deliveries.length,
   }
   return [
-    ...urgentDeliveryConditions(story, false)
+    ...urgentDeliveryConditions(story, motor.stories)
       .filter(({ reason }) => reason !== "sem_aprovacao" && (reason !== "mr_pronta" || isUnfinished))
       .map((shown) => ({ ...shown, occasion: deliveries.find(({ id }) => id === shown.subject)?.head })),
     ...(isUnfinished && areMerged(deliveries) ? [merged] : []),

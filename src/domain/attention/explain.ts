@@ -12,8 +12,9 @@ import { isAboutDependency, queueOf, queueRule } from "../waves/next-story.ts"
 import { waveKey } from "../waves/refs.ts"
 import { isInProgress, openQuestions, Status, type Story } from "../waves/story.ts"
 import { isOpen, type Wave } from "../waves/wave.ts"
+import { strandedMessages } from "./messages.ts"
 import { inMotorsLine, motorStoryOf, motorWarnings } from "./motor.ts"
-import { openQuestion, strandedMessage } from "./questions.ts"
+import { openQuestion } from "./questions.ts"
 import {
   blockedPane,
   deliveryConditions,
@@ -51,6 +52,8 @@ export interface WaveFacts extends Pick<Snapshot, "conditions" | "suspensions" |
   readonly elsewhere: ReadonlyArray<Story>
   /** By story key. */
   readonly cancellations: ReadonlyMap<string, { readonly reason: string | null; readonly at: string }>
+  /** Those of `projetos.yaml`, where the caller has read it. */
+  readonly declaredProjects?: ReadonlySet<string>
 }
 
 export const latest = (times: ReadonlyArray<string>): string => times.toSorted().at(-1) ?? ""
@@ -75,6 +78,7 @@ const queueConditions = ({
   elsewhere,
   motor,
   conditions,
+  declaredProjects,
 }: WaveFacts): ((story: Story) => ReadonlyArray<ShownCondition>) => {
   const queue = queueOf(
     wave,
@@ -98,7 +102,9 @@ const queueConditions = ({
           : { ...about(story, reason, message, recovery), subject: keys.join() }
       })
     if (found.length > 0 || isHeldByMotor(story, conditions, motor)) return found
-    const message = `falta despachá-la, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
+    const suitsMotor = declaredProjects?.has(story.project) && wave.limit !== "plano"
+    const byMotor = suitsMotor ? `, entregá-la ao motor com \`orq motor run --onda ${wave.id}\`` : ""
+    const message = `falta despachá-la${byMotor}, ou abrir o agente à mão e rodar \`orq us status ${story.key} exec --pane <id>\``
     const since = sinceLatestOf([story.key, ...story.dependsOn])
     return (
       inMotorsLine(motor, wave, story) ?? [about(story, "liberada", message, `orq us despachar ${story.key}`, since)]
@@ -206,7 +212,7 @@ export const storyExplainer = (waveFacts: WaveFacts): ((story: Story) => StoryEx
       ...openQuestions(story).map(openQuestion),
       ...(moving ? agentConditions(story) : []),
       ...(isOpen(wave) ? motorStoryConditions(waveFacts, story) : []),
-      ...deliveryConditions(story, motorStoryOf(motor, story)?.delivered === true),
+      ...deliveryConditions(story, motor.stories),
       ...(isOpen(wave) ? specConditions(story, wave) : []),
       ...reported,
       ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
@@ -237,7 +243,7 @@ export const explainWave = (waveFacts: WaveFacts): WaveExplanation => {
     reasons: [
       ...closedCondition(wave),
       ...(ending ? [ending] : []),
-      ...(isOpen(wave) ? wave.messages.flatMap(strandedMessage) : []),
+      ...(isOpen(wave) ? strandedMessages(wave, waveFacts.motor) : []),
       ...conditions.filter(({ key }) => key.split("#")[0] === waveKey(wave.id)).map(showStored),
     ],
     stories: wave.stories.map(storyExplainer(waveFacts)).filter((story) => story.reasons.length > 0),

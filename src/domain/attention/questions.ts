@@ -1,8 +1,6 @@
-import type { Message } from "../messages/message.ts"
 import { answerCommand, choiceLabel } from "../questions/answer.ts"
 import { type Question, waitsForPerson } from "../questions/question.ts"
 import { excerpt, shellWord } from "../text.ts"
-import { waveKey } from "../waves/refs.ts"
 import type { ShownCondition } from "./shown-condition.ts"
 
 const unanswered = (question: Question): ShownCondition => ({
@@ -28,23 +26,3 @@ const answered = (question: Question, since: string): ShownCondition => {
 
 export const openQuestion = (question: Question): ShownCondition =>
   question.answeredAt === null ? unanswered(question) : answered(question, question.answeredAt)
-
-/** A person's message that nobody will read until its coordinator's agent is back. */
-export const strandedMessage = ({
-  id,
-  waveId,
-  coordinator,
-  sentAt,
-  noCoordinator,
-}: Message): ReadonlyArray<ShownCondition> => {
-  if (!noCoordinator) return []
-  return [
-    {
-      reason: "mensagem_sem_coordenador",
-      subject: `#${id}`,
-      message: `a mensagem #${id} da ${waveKey(waveId)} espera um agente no pane de ${coordinator}`,
-      since: sentAt,
-      command: `orq coord registrar ${shellWord(coordinator)} --pane <id>`,
-    },
-  ]
-}

@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
-import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { claimConditions } from "../motor/claim.ts"
+import type { MotorStory } from "../motor/state.ts"
 import { QuestionOption } from "../questions/question.ts"
 import { key, NullableString, optionalKey } from "../schema.ts"
 import { type PaneView, paneName, type SuspendedSource } from "../sources/observation.ts"
@@ -8,6 +9,7 @@ import { excerpt, shellWord } from "../text.ts"
 import { Timestamp } from "../time.ts"
 import { isInProgress, type Story } from "../waves/story.ts"
 import type { StoredCondition } from "./condition.ts"
+import { reviewCommand } from "./review-command.ts"
 
 /** A `Condition` as `orq atencao` and `orq explicar` show it: with what it is about, and since when. */
 export const ShownCondition = Schema.Struct({
@@ -97,12 +99,6 @@ export const stuckAgent = (story: Story, now: number): ReadonlyArray<ShownCondit
   ]
 }
 
-const reviewCommand = ({ url, id, targetBranch }: Delivery): string => {
-  if (url === null) return `git diff ${shellWord(`${targetBranch}...${id}`)}`
-  const [project = "", number] = url.split("/-/merge_requests/")
-  return number ? `glab mr view ${number} --repo ${shellWord(project)} --web` : `gh pr view ${shellWord(url)} --web`
-}
-
 const reworkCommand = ({ key, status, paneId }: Story, byMotor: boolean): string => {
   if (byMotor) return `orq us refazer ${key} '…'`
   if (status === "exec" && paneId) return focusCommand(paneId)
@@ -110,8 +106,11 @@ const reworkCommand = ({ key, status, paneId }: Story, byMotor: boolean): string
 }
 
 /** What each unfinished MR or branch is waiting for; at least one condition for each. */
-export const deliveryConditions = (story: Story, byMotor: boolean): ReadonlyArray<ShownCondition> =>
-  deliveriesOf(story)
+export const deliveryConditions = (story: Story, works: ReadonlyArray<MotorStory>): ReadonlyArray<ShownCondition> => {
+  const work = works.find((each) => each.story === story.key)
+  const byMotor = work?.delivered === true && !work.takenOver
+  const afterParents = work?.stackedOn.length ? `, depois de ${work.stackedOn.join(", ")}` : ""
+  return deliveriesOf(story)
     .filter((delivery) => !isFinished(delivery))
     .flatMap((delivery) => {
       const { kind, id, label, state, pipeline, approval, changesRequested, conflict, since, error } = delivery
@@ -122,12 +121,14 @@ export const deliveryConditions = (story: Story, byMotor: boolean): ReadonlyArra
         since,
         command,
       })
-      const review = reviewCommand(delivery)
+      const review = reviewCommand(story, delivery, works)
       const rework = reworkCommand(story, byMotor)
       const orTakeOver = byMotor ? `; \`orq us assumir ${story.key}\` passa o trabalho para você` : ""
       const running = pipeline === "rodando" || pipeline === "pendente"
       const reasons = [
-        state === "pronta" && !changesRequested && shown("mr_pronta", "está pronta para revisão e merge", review),
+        state === "pronta" &&
+          !changesRequested &&
+          shown("mr_pronta", `está pronta para revisão e merge${afterParents}`, review),
         pipeline === "falhou" && shown("pipeline_falhou", `teve falha na pipeline${orTakeOver}`, rework),
         conflict === true && shown("conflito", `tem conflito com a base${orTakeOver}`, rework),
         changesRequested === true &&
@@ -145,13 +146,17 @@ export const deliveryConditions = (story: Story, byMotor: boolean): ReadonlyArra
       ].filter((each) => each !== false)
       return reasons.length > 0 ? reasons : [shown("mr_aberta", "espera merge ou fechamento", review)]
     })
+}
 
 const urgentReasons = new Set(["mr_pronta", "pipeline_falhou", "conflito", "mudancas_pedidas"])
 const reasonsToWait = new Set(["pipeline_falhou", "pipeline_rodando", "conflito", "mr_draft"])
 
 /** Those that need a person now. A missing approval does once nothing else holds its MR back. */
-export const urgentDeliveryConditions = (story: Story, byMotor: boolean): ReadonlyArray<ShownCondition> => {
-  const reasons = deliveryConditions(story, byMotor)
+export const urgentDeliveryConditions = (
+  story: Story,
+  works: ReadonlyArray<MotorStory>,
+): ReadonlyArray<ShownCondition> => {
+  const reasons = deliveryConditions(story, works)
   const waiting = reasons.filter(({ reason }) => reasonsToWait.has(reason)).map(({ subject }) => subject)
   return reasons.filter(
     ({ reason, subject }) => urgentReasons.has(reason) || (reason === "sem_aprovacao" && !waiting.includes(subject)),
@@ -164,11 +169,28 @@ export const suspendedSource = ({ source, tool, host, error }: SuspendedSource):
   return { reason: "fonte_suspensa", subject: host ? `${tool} ${host}` : tool, message, since: error.at, command }
 }
 
+/** For the controllers whose own name would tell a person nothing. */
+const activities: Readonly<Record<string, string>> = {
+  captacao: "motor",
+  copia: "cópia do banco",
+  motor_ocioso: "motor",
+  motor_vivo: "motor",
+  notificacoes: "notificação na tela",
+  pane_nome: "nome do pane",
+  pendencias: "arquivos de pendência",
+  retorno: "acompanhamento da MR",
+  taiga: "tracker",
+  vigia: "motor",
+}
+
+/** The message about a claim or a notice is a whole sentence, which says what it is about. */
+const prefixOf = (controller: string): string =>
+  [claimConditions, "avisos"].includes(controller) ? "" : `${activities[controller] ?? controller}: `
+
 export const showStored = ({ controller, key, reason, message, since, recovery }: StoredCondition): ShownCondition => ({
   reason,
   subject: key,
-  // A claim's message is a whole sentence, which names its holder.
-  message: (controller === claimConditions ? "" : `${controller}: `) + excerpt(message, 600),
+  message: prefixOf(controller) + excerpt(message, 600),
   since,
   command: recovery,
 })

@@ -31,3 +31,9 @@ export const contained = (markdown: string, length: number): string => {
   }
   return closer === undefined ? text : `${text}\n${closer}`
 }
+
+const codeOrBold = /`[^`\n]*`|(?<![\w*/])\*\*([^\s*/][^*\n]*)(?<!\s)\*\*(?![\w*])/g
+
+/** For a terminal. Asterisks in code, in a glob or in a power stay. */
+export const withoutBold = (markdown: string): string =>
+  markdown.replace(codeOrBold, (whole, bold: string | undefined) => bold ?? whole)

@@ -13,11 +13,23 @@ const roughly = (seconds: number): string =>
 export const describeSpending = (spending: Spending): string =>
   spending.turns === 0 ? "" : `${roughly(spending.seconds)} · ${formatCost(spending)}`
 
-export const reportTitle = ({ waveIds, delivered, failures, waiting }: NightReport): string =>
-  waveIds.length === 0
-    ? "O motor não trabalhou nesse período"
-    : `${waveIds.length === 1 ? "Onda" : "Ondas"} ${waveIds.join(", ")}: ` +
-      `${plural(delivered.length, "entregue")}, ${plural(failures.length, "falha")}, ${waiting.length} aguardando`
+/** Counts each story once: a delivered one that also failed or waits is counted among the delivered. */
+export const reportTitle = ({ waveIds, delivered, failures, waiting }: NightReport): string => {
+  if (waveIds.length === 0) return "O motor não trabalhou nesse período"
+  const isDelivered = ({ story }: HeldStory): boolean => delivered.some((each) => each.story === story)
+  const undelivered = (held: ReadonlyArray<HeldStory>): number => held.filter((each) => !isDelivered(each)).length
+  const alsoHeld = [...failures, ...waiting].filter(isDelivered).length
+  const counts = [
+    plural(delivered.length, "entregue") + (alsoHeld > 0 ? ` (${alsoHeld} com algo a resolver)` : ""),
+    plural(undelivered(failures), "falha"),
+    `${undelivered(waiting)} aguardando`,
+  ]
+  return `${waveIds.length === 1 ? "Onda" : "Ondas"} ${waveIds.join(", ")}: ${counts.join(", ")}`
+}
+
+/** The heading of the deliveries that are not in the order of merging. */
+export const unorderedTitle = ({ mergeOrder }: NightReport): string =>
+  mergeOrder.length > 0 ? "Outras entregas" : "Entregas"
 
 export const reportTotals = (report: NightReport): string | undefined => {
   const { turns, seconds, startedAt, endedAt } = report
@@ -71,7 +83,7 @@ export const reportMarkdown = (report: NightReport): string => {
     reportTotals(report),
     ...warnings.map(({ message, command }) => `**Atenção:** ${step(message, command)}`),
     section("Para mesclar, nesta ordem", items.slice(0, mergeOrder.length)),
-    section("Outras entregas", items.slice(mergeOrder.length)),
+    section(unorderedTitle(report), items.slice(mergeOrder.length)),
     section("Falhas", failures.map(heldItem)),
     section("Aguardando", waiting.map(heldItem)),
   )

@@ -13,7 +13,7 @@ import type { StoredFacts } from "./facts.ts"
 import { Spending, spendingOf } from "./spending.ts"
 import { mainDelivery } from "./stack.ts"
 import { type MotorView, willTake } from "./state.ts"
-import { nextTurn, type Turn } from "./turn.ts"
+import { nextTurn, summaryOf, type Turn } from "./turn.ts"
 import { isDelivered, isMergedIntoParent } from "./work.ts"
 
 const storyFields = {
@@ -80,11 +80,6 @@ export interface ReportFacts {
 
 /** Nothing went wrong in these: the motor only needs a decision. */
 const decisions = ["bloqueada", "orcamento", "dependencia_descartada"]
-
-const summaryOf = (turns: ReadonlyArray<Turn>): string | null => {
-  const told = turns.filter(({ role, result, summary }) => role === "agente" && result === "concluido" && summary)
-  return (told.findLast(({ cause }) => cause === "inicial") ?? told[0])?.summary ?? null
-}
 
 const unmergedParents = ({ parents, work }: StoredFacts): ReadonlyArray<string> =>
   parents

@@ -147,3 +147,9 @@ export const describeChange = (turns: ReadonlyArray<Turn>): { readonly title?: s
     summary: [...all, ...main].findLast(({ summary }) => summary)?.summary ?? undefined,
   }
 }
+
+/** The agent's account of the story's change, rather than of a later fix. */
+export const summaryOf = (turns: ReadonlyArray<Turn>): string | null => {
+  const told = turns.filter(({ role, result, summary }) => role === "agente" && result === "concluido" && summary)
+  return (told.findLast(({ cause }) => cause === "inicial") ?? told[0])?.summary ?? null
+}

@@ -1,5 +1,6 @@
 import * as Duration from "effect/Duration"
 import type { AttentionItem } from "../attention/attention.ts"
+import { strandedReason } from "../attention/messages.ts"
 import type { NightEnd } from "../motor/night.ts"
 import { plural } from "../text.ts"
 import { waveKey } from "../waves/refs.ts"
@@ -21,6 +22,15 @@ export interface QueuedNotice extends PhoneNotice {
   /** In epoch milliseconds. */
   readonly queuedAt: number
 }
+
+export interface StandingNotices {
+  readonly notices: ReadonlyArray<PhoneNotice>
+  /** Keys that are away for a moment, and are no news when they return. */
+  readonly setAside: ReadonlySet<string>
+}
+
+/** Whoever sent a message that nobody reads does not need a call about it. */
+export const isForPhone = ({ reason }: AttentionItem): boolean => reason !== strandedReason
 
 export const nightReason = "noite_terminada"
 

@@ -1,7 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { nightReason, type PhoneNotice, type QueuedNotice } from "../../domain/phone/notice.ts"
+import { nightReason, type PhoneNotice, type QueuedNotice, type StandingNotices } from "../../domain/phone/notice.ts"
 import { Flag, NullableString } from "../../domain/schema.ts"
 import { execute, listOf, now, type Query, select } from "../db/query.ts"
 
@@ -41,19 +41,19 @@ const enqueue = (channel: string, { key, reason, subject, path }: PhoneNotice): 
 
 /**
  * The writes that bring a channel's queue into line with what stands. What no longer stands is forgotten, sent or not,
- * and so is new if it comes back. Only a night stays until it is sent.
+ * and so is new if it comes back. Only a night stays until it is sent, and what was sent while it is set aside.
  */
 export const queueChanges = (
   channel: string,
-  standing: ReadonlyArray<PhoneNotice>,
+  { notices, setAside }: StandingNotices,
 ): Query<ReadonlyArray<Query<void>>> =>
   Effect.map(rowsOf(channel), (rows) => {
     const known = new Set(rows.map(({ key }) => key))
-    const wanted = new Set(standing.map(({ key }) => key))
+    const wanted = new Set(notices.map(({ key }) => key))
     return [
       ...rows
-        .filter(({ key, reason, sent }) => !wanted.has(key) && (sent || reason !== nightReason))
+        .filter(({ key, reason, sent }) => !wanted.has(key) && (sent ? !setAside.has(key) : reason !== nightReason))
         .map(({ id }) => execute`DELETE FROM ext_envio WHERE id = ${id}`),
-      ...standing.filter(({ key }) => !known.has(key)).map((notice) => enqueue(channel, notice)),
+      ...notices.filter(({ key }) => !known.has(key)).map((notice) => enqueue(channel, notice)),
     ]
   })

@@ -71,7 +71,7 @@ const projectTabs = (snapshot: Snapshot, current: string | undefined): Content =
   return (
     projects.length > 0 &&
     tabs("Projetos", [
-      { href: "/", content: counted("Todas", waves.length), current: current === undefined },
+      { href: "/", content: counted("Todas as ondas", waves.length), current: current === undefined },
       ...projects.map((project) => ({
         href: `/projeto/${project}`,
         content: counted(projectTag(project, snapshot), waves.filter((wave) => hasProject(project, wave)).length),

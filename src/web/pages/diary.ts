@@ -38,7 +38,7 @@ export const diaryPage = (view: View, { wave, events, refused }: DiaryDetails): 
       facts(html`Criada em ${when(wave.createdAt)}`, wave.closedAt && html`encerrada em ${when(wave.closedAt)}`),
     ],
   })}
-  ${refused && html`<section class="card panel"><h2>Mensagem</h2>${conversation(wave, refused)}</section>`}
+  ${refused && html`<section class="card panel"><h2>Mensagem</h2>${conversation(wave, view, refused)}</section>`}
   <div class="split even">
     <section class="card panel"><h2>Dependências</h2>${progress(wave)}${dependencyGraph(wave, view.snapshot.motor)}</section>
     <section class="card panel"><h2>Diário</h2>

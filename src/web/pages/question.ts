@@ -72,7 +72,7 @@ export const questionPage = ({ snapshot, now }: View, details: QuestionDetails):
       above: badges(
         questionLook(question),
         look(kindName(question)),
-        detail === null && rest === "" && !spec && look("sem detalhe"),
+        detail === null && rest === "" && !spec && look("enviada sem detalhes"),
       ),
       title,
       below: facts(

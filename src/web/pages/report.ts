@@ -1,7 +1,7 @@
 import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import type { DeliveredStory, HeldStory, NightReport } from "../../domain/motor/night-report.ts"
-import { describeSpending, reportTitle, reportTotals } from "../../domain/motor/night-report-text.ts"
+import { describeSpending, reportTitle, reportTotals, unorderedTitle } from "../../domain/motor/night-report-text.ts"
 import { formatCost } from "../../domain/motor/spending.ts"
 import type { MotorStory } from "../../domain/motor/state.ts"
 import { storyPath } from "../../domain/web/paths.ts"
@@ -76,7 +76,7 @@ export const reportPage = ({ snapshot }: View, report: NightReport, source: stri
     section("falhas", "Falhas", failures.map(held("bad", "failed"))),
     section("aguardando", "Aguardando", waiting.map(held("attention", "clock"))),
     section("em-curso", "Em curso", running),
-    section("outras", "Outras entregas", entries.slice(mergeOrder.length)),
+    section("outras", unorderedTitle(report), entries.slice(mergeOrder.length)),
   ]
   return {
     title: "Relatório",

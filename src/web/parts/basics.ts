@@ -34,12 +34,13 @@ export const when = (at: string): Html => html`<time datetime="${at}">${localTim
 export const ago = (at: string, now: number): Html =>
   html`<time datetime="${at}" title="${localTime(at)}">${age(at, now)}</time>`
 
+/** Plain text in which only what is in backticks becomes code. */
+export const withCode = (text: string): Content =>
+  text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))
+
 /** One of orq's own sentences: commands in backticks become code, and instants local time. */
 export const sentence = (text: string): Content =>
-  withoutPanes(text)
-    .replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, localTime)
-    .split(/`([^`\n]+)`/)
-    .map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part))
+  withCode(withoutPanes(text).replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ/g, localTime))
 
 export const notice = (tone: Tone, glyph: Icon, content: Content): Html =>
   html`<p class="notice ${tone}">${icon(glyph)}<span>${content}</span></p>`

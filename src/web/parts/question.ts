@@ -5,7 +5,7 @@ import { storyPath } from "../../domain/web/paths.ts"
 import type { Refused } from "../form.ts"
 import { type Content, type Html, html } from "../html.ts"
 import { markdown } from "../markdown.ts"
-import { ago, badge, badges, facts, fold, type Look, linkButton, look, notice, when } from "./basics.ts"
+import { ago, badge, badges, facts, fold, type Look, linkButton, look, notice, when, withCode } from "./basics.ts"
 import { formerForm, textForm } from "./forms.ts"
 import { icon } from "./icons.ts"
 
@@ -78,7 +78,7 @@ const choices = (question: Question, picked: string | undefined): Content => {
           html`<label class="option">
             <input type="radio" name="opcao" value="${value}" ${required && "required"} ${value === picked && "checked"}>
             <span><strong>${title}</strong> ${recommended && badge(look("recomendada", "active", "star"))}
-            ${description && html`<span class="typed">${description}</span>`}</span>
+            ${description && html`<span class="typed">${withCode(description)}</span>`}</span>
           </label>`,
       )}</fieldset>`
   )

@@ -1,3 +1,4 @@
+import { noReaderWarning } from "../../domain/attention/messages.ts"
 import { linkedTo } from "../../domain/deliveries/delivery.ts"
 import { type Message, type MessageState, messageState } from "../../domain/messages/message.ts"
 import { plural } from "../../domain/text.ts"
@@ -9,7 +10,7 @@ import type { Refused } from "../form.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
 import { markdown } from "../markdown.ts"
 import type { View } from "../pages/layout.ts"
-import { badge, badges, facts, fold, type Look, look, when } from "./basics.ts"
+import { badge, badges, facts, fold, type Look, look, sentence, when } from "./basics.ts"
 import { hasFailedPipeline, pipelineLooks } from "./deliveries.ts"
 import { formerForm, textForm } from "./forms.ts"
 import { projectTag, storyRow, unansweredIn, waitingLook } from "./story.ts"
@@ -36,10 +37,12 @@ export const byUrgency = (waves: ReadonlyArray<Wave>): ReadonlyArray<Wave> =>
 
 export const waveBadges = (wave: Wave): Content => {
   const { unanswered, failed, ready } = troubleIn(wave)
+  const hasBranches = activeStories(wave).some(({ branches }) => branches.some(({ state }) => state === "pronta"))
+  const noun = hasBranches ? "entrega" : "MR"
   const readyWords =
     wave.limit === "merge"
       ? plural(ready, "aguarda merge", "aguardam merge")
-      : plural(ready, "MR pronta", "MRs prontas")
+      : plural(ready, `${noun} pronta`, `${noun}s prontas`)
   return badges(
     waitingLook(unanswered),
     failed > 0 && pipelineLooks.falhou,
@@ -88,7 +91,8 @@ const exchange = (message: Message): Html => {
   </li>`
 }
 
-export const conversation = (wave: Wave, refused?: Refused): Html => {
+export const conversation = (wave: Wave, { snapshot }: View, refused?: Refused): Html => {
+  const warning = isOpen(wave) && noReaderWarning(wave, snapshot.coordinators, snapshot.motor)
   const action = `${diaryPath(wave.id)}/mensagens`
   const form = {
     id: `mensagem-${wave.id}`,
@@ -101,6 +105,7 @@ export const conversation = (wave: Wave, refused?: Refused): Html => {
   }
   return html`<div id="conversa-${wave.id}" class="conversation">
     ${isOpen(wave) ? textForm(form) : formerForm(action, refused)}
+    ${warning && html`<p class="quiet">${sentence(warning)}</p>`}
     ${wave.messages.length > 0 && html`<ol>${wave.messages.map(exchange)}</ol>`}
   </div>`
 }
@@ -120,7 +125,7 @@ export const waveCard = (wave: Wave, view: View, open: boolean): Html =>
     </summary>
     <div class="stories">${wave.stories.map((story) => storyRow(story, view))}</div>
     <div class="inside">
-      ${conversation(wave)}
+      ${conversation(wave, view)}
       <p class="links"><a href="${diaryPath(wave.id)}">Diário e dependências</a>${epicsOf(wave)}
         <span class="quiet">Criada em ${when(wave.createdAt)}</span></p>
     </div>

@@ -1,11 +1,13 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import * as Schema from "effect/Schema"
 import { AttentionItem, attentionList } from "../../../domain/attention/attention.ts"
 import { explainWave, StoryExplanation, storyExplainer, WaveExplanation } from "../../../domain/attention/explain.ts"
 import type { OrqError } from "../../../domain/errors.ts"
 import { readWaveFacts } from "../../../store/attention/facts.ts"
 import { Database, read } from "../../../store/db/database.ts"
+import { Projects } from "../../../store/projects/projects.ts"
 import { currentSnapshot } from "../../../store/snapshot.ts"
 import { daemonLockFile } from "../../../system/daemon-lock.ts"
 import { lockHolder } from "../../../system/pid-lock.ts"
@@ -24,6 +26,11 @@ const stalenessNote: Effect.Effect<Inline, OrqError, Database> = Effect.gen(func
   )
 })
 
+/** A faulty `projetos.yaml` only costs the hint about the motor. */
+const projectNames: Effect.Effect<ReadonlySet<string>, never, Projects> = Effect.flatMap(Projects, ({ all }) =>
+  Effect.match(all, { onFailure: () => new Set<string>(), onSuccess: (projects) => new Set(projects.keys()) }),
+)
+
 const storyView = ({ story, status, title, reasons }: StoryExplanation, now: number): Doc => [
   separated(" · ", [toned("bold", story), status, title]),
   ...(reasons.length > 0 ? conditionsView(reasons, now) : [toned("dim", "  concluída; nada a segura")]),
@@ -40,14 +47,15 @@ export const explain = command({
   details: "Lê o que o daemon ou `orq atualizar` gravou; não consulta nada fora.",
   example: "orq explicar TG-216",
   input: { ref: optionalArgument("ref", Value.storyRef, "a US"), waveId: waveFlag },
-  services: Database.Default,
+  services: Layer.merge(Database.Default, Projects.Default),
   run: ({ ref, waveId }, { print }) =>
     Effect.gen(function* () {
       const now = yield* Clock.currentTimeMillis
+      const declaredProjects = yield* projectNames
       const { story, ...waveFacts } = yield* read(
         Effect.gen(function* () {
           const subject = yield* findSubject(ref, waveId)
-          return { story: subject.story, ...(yield* readWaveFacts(subject.wave)) }
+          return { story: subject.story, declaredProjects, ...(yield* readWaveFacts(subject.wave)) }
         }),
       )
       const note = yield* stalenessNote

@@ -1,11 +1,15 @@
 import * as Effect from "effect/Effect"
+import * as Record from "effect/Record"
 import * as Schema from "effect/Schema"
 import type { Tally } from "../../../controllers/observer.ts"
 import { refresh } from "../../../controllers/refresh.ts"
 import { controllerServices } from "../../../controllers/services.ts"
 import { Token } from "../../../domain/herdr/token-ownership.ts"
 import { key, NullableString, Strings } from "../../../domain/schema.ts"
+import { openStories, type Snapshot } from "../../../domain/snapshot.ts"
 import { SourceError, SourceName } from "../../../domain/sources/observation.ts"
+import { read } from "../../../store/db/database.ts"
+import { currentSnapshot } from "../../../store/snapshot.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, table, toned } from "../../kit/doc.ts"
 import { listFlag, toggle } from "../../kit/parameters.ts"
@@ -51,6 +55,16 @@ const errorLines = ([name, { errors }]: readonly [string, SourceReport]): Doc =>
     message,
   ])
 
+const hasPanes = (snapshot: Snapshot): boolean =>
+  [...snapshot.coordinators, ...openStories(snapshot)].some(({ paneId }) => paneId)
+
+/** Leaves out a tracker that no story comes from, and a Herdr that is neither installed nor needed. */
+const sourcesInUse = (sources: Record<string, SourceReport>, snapshot: Snapshot): Record<string, SourceReport> =>
+  Record.filter(sources, ({ queried, fresh, suspended, errors }, name) => {
+    if (name === "taiga") return queried + fresh + suspended + errors.length > 0
+    return name !== "herdr" || hasPanes(snapshot) || !errors.some(({ error }) => error.code === "binario_ausente")
+  })
+
 const view = ({ sources, tokens }: typeof Report.Type): Doc => [
   table(
     ["fonte", "consultadas", "em dia", "suspensas", "erros"],
@@ -77,6 +91,7 @@ export const refreshOnce = command({
     Effect.gen(function* () {
       const { sources: tallies, tokens } = yield* refresh(sources.length > 0 ? sources : SourceName.literals, force)
       const reports = Object.fromEntries(Array.from(tallies, ([name, tally]) => [name, reportOf(tally)]))
-      yield* print(Report, { sources: reports, tokens }, view)
+      const shown = sources.length > 0 ? reports : sourcesInUse(reports, yield* read(currentSnapshot))
+      yield* print(Report, { sources: reports, tokens }, () => view({ sources: shown, tokens }))
     }),
 })

@@ -1,5 +1,6 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import { withoutBold } from "../../../domain/motor/markdown.ts"
 import { type DeliveredStory, type HeldStory, NightReport } from "../../../domain/motor/night-report.ts"
 import {
   deliveryNotes,
@@ -39,14 +40,17 @@ const deliveredLines = (each: DeliveredStory, place: number, width: number): Doc
       (place > 0 ? `${place}. ` : "· ").padStart(4),
       separated(" · ", [name, notes && toned("yellow", notes), spent && toned("dim", spent)]),
     ],
-    ["    ", separated(" · ", [toned("cyan", where), fitted(gistOf(summary ?? "") ?? null, width, [where])])],
+    [
+      "    ",
+      separated(" · ", [toned("cyan", where), fitted(withoutBold(gistOf(summary ?? "") ?? ""), width, [where])]),
+    ],
   ]
 }
 
 const nextStep = (command: string | null): Inline => command !== null && toned("cyan", "    → ", command)
 
 const heldLines = ({ story, message, command }: HeldStory, width: number): Doc => [
-  ["  ", toned("bold", story), " ", fitted(message, 2 * width, [story])],
+  ["  ", toned("bold", story), " ", fitted(withoutBold(message), 2 * width, [story])],
   nextStep(command),
 ]
 

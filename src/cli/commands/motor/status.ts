@@ -54,10 +54,14 @@ const Status = Schema.Struct({
   conditions: key("condicoes", Schema.Array(StoredCondition)),
 })
 
-const view = ({ enabled, running, pid, mode, claims, attempts, lastOutage, conditions }: typeof Status.Type): Doc => [
+const view = (
+  { enabled, running, pid, mode, claims, attempts, lastOutage, conditions }: typeof Status.Type,
+  lastMode: typeof Mode.Type | undefined,
+): Doc => [
   separated(" · ", [
     running ? toned("green", `motor no ar (modo ${mode}, pid ${pid})`) : toned("dim", "motor fora do ar"),
-    enabled ? "ligado" : "desligado",
+    // The switch is mode B's alone.
+    enabled ? "ligado" : lastMode !== "A" && "desligado",
   ]),
   claims.length > 0 &&
     table(
@@ -113,6 +117,6 @@ export const status = command({
         lastOutage: outage,
         conditions: conditions.filter(({ controller }) => controller === "motor" || controller === "vigia"),
       }
-      yield* print(Status, found, view)
+      yield* print(Status, found, () => view(found, run?.mode))
     }),
 })

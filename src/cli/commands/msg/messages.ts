@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { noReaderWarning } from "../../../domain/attention/messages.ts"
 import { Message, messageState } from "../../../domain/messages/message.ts"
 import { localPerson } from "../../../domain/questions/answer.ts"
 import { excerpt, parsePositive } from "../../../domain/text.ts"
@@ -7,7 +8,11 @@ import { localTime } from "../../../domain/time.ts"
 import { waveKey } from "../../../domain/waves/refs.ts"
 import { sendMessage } from "../../../operations/messages.ts"
 import { Database, read } from "../../../store/db/database.ts"
+import type { Query } from "../../../store/db/query.ts"
 import { findMessage, listMessages } from "../../../store/messages/messages.ts"
+import { readMotorView } from "../../../store/motor/view.ts"
+import { listCoordinators } from "../../../store/waves/coordinators.ts"
+import { getWave } from "../../../store/waves/waves.ts"
 import { command } from "../../kit/command.ts"
 import { type Doc, indented, listing, separated, toned } from "../../kit/doc.ts"
 import { argument, flag, toggle } from "../../kit/parameters.ts"
@@ -19,6 +24,12 @@ export const messageId = argument(
   "a mensagem, como 7 ou '#7'",
 )
 
+const warningFor = (waveId: number): Query<string | undefined> =>
+  Effect.gen(function* () {
+    const wave = yield* getWave(waveId)
+    return noReaderWarning(wave, yield* listCoordinators, yield* readMotorView([wave]))
+  })
+
 export const send = command({
   summary: "Envia uma mensagem ao coordenador de uma onda aberta.",
   details: "O daemon o avisa assim que o agente dele parar. O texto tem até 8 KiB.",
@@ -29,9 +40,14 @@ export const send = command({
   },
   services: Database.Default,
   run: ({ waveId, text }, { print }) =>
-    Effect.flatMap(sendMessage(waveId, text, localPerson), (sent) =>
-      print(Message, sent, ({ id, coordinator }) => [`mensagem #${id} na fila de ${coordinator}`]),
-    ),
+    Effect.gen(function* () {
+      const sent = yield* sendMessage(waveId, text, localPerson)
+      const warning = yield* read(warningFor(waveId))
+      yield* print(Message, sent, ({ id, coordinator }) => [
+        `mensagem #${id} na fila de ${coordinator}`,
+        warning && toned("yellow", warning),
+      ])
+    }),
 })
 
 const messageView = (message: Message): Doc => {

@@ -5,9 +5,13 @@ import { storyExplainer } from "../../../domain/attention/explain.ts"
 import { ShownCondition } from "../../../domain/attention/shown-condition.ts"
 import { linkedTo } from "../../../domain/deliveries/delivery.ts"
 import { Instruction } from "../../../domain/dispatch/instruction.ts"
+import { withoutBold } from "../../../domain/motor/markdown.ts"
+import { describeSpending } from "../../../domain/motor/night-report-text.ts"
 import { MotorStory } from "../../../domain/motor/state.ts"
+import { summaryOf } from "../../../domain/motor/turn.ts"
 import { key, NullableString } from "../../../domain/schema.ts"
 import { paneName } from "../../../domain/sources/observation.ts"
+import { plural } from "../../../domain/text.ts"
 import { age, localTime } from "../../../domain/time.ts"
 import type { StoryQuery } from "../../../domain/waves/refs.ts"
 import { modelName, Story } from "../../../domain/waves/story.ts"
@@ -15,6 +19,7 @@ import { readWaveFacts } from "../../../store/attention/facts.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { instructionsOf } from "../../../store/dispatch/instructions.ts"
+import { readTurns } from "../../../store/motor/turns.ts"
 import { findStory } from "../../../store/waves/stories.ts"
 import { readStoryTexts } from "../../../store/waves/story-texts.ts"
 import { getWave } from "../../../store/waves/waves.ts"
@@ -31,6 +36,8 @@ const StoryDetail = Schema.Struct({
   /** From the wave file. */
   description: key("descricao", NullableString),
   motor: Schema.NullOr(MotorStory),
+  /** The motor's agent's account of the change, in Markdown. */
+  summary: key("resumo", NullableString),
   instructions: key("instrucoes", Schema.Array(Instruction)),
   reasons: key("motivos", Schema.Array(ShownCondition)),
 })
@@ -45,6 +52,7 @@ const readDetail = (ref: StoryQuery): Query<StoryDetail> =>
       coordinator: waveFacts.wave.coordinator,
       description: (yield* readStoryTexts([story])).get(story.key)?.description || null,
       motor: waveFacts.motor.stories.find((each) => each.story === story.key) ?? null,
+      summary: summaryOf(yield* readTurns([story])),
       instructions: yield* instructionsOf(story),
       reasons: storyExplainer(waveFacts)(story).reasons,
     }
@@ -57,6 +65,7 @@ const facts = (story: StoryDetail, now: number): Table["rows"] => {
     ["onda", [`${waveId}, de `, coordinator]],
     ["agente", paneId && separated(" · ", [paneName(story), role, modelName(story), pane?.status])],
     ["motor", motor && separated(" · ", [motor.branch, motor.step, motor.latestAction])],
+    ["gasto", motor && motor.turns > 0 && `${plural(motor.turns, "turno")} · ${describeSpending(motor)}`],
     ["depende de", dependsOn.join(", ")],
     ["tracker", tracker.url && separated(" · ", [tracker.status, tracker.url])],
     ["spec", spec && [spec.folder, ` (${spec.state})`]],
@@ -76,6 +85,7 @@ const view = (story: StoryDetail, now: number): Doc => [
   separated(": ", [toned("bold", story.key), story.title]),
   table(undefined, facts(story, now), "  "),
   ...section("Descrição", indented(story.description)),
+  ...section("Resumo do agente", indented(story.summary && withoutBold(story.summary))),
   ...section(
     "Pendências",
     story.questions.length > 0 ? [table(undefined, story.questions.map(questionRow), "  ")] : [],
