@@ -115,7 +115,7 @@ test("tables stay aligned around wide characters", async () => {
   for (const name of ["漢字の名前", "a🎉", "plain"]) await orq.json(`coord registrar ${name} --pane p:${name.length}x`)
   const rows = (await orq.run("coord list --output text")).stdout.trimEnd().split("\n")
   expect(rows).toHaveLength(4)
-  expect(new Set(rows.map((row) => stringWidth(row.slice(0, row.search(/\d{4}-|registrado/))))).size).toBe(1)
+  expect(new Set(rows.map((row) => stringWidth(row.slice(0, row.search(/\d\d\/\d\d|registrado/))))).size).toBe(1)
 })
 
 test("text is the default on a terminal, and JSON elsewhere", async () => {
