@@ -234,7 +234,7 @@ it.effect("rescues expire after ORQ_RESGATE_DIAS, refs and copies alike", () =>
 
 test("a wave that has no stories yet is not closed", async () => {
   const { orq } = await story()
-  orq.sql("INSERT INTO onda VALUES (2, 'loja', 'Amanhã', 'merge', 'livre', '2026-01-01T00:00:00Z', NULL)")
+  orq.sql("INSERT INTO onda VALUES (2, 'loja', 'Amanhã', 'merge', 'livre', '2026-01-01T00:00:00Z', NULL, NULL)")
   await pass(waveCloser, orq)
   expect(orq.sql("SELECT encerrada_em FROM onda WHERE id = 2")).toEqual([{ encerrada_em: null }])
 })
