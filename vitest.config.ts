@@ -18,6 +18,9 @@ class LongestFirst extends BaseSequencer {
   }
 }
 
+// Tests mostly wait for other processes, so a small machine is better used by more workers than cores.
+const workers = Math.max(3, availableParallelism() - 1)
+
 export default defineConfig({
   plugins: [asText],
   test: {
@@ -25,8 +28,9 @@ export default defineConfig({
     // A worker keeps its modules from one file to the next: loading Effect costs more than most files' tests.
     isolate: false,
     unstubEnvs: true,
-    // Tests mostly wait for other processes, so a small machine is better used by more workers than cores.
-    maxWorkers: Math.max(3, availableParallelism() - 1),
+    maxWorkers: workers,
+    // The pool may retire an idle worker twice, which ends the whole run. With no spare worker it retires none.
+    minWorkers: workers,
     sequence: { sequencer: LongestFirst },
     // Many tests start real processes; a generous deadline keeps a loaded machine from failing them.
     testTimeout: 90_000,

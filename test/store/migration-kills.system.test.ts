@@ -35,9 +35,10 @@ test("a kill at any step of a migration leaves the old database or the new, and 
 
     const [{ user_version: version }] = orq.sql("PRAGMA user_version")
     versions.push(version)
-    const { banco_meta: _, sqlite_sequence: __, ...data } = before
+    const { banco_meta: _, sqlite_sequence: __, ext_trabalho: work, ...data } = before
+    const progress = work.map(({ projeto, ref }) => ({ projeto, ref }))
     if (version === 4) expect(contentsOf(file)).toEqual(before)
-    else expect(contentsOf(file)).toMatchObject({ ...data, spec_link: [] })
+    else expect(contentsOf(file)).toMatchObject({ ...data, spec_link: [], ext_progresso: progress })
     for (const { arquivo } of await orq.json("banco listar")) expect(contentsOf(arquivo)).toEqual(before)
 
     await orq.json("coord registrar depois")
