@@ -14,7 +14,7 @@ test("the demo stacks, repairs and reports, then merges, cleans and closes its w
   expect(stdout).toMatch(/4 entregues.*\n5 turnos .* US\$ 2,10/)
   expect(stdout).toMatch(/3\. loja\/3 .* depois de loja\/1/)
   expect(last).toContain("loja · sem onda aberta")
-  expect(last?.match(/✗ binario_ausente/g)).toHaveLength(3)
+  expect(last).toContain("herdr – ✗ binario_ausente · mr – ✗ binario_ausente\n")
   expect(repository?.match(/^\* /gm)).toHaveLength(5)
   expect(repository?.match(/\(.*\)/g)).toEqual(["(HEAD -> main, origin/main)"])
   expect(readdirSync(scratch)).toEqual([])

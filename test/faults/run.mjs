@@ -16,7 +16,7 @@ function runTests(tree, chosen) {
   const report = join(tree, "report.json")
   const files = new Set(chosen.map(({ testFile }) => testFile))
   const names = `(${chosen.map(({ testName }) => literal(testName)).join("|")})$`
-  const vitest = ["node_modules/vitest/vitest.mjs", "run", ...files, "-t", names, "--maxWorkers=1", "--no-cache"]
+  const vitest = ["node_modules/vitest/vitest.mjs", "run", ...files, "-t", names, "--no-file-parallelism", "--no-cache"]
   rmSync(report, { force: true })
   spawnSync(process.execPath, [...vitest, "--reporter=json", `--outputFile=${report}`], {
     cwd: tree,

@@ -148,7 +148,7 @@ export async function killUnderLoad(times: number, seed = 1) {
   const daemon = await orq.daemon()
   const [open] = column(orq, "SELECT count(*) FROM pendencia")
   await orq.json(`pend add ${stories.at(-1)} fim --tipo duvida`)
-  await expect.poll(async () => (await herdr.tokens(paneId)).orq).toContain(`·${Number(open) + 1} pend`)
+  await expect.poll(async () => (await herdr.tokens(paneId)).orq?.split("·")).toContain(`${Number(open) + 1} pend`)
   await daemon.stop()
   return { kills, acknowledged: answers.length }
 }
