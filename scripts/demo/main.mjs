@@ -66,7 +66,7 @@ async function mergeInOrder() {
   }
 }
 
-/** A coordinator that works by hand, with a Herdr, a Taiga and a GitLab that this demo does not have. */
+/** A coordinator that works by hand, with a Herdr and a GitLab that this demo does not have. */
 async function declareByHand() {
   const as = (...args) => orq(...args, "--coord", "colaboradados")
   await orq("coord", "registrar", "colaboradados", "--projeto", "colaboradados")
@@ -104,7 +104,7 @@ async function play() {
   await scene("de manhã, orq relatorio diz o que mesclar, em que ordem, e quanto custou", report)
 
   await declareByHand()
-  await scene("outro coordenador declara uma onda à mão; Herdr, GitLab e Taiga aparecem como ausentes")
+  await scene("outro coordenador declara uma onda à mão; Herdr e GitLab aparecem como ausentes")
   await mergeInOrder()
   await until("onda.encerrar", 1)
   await scene("uma pessoa mescla com squash; o motor atualiza a pilha, e o daemon limpa tudo e encerra a onda")
