@@ -16,9 +16,9 @@ import { daemonLogFile, rotateIfFull } from "../../../system/daemon-log.ts"
 import { writeDaemonStamp } from "../../../system/daemon-stamp.ts"
 import { reportReady } from "../../../system/detach.ts"
 import { ensureDirectory } from "../../../system/files.ts"
-import { disableOptimiser } from "../../../system/optimiser.ts"
 import { holdPidLock } from "../../../system/pid-lock.ts"
 import { Environment, Settings } from "../../../system/settings.ts"
+import { disableOptimiser, keepHeapSmall } from "../../../system/v8-flags.ts"
 import type { ChosenWebSettings } from "../../../system/web/settings.ts"
 import { logLine, logToStderr } from "../../kit/log.ts"
 import { serveWeb } from "../web/serve.ts"
@@ -56,6 +56,7 @@ export const inForeground = (
       reportReady(readyFd),
     )
     yield* disableOptimiser
+    yield* keepHeapSmall
     // Receipts and notices read the web's address as a setting.
     const env =
       web.url === settings.value("ORQ_WEB_URL") ? yield* Environment : { ...settings.env, ORQ_WEB_URL: web.url }

@@ -3,3 +3,9 @@ import * as Effect from "effect/Effect"
 
 /** Turns off V8's optimising compiler, which only costs memory in a long-lived and mostly idle process. */
 export const disableOptimiser: Effect.Effect<void> = Effect.sync(() => setFlagsFromString("--no-opt"))
+
+/** Left alone, V8 grows the heap at each burst of work and keeps it for minutes. */
+export const keepHeapSmall: Effect.Effect<void> = Effect.sync(() => {
+  setFlagsFromString("--optimize-for-size")
+  setFlagsFromString("--semi-space-growth-factor=1")
+})
