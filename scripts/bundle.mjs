@@ -67,6 +67,13 @@ const bundle = async (entry, options) => {
   return outputFiles[0].text
 }
 
+/**
+ * esbuild escapes strings but not regular expressions. One character beyond ASCII there makes V8 decode the whole source
+ * slowly, and perhaps keep it at two bytes a character.
+ */
+const inAscii = (code) =>
+  code.replace(/[\u0080-\uffff]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`)
+
 /** The files of dist/, by name. `stamp` is what the program will say about its own build. */
 export const bundles = async (stamp) => {
   const options = {
@@ -79,8 +86,8 @@ export const bundles = async (stamp) => {
   const frequent = readdirSync(join(root, "src/cli/frequent")).map((file) => basename(file, ".ts"))
   const lean = { ...options, plugins: [addons, pureConstants] }
   const programs = await Promise.all([
-    bundle("src/cli/main.ts", options),
-    ...frequent.map((name) => bundle(`src/cli/frequent/${name}.ts`, lean)),
+    bundle("src/cli/main.ts", options).then(inAscii),
+    ...frequent.map((name) => bundle(`src/cli/frequent/${name}.ts`, lean).then(inAscii)),
   ])
   const hash = createHash("sha256").update(programs.join("")).digest("hex").slice(0, 16)
   const define = { ORQ_BUNDLE_HASH: JSON.stringify(hash), ORQ_FREQUENT: JSON.stringify(frequent) }
