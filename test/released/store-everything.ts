@@ -60,6 +60,11 @@ export async function storeEverything() {
   await daemon.stop()
   world.sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
-  const files = ["state/central.db", "work/loja/TG-215/recursos.json", "work/loja/TG-2/recursos.json"]
+  const files = [
+    "state/central.db",
+    "state/central.id",
+    "work/loja/TG-215/recursos.json",
+    "work/loja/TG-2/recursos.json",
+  ]
   return { home: world.home, files }
 }
