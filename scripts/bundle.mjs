@@ -2,12 +2,9 @@
 import { createHash } from "node:crypto"
 import { readdirSync } from "node:fs"
 import { basename, join } from "node:path"
-import { fileURLToPath } from "node:url"
-import { build } from "esbuild"
+import { minified, root } from "./minified.mjs"
 import { pureConstants } from "./pure-constants.mjs"
 import { webAssets } from "./web-assets.mjs"
-
-const root = fileURLToPath(new URL("..", import.meta.url))
 
 /** The modules through which the native packages look for their addons, and what replaces each. */
 const addonFinders = {
@@ -47,25 +44,11 @@ const webApart = {
 const bundleWeb = async () =>
   bundle("src/cli/commands/web/web-bundle.ts", {
     loader: { ".svg": "text" },
-    define: { ORQ_WEB_ASSETS: JSON.stringify(await webAssets(root)) },
+    define: { ORQ_WEB_ASSETS: JSON.stringify(await webAssets()) },
   })
 
-const bundle = async (entry, options) => {
-  const { outputFiles } = await build({
-    entryPoints: [entry],
-    absWorkingDir: root,
-    bundle: true,
-    minify: true,
-    write: false,
-    platform: "node",
-    target: "node20",
-    format: "cjs",
-    mainFields: ["module", "main"],
-    logLevel: "warning",
-    ...options,
-  })
-  return outputFiles[0].text
-}
+const bundle = (entry, options) =>
+  minified(entry, { platform: "node", target: "node20", format: "cjs", mainFields: ["module", "main"], ...options })
 
 /**
  * esbuild escapes strings but not regular expressions. One character beyond ASCII there makes V8 decode the whole source

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto"
 import { readFileSync } from "node:fs"
 import { extname, join } from "node:path"
-import { build } from "esbuild"
+import { minified, root } from "./minified.mjs"
 
 const types = {
   ".css": "text/css; charset=utf-8",
@@ -23,19 +23,8 @@ const copied = {
 
 const compiled = { "orq.css": "src/web/styles/main.css", "orq.js": "src/web/client/main.ts" }
 
-const compile = async (root, entry) => {
-  const { outputFiles } = await build({
-    entryPoints: [entry],
-    absWorkingDir: root,
-    bundle: true,
-    minify: true,
-    write: false,
-    external: ["/estatico/*"],
-    target: ["chrome111", "firefox115", "safari16"],
-    logLevel: "warning",
-  })
-  return Buffer.from(outputFiles[0].contents)
-}
+const compile = async (entry) =>
+  Buffer.from(await minified(entry, { external: ["/estatico/*"], target: ["chrome111", "firefox115", "safari16"] }))
 
 const describe = (name, bytes) => ({
   type: types[extname(name)],
@@ -43,9 +32,9 @@ const describe = (name, bytes) => ({
   base64: bytes.toString("base64"),
 })
 
-export const webAssets = async (root) => {
+export const webAssets = async () => {
   const assets = {}
   for (const [name, path] of Object.entries(copied)) assets[name] = describe(name, readFileSync(join(root, path)))
-  for (const [name, entry] of Object.entries(compiled)) assets[name] = describe(name, await compile(root, entry))
+  for (const [name, entry] of Object.entries(compiled)) assets[name] = describe(name, await compile(entry))
   return assets
 }
