@@ -70,6 +70,9 @@ export const folded = (word: string): string => word.normalize("NFD").replace(/\
 
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`
 
+/** Decoding leaves replacement characters of another encoding's bytes, and UTF-16 has a zero beside each Latin letter. */
+export const garbled = /[\0\uFFFD]/
+
 const maxTextBytes = 1024 * 1024
 
 /** Free text, stored as it came. */
@@ -98,6 +101,11 @@ export interface FreeTextRules {
   readonly keepsReturns?: boolean
 }
 
+const removalAdvice: Readonly<Record<string, string>> = {
+  "\r": "quebre as linhas com LF ou CRLF",
+  "\u001b": "tire os códigos de cor do terminal",
+}
+
 /** Trimmed, with LF for CRLF, and with nothing unsafe but line breaks and tabs. It may be empty. */
 export const parseFreeText = (typed: string, { maxBytes, keepsReturns }: FreeTextRules): Parsed<string> => {
   const text = typed.replaceAll("\r\n", "\n").trim()
@@ -108,9 +116,12 @@ export const parseFreeText = (typed: string, { maxBytes, keepsReturns }: FreeTex
   }
   const unspaced = text.replace(keepsReturns ? /[\n\t\r]/g : /[\n\t]/g, " ")
   const found = [...unspaced.matchAll(unsafe)].find(({ index }) => !isSpelling(unspaced, index))
-  return found
-    ? invalid(`o texto tem um caractere de controle ou invisível: ${escapeCharacter(found[0])}`)
-    : Either.right(text)
+  if (found === undefined) return Either.right(text)
+  const line = text.includes("\n") ? `, na linha ${text.slice(0, found.index).split("\n").length}` : ""
+  return invalid(
+    `o texto tem um caractere de controle ou invisível: ${escapeCharacter(found[0])}${line}`,
+    removalAdvice[found[0]] ?? "tire-o do texto",
+  )
 }
 
 export const parsePositive = (text: string): Parsed<number> => {

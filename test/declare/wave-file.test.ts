@@ -112,6 +112,8 @@ test.each([
   ["an escape in a title", wave('titulo: "a\\e[2J"', "us: [1]"), 6, "caracteres de controle"],
   ["old Mac line ends", `# noite\r${clean}`, 1, "só com CR"],
   ["a no-break space", clean.replace("versao: ", "versao:\u00a0"), 1, "um espaço comum"],
+  ["a Markdown fence", `\`\`\`yaml\n${clean}\`\`\`\n`, 1, "são do Markdown"],
+  ["JSON with a comment", '// noite\n{\n"versao": 1, "ondas": []\n}', 1, "comentários com //"],
   ["tabs", `${wave()}\tus: [1]`, 6, "indente com espaços"],
   ["a title that starts with a sign", wave("titulo: @loja", "us: [1]"), 6, 'começa com um sinal (em "@loja")'],
   ["a title that starts like a list", wave("titulo: [API] Frete", "us: [1]"), 6, "ponha-o entre aspas"],
@@ -133,6 +135,13 @@ test.each([
   expect(message).toContain(`f.yaml:${line}: `)
   expect(message).toContain(reason)
 })
+
+test.each([
+  [clean.replace("versao", "“versao”"), "aspas curvas"],
+  [wave("us: [1]").replace("    us", "    \u00a0us"), "espaço não separável"],
+])("a key that only looks right is told why it is not: %#", (text, advice) =>
+  expect(refused(text).recovery).toContain(advice),
+)
 
 test("a misspelt key gets a suggestion", () =>
   expect(refused(wave("us: [{ ref: 1, depend: [2] }]")).recovery).toBe("você quis dizer depende?"))

@@ -80,6 +80,7 @@ describe("the optional keys", () => {
     ["rodadas: '2'", { rounds: 2 }],
     ["orcamento: { us: 2.50, dia: '40,5' }", { budget: { story: 2.5, day: 40.5 } }],
     ["bots: ['@coderabbitai[bot]']", { bots: ["coderabbitai[bot]"] }],
+    ["mr: { rascunho: TRUE }", { mergeRequest: { draft: true } }],
     ["instrucoes: regras.md", { instructionsFile: "/config/regras.md" }],
     ["mr: { rotulos: [2027], revisores: ['@ana'] }", { mergeRequest: { labels: ["2027"], reviewers: ["ana"] } }],
     ["revisor: { tipo: claude, limite: 10m }", { reviewer: { kind: "claude", argv: [], limit: Duration.minutes(10) } }],

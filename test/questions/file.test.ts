@@ -25,6 +25,8 @@ test.each([
 
 test.each([
   "## EVIDENCIAS",
+  "## Evidências do erro 📎",
+  "## 🔍 4. Evidências",
   "##   evidências  (logs e links)",
   "## **Evidências:** ##",
   "## Evidências".normalize("NFD"),
@@ -64,6 +66,7 @@ test.each([
   [edited("SQLite", "SQLite\n    recomendada: true"), /^linha 12: .*já é a recomendada/],
   [edited("descricao", "descrição"), /^linha 8: .*você quis dizer descricao/],
   [edited("Qual fica?", " "), /^linha 16: .*Pergunta" está vazia/],
+  [edited("## Contexto", "## Contextos"), /^falta a seção "## Contexto"$/],
   [edited("## Pergunta", "### Pergunta"), /^linha 16: falta a seção "## Pergunta"/],
   [edited("src/frete.ts", "```"), /^linha 23: falta a seção "## Recomendação"; o bloco de código/],
   [edited("src/frete.ts", "\u001b[31mfalhou"), /^linha 23: .*controle/],

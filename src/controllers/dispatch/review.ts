@@ -6,8 +6,8 @@ import type { StoryText } from "../../domain/motor/brief.ts"
 import type { Work } from "../../domain/motor/work.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { readResources, recordResources } from "../../store/cleanup/resources.ts"
+import { readInstructionsFile } from "../../store/projects/instructions-file.ts"
 import type { Settings } from "../../system/settings.ts"
-import { instructionsOf } from "../motor/actions/agent.ts"
 import type { Task } from "../motor/services.ts"
 import { type StoryWorkspace, textOf } from "../motor/workspace.ts"
 
@@ -44,7 +44,7 @@ export const readyReview = (
     yield* recordResources(story, { panes: [agentName] })
     return {
       text,
-      instructions: yield* instructionsOf(project),
+      instructions: yield* readInstructionsFile(project),
       against: `${checkout.remote}/${work.target ?? checkout.base}`,
     }
   })

@@ -11,8 +11,8 @@ import { read, write } from "../../store/db/database.ts"
 import { factsOf } from "../../store/motor/facts.ts"
 import { closeTurns, dropOpenCauses } from "../../store/motor/turns.ts"
 import { amendWork } from "../../store/motor/work.ts"
+import { readInstructionsFile } from "../../store/projects/instructions-file.ts"
 import { getStory } from "../../store/waves/stories.ts"
-import { instructionsOf } from "../motor/actions/agent.ts"
 import { prepare } from "../motor/actions/checks.ts"
 import { claimTicket, reopenResources, resumeWork } from "../motor/actions/claim.ts"
 import type { Context } from "../motor/actions/context.ts"
@@ -35,7 +35,7 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
     const ticket = tickets && (yield* tickets.read(story.ref))
     const text = yield* textOf(story, ticket)
     if (text === undefined) return yield* problem("us_sem_texto", `${story.key} não tem título nem descrição`)
-    const instructions = yield* instructionsOf(project)
+    const instructions = yield* readInstructionsFile(project)
     // A coordinator may well dispatch a story that the tracker gives to a teammate.
     if (ticket && !tickets?.obstacle(ticket)) yield* claimTicket(story, workspace, ticket)
 

@@ -10,8 +10,8 @@ import { type CheckItem, passed, refused } from "../../domain/projects/check-ite
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
 import { shellWord } from "../../domain/text.ts"
 import { usesRepositoryIssues } from "../../domain/trackers/descriptors.ts"
+import { readInstructionsFile } from "../../store/projects/instructions-file.ts"
 import type { GuardOptions, Suspensions } from "../../store/sources/suspensions.ts"
-import { readTextIfExists } from "../../system/files.ts"
 import type { Settings, Variables } from "../../system/settings.ts"
 import { projectEnvironment } from "./environment.ts"
 import { forgeProjectFor } from "./forge.ts"
@@ -66,12 +66,11 @@ const checkForge = (project: DeclaredProject, options: GuardOptions): Checked<Fo
     return [passed("forja", found.fork ? `${where}, a partir do fork ${found.fork.path}` : where)]
   }).pipe(orRefused("forja"))
 
-const checkInstructions = ({ instructionsFile: file }: DeclaredProject): Checked<never> =>
-  file === undefined
-    ? Effect.succeed([])
-    : Effect.map(readTextIfExists(file), (text) => [
-        text === undefined ? refused("instrucoes", `${file} não existe`) : passed("instrucoes", file),
-      ]).pipe(orRefused("instrucoes"))
+const checkInstructions = (project: DeclaredProject): Checked<never> =>
+  readInstructionsFile(project).pipe(
+    Effect.as(project.instructionsFile ? [passed("instrucoes", project.instructionsFile)] : []),
+    orRefused("instrucoes"),
+  )
 
 /** What would otherwise fail after an agent was paid. It calls no model, and runs none of the project's code. */
 export const checkProject = (

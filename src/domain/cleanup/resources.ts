@@ -4,8 +4,9 @@ import * as Schema from "effect/Schema"
 import { isSameMergeRequest, mergeRequestIdentity, parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { invalid, messageOf, type Parsed, problem } from "../errors.ts"
 import { branchNamePattern } from "../parsing/branch-name.ts"
+import { straySyntaxIn } from "../parsing/stray-syntax.ts"
 import { key, maybe } from "../schema.ts"
-import { excerpt, isSafe, quoted } from "../text.ts"
+import { excerpt, garbled, isSafe, quoted } from "../text.ts"
 import { type StoryRef, storyKey } from "../waves/refs.ts"
 
 const text = (pattern: RegExp, expected: string, also: (value: string) => boolean = () => true) =>
@@ -124,19 +125,24 @@ export interface ResourcesDocument {
   readonly written: typeof Unread.Type
 }
 
-/** V8 says where JSON breaks by counting characters. */
-const withLineNumber = (message: string, content: string): string =>
-  message.replace(
+/** V8 says where JSON breaks by counting characters, or does not say. */
+const whyNotJson = (content: string, message: string): string => {
+  if (content.trim() === "") return "o arquivo está vazio"
+  const strays = content.split("\n").map(straySyntaxIn)
+  const index = strays.findIndex(Boolean)
+  if (index !== -1) return `${strays[index]} (linha ${index + 1})`
+  return message.replace(
     /at position (\d+).*/,
     (_, offset: string) => `(linha ${content.slice(0, Number(offset)).split("\n").length})`,
   )
+}
 
 export const parseResources = (content: string, story: StoryRef, file: string): Parsed<ResourcesDocument> =>
   Either.gen(function* () {
-    if (/[\0\uFFFD]/.test(content)) return yield* Either.left("o arquivo não está em UTF-8")
+    if (garbled.test(content)) return yield* Either.left("o arquivo não está em UTF-8")
     const json = yield* Either.try({
       try: (): unknown => JSON.parse(content),
-      catch: (thrown) => `não é JSON: ${excerpt(withLineNumber(messageOf(thrown), content))}`,
+      catch: (thrown) => `não é JSON: ${excerpt(whyNotJson(content, messageOf(thrown)))}`,
     })
     const resources = yield* Either.mapLeft(Schema.decodeUnknownEither(Resources)(json), describeIssue)
     const written = yield* Either.mapLeft(Schema.decodeUnknownEither(Unread)(json), describeIssue)

@@ -43,11 +43,14 @@ const fieldsOf = (value: unknown): ((...names: ReadonlyArray<string>) => unknown
   return (...names) => names.map((name) => fields.get(name)).find(Predicate.isNotNullable)
 }
 
+/** A colour code goes whole, or its digits would stay in the text. */
+const controls = /(?![\n\t])\p{Cc}(?:\[[\d;]*m)?/gu
+
 /** A list of strings is read as a Markdown list. */
 const textOf = (value: unknown, mask: Mask): string | undefined => {
   const items = Array.isArray(value) ? value.filter(Predicate.isString).map((item) => `- ${item}`) : []
   const text = Predicate.isString(value) ? value : items.join("\n")
-  return mask(text.replace(/\r\n?/g, "\n").replace(/(?![\n\t])\p{Cc}/gu, "")).trim() || undefined
+  return mask(text.replace(/\r\n?/g, "\n").replace(controls, "")).trim() || undefined
 }
 
 /** `String` alone throws on an object that has a field named `toString`. */

@@ -1,11 +1,8 @@
 import * as Arr from "effect/Array"
-import * as Either from "effect/Either"
 import * as Option from "effect/Option"
-import * as ParseResult from "effect/ParseResult"
+import type * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
-import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
-import type { Parsed } from "../errors.ts"
 import { excerpt, nearest, quoted } from "../text.ts"
 
 /** Keys and list indexes, from the top of a document. */
@@ -16,21 +13,6 @@ export interface SchemaFlaw {
   readonly reason: string
   readonly recovery?: string | undefined
 }
-
-/** A field read by one of the command line's parsers. It may be written as a number, as in `ref: 215`. */
-export const parsedBy = <A>(parse: (text: string) => Parsed<A>): Schema.Schema<A, string | number> =>
-  Schema.transformOrFail(
-    Schema.Union(Schema.String, Schema.Number),
-    Schema.declare((_): _ is A => true),
-    {
-      decode: (typed, _, ast) =>
-        Either.mapLeft(
-          parse(String(typed)),
-          ({ message, recovery }) => new ParseResult.Type(ast, typed, recovery ? `${message}; ${recovery}` : message),
-        ),
-      encode: (value, _, ast) => ParseResult.fail(new ParseResult.Forbidden(ast, value)),
-    },
-  )
 
 /** A value of the wrong kind. A union gives one for each of its members. */
 interface Mismatch {
@@ -57,8 +39,7 @@ const shown = (value: unknown): string => {
   return Array.isArray(value) ? "uma lista" : Predicate.isObject(value) ? "um mapa" : String(value)
 }
 
-const unknownKey = (path: Path, parent: AST.AST | undefined): SchemaFlaw => {
-  const known = parent ? AST.getPropertySignatures(parent).map(({ name }) => String(name)) : []
+export const unknownKey = (path: Path, known: ReadonlyArray<string>): SchemaFlaw => {
   const meant = nearest(String(path.at(-1)), known)
   const recovery = meant ? `você quis dizer ${meant}?` : `as chaves aceitas aqui são ${known.join(", ")}`
   return { path, reason: "chave desconhecida", recovery }
@@ -79,7 +60,7 @@ const leavesOf = (issue: ParseResult.ParseIssue, path: Path, parent?: AST.AST): 
       return [{ path, reason: Predicate.isString(own) ? own : `valor inválido: ${shown(issue.actual)}` }]
     }
     case "Unexpected":
-      return [unknownKey(path, parent)]
+      return [unknownKey(path, parent ? AST.getPropertySignatures(parent).map(({ name }) => String(name)) : [])]
     case "Missing":
       return [{ path, reason: "falta o valor" }]
     default:

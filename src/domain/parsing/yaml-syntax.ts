@@ -1,5 +1,6 @@
 import type { ErrorCode, YAMLError } from "yaml"
 import { excerpt, quoted } from "../text.ts"
+import { straySyntaxIn } from "./stray-syntax.ts"
 
 const quoteIt = "se é um texto, ponha-o entre aspas"
 
@@ -18,7 +19,7 @@ const reasons: Record<ErrorCode, string> = {
   IMPOSSIBLE: "confira a indentação, as aspas e o fecho de [ ] e { }",
   KEY_OVER_1024_CHARS: "a chave passa de 1024 caracteres",
   MISSING_CHAR: "falta um sinal: o fecho de [ ] ou { }, uma vírgula, dois-pontos, o - do item ou um espaço",
-  MULTILINE_IMPLICIT_KEY: "faltam os dois-pontos depois da chave, ou um espaço comum depois deles",
+  MULTILINE_IMPLICIT_KEY: "faltam os dois-pontos depois da chave, ou um espaço depois deles",
   MULTIPLE_ANCHORS: `um valor leva uma âncora (&) só; ${quoteIt}`,
   MULTIPLE_DOCS: "o arquivo deve ter um documento só",
   MULTIPLE_TAGS: `um valor leva uma tag (!) só; ${quoteIt}`,
@@ -29,8 +30,15 @@ const reasons: Record<ErrorCode, string> = {
   UNEXPECTED_TOKEN: `há algo fora do lugar, ou falta uma vírgula; ${quoteIt}`,
 }
 
+const restOfLine = (text: string, offset: number): string => text.slice(offset, offset + 200).split("\n", 1)[0] ?? ""
+
+/** The cause of a refusal at `offset`, if its line has stray syntax. */
+export const straySyntaxAt = (text: string, offset: number): string | undefined =>
+  straySyntaxIn(restOfLine(text, text.slice(0, offset).lastIndexOf("\n") + 1))
+
 /** The parser's complaint in Portuguese, with the rest of the line from where it stopped. */
 export const syntaxReason = ({ code, pos: [start] }: YAMLError, text: string): string => {
-  const near = excerpt(text.slice(start, start + 200).split("\n", 1)[0] ?? "", 40)
-  return near ? `${reasons[code]} (em ${quoted(near)})` : reasons[code]
+  const reason = straySyntaxAt(text, start) ?? reasons[code]
+  const near = excerpt(restOfLine(text, start), 40)
+  return near ? `${reason} (em ${quoted(near)})` : reason
 }

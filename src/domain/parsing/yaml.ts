@@ -4,10 +4,10 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { CST, isAlias, isMap, isNode, isScalar, isSeq, Lexer, parseDocument, type Scalar, type YAMLMap } from "yaml"
 import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "../errors.ts"
-import { excerpt, printable, quoted } from "../text.ts"
+import { excerpt, garbled, printable, quoted } from "../text.ts"
 import { flawOf, type Path } from "./schema-flaw.ts"
 import { findCuts } from "./yaml-cuts.ts"
-import { syntaxReason } from "./yaml-syntax.ts"
+import { straySyntaxAt, syntaxReason } from "./yaml-syntax.ts"
 
 export const maxYamlBytes = 8 * 1024 * 1024
 
@@ -157,9 +157,8 @@ export const readYaml = <A, I>(
       Either.left(problemAtOffset(source, offset, reason, recovery))
 
     if (new TextEncoder().encode(source.text).length > maxYamlBytes) return yield* tooLarge(source, "8 MiB")
-    // Replacement characters are what decoding leaves of another encoding's bytes.
-    const garbled = source.text.search(/[\0\uFFFD]/)
-    if (garbled !== -1) return yield* refuse(garbled, "o arquivo não está em UTF-8", "salve-o como UTF-8")
+    const garbledAt = source.text.search(garbled)
+    if (garbledAt !== -1) return yield* refuse(garbledAt, "o arquivo não está em UTF-8", "salve-o como UTF-8")
     // The library would take such a file for one line, and often for one comment.
     const bareReturn = source.text.search(/\r(?!\n)/)
     if (bareReturn !== -1) return yield* refuse(bareReturn, "há uma quebra de linha só com CR", "salve com LF ou CRLF")
@@ -189,7 +188,8 @@ export const readYaml = <A, I>(
       problemAtOffset(source, locate(contents, path), reason, recovery)
     const value = yield* Either.mapLeft(decode(plain), (failure) => {
       const { path, reason, recovery } = flawOf(failure)
-      return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, recovery)
+      const stray = straySyntaxAt(source.text, locate(contents, path))
+      return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, stray ?? recovery)
     })
     return { value, problemAt }
   })

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser"
 import { messageOf, type OrqError, problem } from "../errors.ts"
+import { straySyntaxIn } from "../parsing/stray-syntax.ts"
 
 export type Path = ReadonlyArray<string | number>
 
@@ -17,11 +18,14 @@ export const parseToml = (text: string): Either.Either<Toml, OrqError> =>
       const ast = parseTOML(text)
       return { text, ast, value: getStaticTOMLValue(ast) }
     },
-    catch: (thrown) =>
-      problem(
+    catch: (thrown) => {
+      const line = thrown instanceof ParseError ? thrown.lineNumber : undefined
+      const stray = line && straySyntaxIn(text.split("\n")[line - 1] ?? "")
+      return problem(
         "config_invalida",
-        `não é TOML válido${thrown instanceof ParseError ? ` (linha ${thrown.lineNumber})` : ""}: ${messageOf(thrown)}`,
-      ),
+        `não é TOML válido${line ? ` (linha ${line})` : ""}: ${stray || messageOf(thrown)}`,
+      )
+    },
   })
 
 export const startsWith = (path: Path, prefix: Path): boolean => prefix.every((part, index) => path[index] === part)

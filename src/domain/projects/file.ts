@@ -2,9 +2,9 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { BranchName, RemoteName } from "../cleanup/resources.ts"
 import { invalid, type Parsed } from "../errors.ts"
-import { parsedBy } from "../parsing/schema-flaw.ts"
+import { Label, Positive, parsedBy, Switch } from "../parsing/fields.ts"
 import { key, optionalKey } from "../schema.ts"
-import { parseLabel, parsePositive, quoted } from "../text.ts"
+import { quoted } from "../text.ts"
 import { trackerNames } from "../trackers/descriptors.ts"
 
 const described = <A, I>(schema: Schema.Schema<A, I>, description: string): Schema.Schema<A, I> =>
@@ -34,9 +34,8 @@ const parseLogin = (text: string): Parsed<string> => {
   return /^\w[\w./-]*(\[bot\])?$/.test(login) ? Either.right(login) : invalid(`${quoted(text)} não é um login da forja`)
 }
 
-const Count = parsedBy(parsePositive)
 const Dollars = parsedBy(parseDollars)
-const Labels = Schema.Array(parsedBy(parseLabel))
+const Labels = Schema.Array(Label)
 const Logins = Schema.Array(parsedBy(parseLogin))
 
 const Reaction = Schema.Literal("ci", "revisao", "conflito")
@@ -60,8 +59,8 @@ const Entry = Schema.Struct({
   verify: optionalKey("verificar", described(Argv, "Precisa passar antes da entrega.")),
   agent: key("agente", AgentEntry),
   reviewer: optionalKey("revisor", AgentEntry),
-  rounds: optionalKey("rodadas", Count),
-  parallel: optionalKey("paralelo", Count),
+  rounds: optionalKey("rodadas", Positive),
+  parallel: optionalKey("paralelo", Positive),
   reactTo: optionalKey("reagir", described(Schema.Array(Reaction), "O que chama o agente de volta após a entrega.")),
   bots: Schema.optional(described(Logins, "Os bots de revisão cujos comentários o agente atende.")),
   budget: optionalKey(
@@ -74,7 +73,7 @@ const Entry = Schema.Struct({
   mergeRequest: optionalKey(
     "mr",
     Schema.Struct({
-      draft: optionalKey("rascunho", Schema.Boolean),
+      draft: optionalKey("rascunho", Switch),
       labels: optionalKey("rotulos", Labels),
       reviewers: optionalKey("revisores", Logins),
     }),

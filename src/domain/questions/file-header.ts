@@ -3,8 +3,9 @@ import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { invalid, type Parsed } from "../errors.ts"
-import { flawOf, type Path, parsedBy, type SchemaFlaw } from "../parsing/schema-flaw.ts"
-import { excerpt, folded, nearest, parseFreeText, parseLine, parsePositive, quoted } from "../text.ts"
+import { Positive, parsedBy } from "../parsing/fields.ts"
+import { flawOf, type Path, type SchemaFlaw, unknownKey } from "../parsing/schema-flaw.ts"
+import { excerpt, folded, parseFreeText, parseLine, quoted } from "../text.ts"
 import { type QuestionKind, type QuestionOption, questionKinds } from "./question.ts"
 
 export const Fields = Schema.Record({ key: Schema.String, value: Schema.Unknown })
@@ -32,7 +33,6 @@ const parseYesOrNo = (typed: string): Parsed<boolean> => {
 const Kind = parsedBy(parseKind)
 const Title = parsedBy((typed) => parseLine(typed, 200))
 const Author = parsedBy((typed) => parseLine(typed, 100))
-const Id = parsedBy(parsePositive)
 const Description = parsedBy((typed) => parseFreeText(typed, { maxBytes: 2000 }))
 const Recommended = parsedBy(parseYesOrNo)
 
@@ -57,11 +57,7 @@ export const readHeader = (fields: Fields): Header => {
   }
 
   const refuseOtherKeys = (map: Fields, known: ReadonlyArray<string>, path: Path): void => {
-    for (const name of Object.keys(map).filter((each) => !known.includes(each))) {
-      const meant = nearest(name, known)
-      const recovery = meant ? `você quis dizer ${meant}?` : `as chaves aceitas aqui são ${known.join(", ")}`
-      flaws.push({ path: [...path, name], reason: "chave desconhecida", recovery })
-    }
+    for (const name of Object.keys(map)) if (!known.includes(name)) flaws.push(unknownKey([...path, name], known))
   }
 
   const readOptions = (kind: QuestionKind | undefined): ReadonlyArray<QuestionOption> => {
@@ -78,7 +74,7 @@ export const readHeader = (fields: Fields): Header => {
         return []
       }
       refuseOtherKeys(item, ["id", "titulo", "descricao", "recomendada"], at())
-      const id = decode(Id, item.id, at("id"))
+      const id = decode(Positive, item.id, at("id"))
       const title = decode(Title, item.titulo, at("titulo"))
       const description = decode(Description, item.descricao ?? "", at("descricao")) ?? ""
       const recommended = decode(Recommended, item.recomendada ?? false, at("recomendada")) ?? false

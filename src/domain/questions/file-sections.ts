@@ -7,12 +7,11 @@ interface Heading {
   readonly name: string
 }
 
-/** Without what a writer may put around the words: emphasis, a colon, closing hashes, a remark in brackets. */
+/** Its words alone: a writer may put emphasis, a number, an emoji or a colon around them. */
 const nameOf = (title: string): string =>
-  folded(title.split("(")[0] ?? "")
-    .split(/[\s*_:?#]+/)
-    .filter(Boolean)
-    .join(" ")
+  folded(title)
+    .match(/\p{L}+/gu)
+    ?.join(" ") ?? ""
 
 const fenceLine = /^[ \t]*(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}|~{3,})(.*)$/s
 
@@ -42,8 +41,10 @@ export const sectionProblems = (
   const { headings, unclosed } = outline(lines)
   const sections = headings.filter(({ startsSection }) => startsSection)
   return required.flatMap((title) => {
-    const isNamed = ({ name }: Heading): boolean => name === nameOf(title)
-    const section = sections.find(isNamed)
+    const wanted = nameOf(title)
+    // A heading may say more, as in `## Contexto do frete`.
+    const isNamed = ({ name }: Heading): boolean => `${name} `.startsWith(`${wanted} `)
+    const section = sections.find(({ name }) => name === wanted) ?? sections.find(isNamed)
     if (section !== undefined) {
       const content = lines.slice(section.line + 1, sections.find(({ line }) => line > section.line)?.line)
       return content.some((text) => text.trim() !== "") ? [] : [at(section.line, `a seção "## ${title}" está vazia`)]

@@ -1,25 +1,17 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import type { Parsed } from "../errors.ts"
-import { type Path, parsedBy } from "../parsing/schema-flaw.ts"
+import { Label, Positive, parsedBy, Switch } from "../parsing/fields.ts"
+import type { Path } from "../parsing/schema-flaw.ts"
 import { type CommentCheck, problemAtOffset, readYaml, type YamlDocument, type YamlSource } from "../parsing/yaml.ts"
 import { key, optionalKey } from "../schema.ts"
-import { parseLabel, parsePositive, parseText, quoted } from "../text.ts"
+import { parseText, quoted } from "../text.ts"
 import type { DeclaredStory, DeclaredWave } from "./diff.ts"
 import { findFlaw } from "./plan.ts"
 import { parseProject, parseStoryQuery, type StoryQuery, type StoryRef, storyKey, withProject } from "./refs.ts"
 import { Limit, Order } from "./wave.ts"
 
-const Label = parsedBy(parseLabel)
-const Positive = parsedBy(parsePositive)
 const Ref = parsedBy(parseStoryQuery)
-
-/** `True` and `FALSE` arrive as they were typed. */
-const Switch = Schema.transform(Schema.Unknown, Schema.Boolean, {
-  strict: false,
-  decode: (typed) => (/^(True|TRUE|False|FALSE)$/.test(String(typed)) ? String(typed).startsWith("T") : typed),
-  encode: (value) => value,
-}).annotations({ jsonSchema: { type: "boolean" } })
 
 const about = (description: string): { readonly description: string } => ({ description })
 

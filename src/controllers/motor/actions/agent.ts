@@ -5,7 +5,7 @@ import { local } from "../../../adapters/git/run-in-checkout.ts"
 import { baseRef } from "../../../adapters/git/story-checkout.ts"
 import { Secrets } from "../../../adapters/secrets.ts"
 import { formatLabels } from "../../../domain/cleanup/labels.ts"
-import { type OrqError, problem } from "../../../domain/errors.ts"
+import type { OrqError } from "../../../domain/errors.ts"
 import { briefOf, followUpOf, motorRules, reviewerBrief, turnSections } from "../../../domain/motor/brief.ts"
 import { amended, type StoryFailure } from "../../../domain/motor/failures.ts"
 import { budgetLeft } from "../../../domain/motor/spending.ts"
@@ -13,7 +13,6 @@ import { describeChange, type NextTurn, type Turn, type TurnResult } from "../..
 import { failureOf, ofTurnFor } from "../../../domain/motor/turn-failure.ts"
 import { unknownUsage } from "../../../domain/motor/usage.ts"
 import type { TurnOutcome } from "../../../domain/motor/verdict.ts"
-import type { Project } from "../../../domain/projects/projects.ts"
 import { excerpt } from "../../../domain/text.ts"
 import { timestamp } from "../../../domain/time.ts"
 import type { Story } from "../../../domain/waves/story.ts"
@@ -24,27 +23,14 @@ import type { Query } from "../../../store/db/query.ts"
 import { chargeAttempt } from "../../../store/motor/attempts.ts"
 import { addCause, endTurn, readSpentInDay, saveConversation, startTurn } from "../../../store/motor/turns.ts"
 import { amendWork } from "../../../store/motor/work.ts"
+import { readInstructionsFile } from "../../../store/projects/instructions-file.ts"
 import { withWholeQuestions } from "../../../store/questions/questions.ts"
-import { readTextIfExists } from "../../../system/files.ts"
 import { runTurn, type TurnRequest, type TurnRun } from "../programs.ts"
 import { releaseClaim } from "../release.ts"
 import type { Task } from "../services.ts"
 import { readVerdict, removeVerdict, verdictFile } from "../verdict-file.ts"
 import { blamingWorktree, leavingNoTrace } from "./checks.ts"
 import { beginStep, type Context, programOptions, writeProgress } from "./context.ts"
-
-/** The text of the project's `instrucoes`, which joins every brief. */
-export const instructionsOf = ({
-  slug,
-  instructionsFile: file,
-}: Project): Effect.Effect<string | undefined, OrqError> =>
-  file === undefined
-    ? Effect.succeed(undefined)
-    : Effect.filterOrFail(
-        readTextIfExists(file),
-        (text) => text !== undefined,
-        () => problem("projetos_invalido", `${slug}.instrucoes: ${file} não existe`),
-      )
 
 const results = {
   Concluded: "concluido",
@@ -110,7 +96,7 @@ export const runAgent = (context: Context, turn: NextTurn): Task<void> =>
       yield* read(withWholeQuestions(story)),
       text,
       rules,
-      yield* instructionsOf(project),
+      yield* readInstructionsFile(project),
       ...turnSections(turn, isDelivered, template),
     )
     const earlier = turns.filter(({ role, conversation }) => role === "agente" && conversation !== null)
@@ -144,7 +130,7 @@ export const review = (context: Context): Task<void> =>
     const brief = reviewerBrief(story, text, {
       against,
       summary: describeChange(turns).summary,
-      instructions: yield* instructionsOf(project),
+      instructions: yield* readInstructionsFile(project),
     })
     const asCause = ({ outcome }: TurnRun): Query<unknown> =>
       outcome._tag === "Blocked"
