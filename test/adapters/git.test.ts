@@ -1,5 +1,5 @@
 import { once } from "node:events"
-import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs"
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs"
 import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { join } from "node:path"
@@ -95,6 +95,29 @@ describe("a reviewer's commit on the story's branch", () => {
     const { repo, delivered, theirs } = reviewed()
     const deletion = await run(deleteRemoteBranch(repo.path, "origin", "orq/loja-1", delivered))
     expect([deletion, repo.origin.tip("orq/loja-1")]).toEqual(["moved", theirs])
+  })
+})
+
+describe.runIf(existsSync("/usr/bin/git-lfs"))("a file in Git LFS, whose hook another tool has replaced", () => {
+  function withLargeFile() {
+    const repo = makeRepo()
+    repo.git("remote", "set-url", "origin", `file://${repo.origin.path}`)
+    repo.git("lfs", "install", "--local", "--skip-repo")
+    const head = repo.commit({ "art/.gitattributes": "*.psd filter=lfs -text\n", "art/a.psd": "pixels" })
+    writeFileSync(join(repo.path, ".git/hooks/pre-push"), "#!/bin/sh\n")
+    const object = repo.git("lfs", "ls-files", "--long").replace(/^(..)(..)(\w+).*/, "lfs/objects/$1/$2/$1$2$3")
+    return { repo, head, object, push: () => run(pushHead(checkoutAt(repo.path), head, {})) }
+  }
+
+  it("reaches the remote with the branch", async () => {
+    const { repo, object, push } = withLargeFile()
+    expect([await push(), readFileSync(join(repo.origin.path, object), "utf8")]).toEqual(["pushed", "pixels"])
+  })
+
+  it("holds back its own story alone if its content is lost", async () => {
+    const { repo, object, push } = withLargeFile()
+    for (const path of [`.git/${object}`, "art/a.psd"]) rmSync(join(repo.path, path))
+    expect([await push(), repo.origin.tip("orq/loja-1")]).toMatchObject([{ class: "proibido" }, undefined])
   })
 })
 
