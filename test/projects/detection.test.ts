@@ -11,6 +11,7 @@ const checkout = (files: Record<string, string | undefined>) => ({
 })
 const manifest = (more = {}) => ({ "package.json": JSON.stringify({ scripts: { test: "vitest" }, ...more }) })
 const venv = "python3 -m venv .venv && echo '*' > .venv/.gitignore && .venv/bin/pip install"
+const submodules = "git submodule update --init --recursive"
 const extras = '[project]\nname = "a"\n[project.optional-dependencies]\ndocs = []\ntest = ["pytest"]\n[tool.x]\ndev = 1'
 
 test.each([
@@ -46,6 +47,31 @@ test.each([
     "go test ./...",
   ],
   [{ "Cargo.toml": "" }, "cargo fetch", "cargo test"],
+  [{ "Cargo.toml": '[package]\n[workspace]\nmembers = ["a"]' }, "cargo fetch", "cargo test --workspace"],
+  [{ "Cargo.toml": "", ".gitmodules": "", "CMakeLists.txt": "" }, `${submodules} && cargo fetch`, "cargo test"],
+  [{ Makefile: "deps:\ntest:\n", ".gitmodules": "" }, `${submodules} && make deps`, "make test"],
+  [
+    { "CMakeLists.txt": "", Makefile: "all:\n" },
+    "cmake -B .build && echo '*' > .build/.gitignore",
+    "cmake --build .build && ctest --test-dir .build --output-on-failure",
+  ],
+  [{ "meson.build": "" }, "meson setup .build", "meson test -C .build --print-errorlogs"],
+  [
+    { ...manifest({ scripts: {} }), "pnpm-lock.yaml": "", "pnpm-workspace.yaml": "packages:\n  - libs/*" },
+    "pnpm install --frozen-lockfile",
+    "pnpm --recursive --if-present run test",
+  ],
+  [
+    { ...manifest({ scripts: {}, workspaces: ["libs/*"] }), "package-lock.json": "" },
+    "npm ci",
+    "npm test --workspaces --if-present",
+  ],
+  [{ ...manifest({ scripts: { "test:unit": "vitest" } }), "package-lock.json": "" }, "npm ci", "npm run test:unit"],
+  [
+    { "pyproject.toml": "[tool.uv.workspace]\n[tool.pytest]", "uv.lock": "" },
+    "uv sync --frozen --all-packages",
+    "uv run pytest",
+  ],
   [{ "pom.xml": "", mvnw: "" }, undefined, "./mvnw --batch-mode test"],
   [{ Makefile: "test := 1\ninstall:\ncheck:\r\n" }, undefined, "make check"],
   [{ "README.md": "", "package.json": "{" }, undefined, undefined],

@@ -22,7 +22,11 @@ type Toolchain = (files: RepositoryFiles) => Commands | undefined
 const Scripts = Schema.Record({ key: Schema.String, value: Schema.Unknown })
 const decodeManifest = Schema.decodeUnknownOption(
   Schema.parseJson(
-    Schema.Struct({ packageManager: Schema.optional(Schema.String), scripts: Schema.optional(Scripts) }),
+    Schema.Struct({
+      packageManager: Schema.optional(Schema.String),
+      scripts: Schema.optional(Scripts),
+      workspaces: Schema.optional(Schema.Unknown),
+    }),
   ),
 )
 
@@ -41,6 +45,14 @@ const nodeInstall = (manager: keyof typeof lockFiles, locked: boolean, modernYar
   return [manager, "install", locked ? "--frozen-lockfile" : manager === "bun" ? "--no-save" : "--no-lockfile"]
 }
 
+/** The `test` script of each package that has one. Yarn 1 would fail at a package that has none. */
+const workspaceTests = (manager: keyof typeof lockFiles, modernYarn: boolean): Argv | undefined => {
+  if (manager === "pnpm") return ["pnpm", "--recursive", "--if-present", "run", "test"]
+  if (manager === "npm") return ["npm", "test", "--workspaces", "--if-present"]
+  if (manager === "bun") return ["bun", "run", "--filter", "*", "test"]
+  return modernYarn ? ["yarn", "workspaces", "foreach", "--all", "run", "test"] : undefined
+}
+
 const node: Toolchain = ({ has, read }) => {
   const manifest = Option.getOrUndefined(decodeManifest(read("package.json")))
   if (manifest === undefined) return undefined
@@ -55,7 +67,12 @@ const node: Toolchain = ({ has, read }) => {
   const script = String(scripts.test ?? "")
   // `bun test` is Bun's own runner, not the script.
   const test: Argv = manager === "bun" ? ["bun", "run", "test"] : [manager, "test"]
-  if (script === "" || script.includes("no test specified")) return { prepare }
+  if (script === "" || script.includes("no test specified")) {
+    const named = ["test:ci", "test:unit"].find((name) => name in scripts)
+    if (named) return { prepare, verify: [manager, "run", named] }
+    const hasPackages = manager === "pnpm" ? /^packages:/m.test(read("pnpm-workspace.yaml")) : manifest.workspaces
+    return { prepare, verify: hasPackages ? workspaceTests(manager, modernYarn) : undefined }
+  }
   if (!/--watch(All)?(\s|$)|(react-scripts|craco) test/.test(script)) return { prepare, verify: test }
   const once = ["test:ci", "test:run"].find((name) => name in scripts)
   return { prepare, verify: once ? [manager, "run", once] : ["env", "CI=true", ...test] }
@@ -81,17 +98,18 @@ const python: Toolchain = (files) => {
   const tests = pythonTests(files, manifests)
   const optional = /^\[project\.optional-dependencies\][\s\S]*?(?=^\[|$(?![\s\S]))/m.exec(pyproject)?.[0] ?? ""
   const extras = optional.match(/^(dev|tests?|testing)(?=\s*=)/gm) ?? []
-  const extraFlags = extras.flatMap((name) => ["--extra", name])
+  const members = pyproject.includes("[tool.uv.workspace]") ? ["--all-packages"] : []
+  const uvFlags = [...members, ...extras.flatMap((name) => ["--extra", name])]
 
   const managedBy = (prepare: Argv): Commands => ({
     prepare,
     verify: [prepare[0], "run", ...(tests.includes("pytest") ? ["pytest"] : ["python", ...tests])],
   })
-  if (has("uv.lock")) return managedBy(["uv", "sync", "--frozen", ...extraFlags])
+  if (has("uv.lock")) return managedBy(["uv", "sync", "--frozen", ...uvFlags])
   if (has("poetry.lock") || pyproject.includes("[tool.poetry")) return managedBy(["poetry", "install"])
   if (has("pdm.lock")) return managedBy(["pdm", "install"])
   if (has("Pipfile")) return managedBy(["pipenv", "install", "--dev"])
-  if (pyproject.includes("[tool.uv")) return managedBy(["uv", "sync", ...extraFlags])
+  if (pyproject.includes("[tool.uv")) return managedBy(["uv", "sync", ...uvFlags])
 
   const isPackage = has("setup.py") || /^\[(project|build-system)\]/m.test(pyproject)
   const wanted = [
@@ -128,9 +146,16 @@ const taskRunners = [
   taskRunner("just", ["justfile", "Justfile"]),
 ]
 
+const isPackageAndWorkspace = (manifest: string): boolean =>
+  /^\[package\]/m.test(manifest) && /^\[workspace\]/m.test(manifest) && !/^default-members/m.test(manifest)
+
 const others: ReadonlyArray<Toolchain> = [
   markedBy(/^go\.mod$/, () => ({ prepare: ["go", "mod", "download"], verify: ["go", "test", "./..."] })),
-  markedBy(/^Cargo\.toml$/, () => ({ prepare: ["cargo", "fetch"], verify: ["cargo", "test"] })),
+  markedBy(/^Cargo\.toml$/, ({ read }) => ({
+    prepare: ["cargo", "fetch"],
+    // A root that is a package too would be tested alone.
+    verify: ["cargo", "test", ...(isPackageAndWorkspace(read("Cargo.toml")) ? ["--workspace"] : [])],
+  })),
   markedBy(/^pom\.xml$/, ({ has }) => ({ verify: [has("mvnw") ? "./mvnw" : "mvn", "--batch-mode", "test"] })),
   markedBy(/^(build|settings)\.gradle(\.kts)?$/, ({ has }) => ({
     verify: [has("gradlew") ? "./gradlew" : "gradle", "test"],
@@ -148,6 +173,23 @@ const others: ReadonlyArray<Toolchain> = [
   markedBy(/^deno\.jsonc?$/, () => ({ prepare: ["deno", "install"], verify: ["deno", "test", "--allow-all"] })),
   markedBy(/^Package\.swift$/, () => ({ verify: ["swift", "test"] })),
 ]
+
+/** Another language's project may have these for a native part, which its own tools build. */
+const nativeBuilds: ReadonlyArray<Toolchain> = [
+  markedBy(/^CMakeLists\.txt$/, () => ({
+    prepare: ["sh", "-c", "cmake -B .build && echo '*' > .build/.gitignore"],
+    verify: ["sh", "-c", "cmake --build .build && ctest --test-dir .build --output-on-failure"],
+  })),
+  markedBy(/^meson\.build$/, () => ({
+    prepare: ["meson", "setup", ".build"],
+    verify: ["meson", "test", "-C", ".build", "--print-errorlogs"],
+  })),
+]
+
+/** A new worktree has its submodules' folders empty, whatever the clone has. */
+const submodules = markedBy(/^\.gitmodules$/, () => ({
+  prepare: ["git", "submodule", "update", "--init", "--recursive"],
+}))
 
 /** A command as a person would type it in a shell. */
 export const commandLine = (argv: ReadonlyArray<string>): string =>
@@ -169,13 +211,21 @@ export const commandsFor = (files: RepositoryFiles): Commands => {
     toolchains.flatMap((toolchain) => toolchain(files) ?? [])
   const [scripts, ofPython, tasks, ofOthers] = [found([node]), found([python]), found(taskRunners), found(others)]
 
-  const [first, ...more] = [...scripts, ...ofPython, ...ofOthers].flatMap(({ prepare }) => (prepare ? [prepare] : []))
-  const together: Argv | undefined =
-    first && more.length > 0 ? ["sh", "-c", [first, ...more].map(commandLine).join(" && ")] : first
   // A Makefile's `pytest` would run outside the environment that was just installed.
   const isolated = ofOthers.length === 0 ? ofPython.filter(({ prepare }) => prepare) : []
+  const verify = [...scripts, ...isolated, ...tasks, ...ofOthers, ...ofPython].find((each) => each.verify)?.verify
+  const native = verify ? undefined : found(nativeBuilds)[0]
+
+  const steps = (all: ReadonlyArray<Commands>): ReadonlyArray<Argv> =>
+    all.flatMap(({ prepare }) => (prepare ? [prepare] : []))
+  const installs = steps([...scripts, ...ofPython, ...ofOthers])
+  const [first, ...more] = [
+    ...steps(found([submodules])),
+    ...(installs.length > 0 ? installs : steps(tasks).slice(0, 1)),
+    ...steps(native ? [native] : []),
+  ]
   return {
-    prepare: together ?? tasks.find(({ prepare }) => prepare)?.prepare,
-    verify: [...scripts, ...isolated, ...tasks, ...ofOthers, ...ofPython].find(({ verify }) => verify)?.verify,
+    prepare: first && more.length > 0 ? ["sh", "-c", [first, ...more].map(commandLine).join(" && ")] : first,
+    verify: verify ?? native?.verify,
   }
 }
