@@ -1,35 +1,52 @@
-import * as Reactivity from "@effect/experimental/Reactivity"
-import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import Sqlite from "better-sqlite3"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import type * as Scope from "effect/Scope"
 import type { OrqError } from "../../domain/errors.ts"
 import { currentTimestamp } from "../../domain/time.ts"
 import { databaseProblem } from "./failures.ts"
-import { execute, type Query, Transaction } from "./query.ts"
+import { execute, type Fragment, type Query, type Revision, Transaction } from "./query.ts"
 
 /** How long to wait for another process that has the database. */
 export const patience = Duration.seconds(15)
 
-/** Lends the one connection to a query. Others wait their turn, so calls must not nest. */
-export type Session = <A, E, R>(query: Effect.Effect<A, E, R>) => Effect.Effect<A, E, Exclude<R, Transaction>>
+export interface Session {
+  /** Lends the one connection to a query. Others wait their turn, so calls must not nest. */
+  <A, E, R>(query: Effect.Effect<A, E, R>, revision?: Revision): Effect.Effect<A, E, Exclude<R, Transaction>>
+  /** The rows of a statement that only reads, if they can be had at once and outside any transaction. */
+  readonly peekNow: (statement: Fragment) => ReadonlyArray<unknown> | undefined
+}
 
 export const connect = (path: string, readonly = false): Effect.Effect<Session, OrqError, Scope.Scope> =>
   Effect.gen(function* () {
-    const sql = yield* SqliteClient.make({
-      filename: path,
-      readonly,
-      // WAL is switched on later, under the init lock.
-      disableWAL: true,
-      prepareCacheTTL: Duration.infinity,
-    }).pipe(
-      Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
-      Effect.catchAllDefect((thrown) => databaseProblem(path, thrown)),
+    const attempt = <A>(act: () => A): Either.Either<A, OrqError> =>
+      Either.try({ try: act, catch: (thrown) => databaseProblem(path, thrown) })
+    const sqlite = yield* Effect.acquireRelease(
+      Effect.suspend(() => attempt(() => new Sqlite(path, { readonly }))),
+      (opened) => Effect.sync(() => opened.close()),
     )
-    const connection = yield* Effect.orDie(sql.reserve)
+    // Values are never part of a statement's text, so there are only as many as the program has.
+    const prepared = new Map<string, Sqlite.Statement>()
+    const run = ({ text, values }: Fragment): Either.Either<ReadonlyArray<unknown>, OrqError> =>
+      attempt(() => {
+        const statement = prepared.get(text) ?? sqlite.prepare(text)
+        prepared.set(text, statement)
+        if (statement.reader) return statement.all(values)
+        statement.run(values)
+        return []
+      })
     const turn = yield* Effect.makeSemaphore(1)
-    const lend = Effect.map(currentTimestamp, (now) => ({ path, sql, connection, now, revision: undefined }))
-    return (query) => turn.withPermits(1)(Effect.provideServiceEffect(query, Transaction, lend))
+    const lend = <A, E, R>(
+      query: Effect.Effect<A, E, R>,
+      revision: Revision = () => undefined,
+    ): Effect.Effect<A, E, Exclude<R, Transaction>> =>
+      turn.withPermits(1)(
+        Effect.flatMap(currentTimestamp, (now) => Effect.provideService(query, Transaction, { run, now, revision })),
+      )
+    const peekNow: Session["peekNow"] = (statement) =>
+      sqlite.inTransaction ? undefined : Either.getOrUndefined(run(statement))
+    return Object.assign(lend, { peekNow })
   })
 
 /** Runs one query on a read-only connection of its own, whatever the file's version. */

@@ -6,9 +6,15 @@ import { Settings } from "../../system/settings.ts"
 import { atomically, patience } from "./connection.ts"
 import { databaseFile } from "./file.ts"
 import { checkAccess } from "./migrate.ts"
-import { readDataVersion, readVersions, type Versions } from "./migration-tracks.ts"
+import {
+  dataVersionPragma,
+  isUnchangedSince,
+  readDataVersion,
+  readVersions,
+  type Versions,
+} from "./migration-tracks.ts"
 import { openDatabase } from "./open.ts"
-import { type Query, remembered, Transaction } from "./query.ts"
+import { type Query, remembered, type Transaction } from "./query.ts"
 
 const open = Effect.gen(function* () {
   const stateDir = yield* (yield* Settings).stateDir
@@ -28,19 +34,24 @@ const open = Effect.gen(function* () {
       // Another process may have migrated the file since the last transaction.
       if (revision === undefined || (yield* readDataVersion) !== revision.data) revision = yield* readVersions
       yield* checkAccess(revision, mode)
-      const current = mode === "read" ? revision : undefined
-      return yield* Effect.updateService(body, Transaction, (transaction) => ({ ...transaction, revision: current }))
+      return yield* body
     })
     const isBusy = (error: unknown): boolean => error instanceof OrqError && error.code === "banco_ocupado"
-    const attempt = session(atomically(mode, checked))
+    const attempt = session(atomically(mode, checked), mode === "read" ? () => revision : undefined)
     // Starting a schedule costs more than most transactions, and few need one.
     return Effect.catchIf(attempt, isBusy, () =>
       Effect.retry(attempt, { while: isBusy, schedule: patiently(patience) }),
     )
   }
 
-  /** Runs a query against one instant of the data. */
-  const read = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> => transact("read", query)
+  /** Runs a query against one instant of the data. Most reads of an idle process are remembered, and need no transaction. */
+  const read = <A, E>(query: Query<A, E>): Effect.Effect<A, E | OrqError> =>
+    Effect.suspend(() => {
+      const known = revision && query.recall?.(revision)
+      return revision && known && isUnchangedSince(revision, session.peekNow(dataVersionPragma))
+        ? Effect.as(ensureCurrent, known)
+        : transact("read", query)
+    })
 
   const supersede = Effect.sync(() => {
     revision = revision && { ...revision }
@@ -75,7 +86,7 @@ const open = Effect.gen(function* () {
     /** Changes when another process commits. It takes no transaction, since it is asked so often. */
     dataVersion: Effect.zipRight(ensureCurrent, session(readDataVersion)),
     /** To be asked before acting on the outside world, since the act would have to be recorded. */
-    ensureWritable: read(Effect.flatMap(remembered(readVersions), (versions) => checkAccess(versions, "write"))),
+    ensureWritable: Effect.flatMap(read(remembered(readVersions)), (versions) => checkAccess(versions, "write")),
     /** Runs `listener` after each `write` of this process, until the scope closes. */
     onWrite: (listener: Effect.Effect<void>): Effect.Effect<void, never, Scope.Scope> =>
       Effect.acquireRelease(

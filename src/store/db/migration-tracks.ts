@@ -26,7 +26,7 @@ import turns from "../../../migrations/ext/0010_turnos.sql"
 import removals from "../../../migrations/ext/0011_remocoes.sql"
 import coordination from "../../../migrations/ext/0012_coordenacao.sql"
 import type { TrackState } from "../../domain/db/migration.ts"
-import { execute, executeScript, type Query, select, selectOne } from "./query.ts"
+import { execute, executeScript, type Fragment, fragment, type Query, select, selectOne } from "./query.ts"
 
 export type TrackName = "central" | "ext"
 
@@ -86,10 +86,16 @@ const Entry = Schema.Struct({ name: Schema.String, value: Schema.String })
 
 const DataVersion = Schema.Struct({ data_version: Schema.Number })
 
+export const dataVersionPragma: Fragment = fragment`PRAGMA data_version`
+
 export const readDataVersion: Query<number> = Effect.map(
-  selectOne(DataVersion)`PRAGMA data_version`,
+  selectOne(DataVersion)`${dataVersionPragma}`,
   (row) => row.data_version,
 )
+
+/** Whether these rows of the pragma say that no other connection has committed since the versions were read. */
+export const isUnchangedSince = ({ data }: Versions, rows: ReadonlyArray<unknown> | undefined): boolean =>
+  rows?.some((row) => Schema.is(DataVersion)(row) && row.data_version === data) === true
 
 export const readVersions: Query<Versions> = Effect.gen(function* () {
   const { version, data, hasMeta } = yield* selectOne(Header)`

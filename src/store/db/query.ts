@@ -1,70 +1,69 @@
-import type { Connection } from "@effect/sql/SqlConnection"
-import * as Statement from "@effect/sql/Statement"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { excerpt } from "../../domain/text.ts"
-import { databaseProblem } from "./failures.ts"
+
+type Value = string | number | null
+
+/** A statement or a piece of one, with its values apart from its text. */
+export class Fragment {
+  constructor(
+    readonly text: string,
+    readonly values: ReadonlyArray<Value> = [],
+  ) {}
+}
+
+/** Gives the same object for as long as the data does not change, and undefined while writing. */
+export type Revision = () => object | undefined
 
 export class Transaction extends Context.Tag("Transaction")<
   Transaction,
   {
-    readonly path: string
-    readonly sql: Statement.Constructor
-    readonly connection: Connection
+    readonly run: (statement: Fragment) => Either.Either<ReadonlyArray<unknown>, OrqError>
     /** One instant for everything that the transaction writes. */
     readonly now: string
-    /** The same object for as long as the data does not change; undefined while writing. */
-    readonly revision: object | undefined
+    readonly revision: Revision
   }
 >() {}
 
 /** Work on the database. It runs only through `Database.read` or `Database.write`, so always in a transaction. */
-export type Query<A, E = OrqError> = Effect.Effect<A, E, Transaction>
+export type Query<A, E = OrqError> = Effect.Effect<A, E, Transaction> & {
+  /** Of a remembered query: its result at that revision, if it was run then. */
+  readonly recall?: (revision: object) => A | undefined
+}
 
-export type Fragment = Statement.Fragment
-type Value = string | number | null
 type Template<A> = (strings: TemplateStringsArray, ...values: ReadonlyArray<Value | Fragment>) => A
 
 export const now: Query<string, never> = Effect.map(Transaction, (transaction) => transaction.now)
 
-/** A piece of a statement, with its values bound as parameters. */
+/** Values are bound as parameters, and other fragments are put in as they are. */
 export const fragment: Template<Fragment> = (strings, ...values) =>
-  Statement.join(
-    "",
-    false,
-  )(
-    strings.flatMap((text, index) => {
-      const value = values[index]
-      if (value === undefined) return [text]
-      return [text, Statement.isFragment(value) ? value : Statement.unsafeFragment("?", [value])]
-    }),
+  new Fragment(
+    String.raw({ raw: strings }, ...values.map((value) => (value instanceof Fragment ? value.text : "?"))),
+    values.flatMap((value) => (value instanceof Fragment ? value.values : [value])),
   )
 
 /** The conjunction of the conditions that are present. */
 export const allOf = (...conditions: ReadonlyArray<Fragment | false | undefined>): Fragment =>
-  Statement.and(conditions.flatMap((condition) => condition || []))
+  conditions.reduce<Fragment>((all, each) => (each ? fragment`${all} AND (${each})` : all), fragment`true`)
 
 /** The right side of `IN`. One parameter holds the list, so its length has no limit. */
 export const listOf = (values: ReadonlyArray<Value>): Fragment =>
   fragment`(SELECT value FROM json_each(${JSON.stringify(values)}))`
 
-const rows: Template<Query<ReadonlyArray<unknown>>> = (strings, ...values) =>
-  Effect.flatMap(Transaction, ({ path, sql, connection }) =>
-    Effect.mapError(connection.execute(...sql(strings, ...values).compile(), undefined), ({ cause }) =>
-      databaseProblem(path, cause),
-    ),
-  )
+const rowsOf = (statement: Fragment): Query<ReadonlyArray<unknown>> =>
+  Effect.flatMap(Transaction, ({ run }) => run(statement))
 
-export const execute: Template<Query<void>> = (strings, ...values) => Effect.asVoid(rows(strings, ...values))
+export const execute: Template<Query<void>> = (strings, ...values) =>
+  Effect.asVoid(rowsOf(fragment(strings, ...values)))
 
 /** Rows are decoded, because other programs write to the same file. */
 export const select =
   <A, I>(row: Schema.Schema<A, I>): Template<Query<ReadonlyArray<A>>> =>
   (strings, ...values) =>
-    Effect.flatMap(rows(strings, ...values), (found) =>
+    Effect.flatMap(rowsOf(fragment(strings, ...values)), (found) =>
       Either.mapLeft(Either.all(found.map((each) => Schema.decodeUnknownEither(row)(each))), ({ message }) =>
         problem("banco_corrompido", `o banco tem um valor que o orq não entende: ${excerpt(message, 600)}`),
       ),
@@ -84,21 +83,15 @@ export const selectOne =
     )
 
 /** Runs text that takes no parameters: pragmas and schema changes. */
-export const executeScript = (statement: string): Query<void> =>
-  Effect.flatMap(Transaction, ({ path, connection }) =>
-    Effect.suspend(() => connection.executeUnprepared(statement, [], undefined)).pipe(
-      Effect.mapError(({ cause }) => databaseProblem(path, cause)),
-      // The driver throws what goes wrong while preparing.
-      Effect.catchAllDefect((thrown) => databaseProblem(path, thrown)),
-      Effect.asVoid,
-    ),
-  )
+export const executeScript = (statement: string): Query<void> => Effect.asVoid(rowsOf(new Fragment(statement)))
 
 /** Reuses a query's result until the data changes, so that many controllers can share one read. */
 export const remembered = <A extends object>(query: Query<A>): Query<A> => {
   const results = new WeakMap<object, A>()
-  return Effect.flatMap(Transaction, ({ revision }) => {
+  const reusing = Effect.flatMap(Transaction, (transaction) => {
+    const revision = transaction.revision()
     const known = revision && results.get(revision)
     return known ? Effect.succeed(known) : Effect.tap(query, (result) => revision && results.set(revision, result))
   })
+  return Object.assign(reusing, { recall: (revision: object) => results.get(revision) })
 }
