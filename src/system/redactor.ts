@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { memoized } from "../domain/memoized.ts"
 import { channels } from "../domain/phone/channel.ts"
 import { redact } from "../domain/secrets/redaction.ts"
 import { type KnownTraces, tracesOf } from "../domain/secrets/traces.ts"
@@ -42,14 +43,8 @@ const make = (env: Variables): KnownSecrets => {
   }
 }
 
-const byEnvironment = new WeakMap<Variables, KnownSecrets>()
-
 /** One for each environment, so that the logger and the error printer mask what any service has read. */
-export const knownSecrets = (env: Variables): KnownSecrets => {
-  const known = byEnvironment.get(env) ?? make(env)
-  byEnvironment.set(env, known)
-  return known
-}
+export const knownSecrets: (env: Variables) => KnownSecrets = memoized(make)
 
 /** For free text that comes in to be stored. The command line's has been through it already. */
 export const redactor: Effect.Effect<Redactor> = Effect.map(Environment, (env) => knownSecrets(env).redact)

@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { memoized } from "../memoized.ts"
 import { isRunning, type MotorView } from "../motor/state.ts"
 import { waitsForPerson } from "../questions/question.ts"
 import { key, NullableInt, NullableString } from "../schema.ts"
@@ -79,10 +80,15 @@ export const idsSetAside = (snapshot: Snapshot): ReadonlySet<string> => {
   return new Set(hidden.map(idOf))
 }
 
-const inStory = (story: Story, motor: MotorView, now: number): ReadonlyArray<ShownCondition> => [
+/** The list is made again at every tick, and this part of it, which costs the most, changes only with the snapshot. */
+const inDeliveriesOf = memoized(
+  (snapshot: Snapshot) => new Map(openStories(snapshot).map((story) => [story, inDeliveries(story, snapshot.motor)])),
+)
+
+const inStory = (story: Story, snapshot: Snapshot, now: number): ReadonlyArray<ShownCondition> => [
   ...blockedPane(story, story.statusSince),
   ...stuckAgent(story, now),
-  ...inDeliveries(story, motor),
+  ...(inDeliveriesOf(snapshot).get(story) ?? []),
 ]
 
 /** A story may still be cleaned after its wave has closed, and then has no owner to show. */
@@ -103,7 +109,7 @@ export const attentionList = (snapshot: Snapshot, now: number): ReadonlyArray<At
       .map((question) => ownedBy(question)(openQuestion(question))),
     ...openWaves(snapshot).flatMap((wave) =>
       activeStories(wave).flatMap((story) =>
-        inStory(story, snapshot.motor, now).map(
+        inStory(story, snapshot, now).map(
           ownedBy({ coordinator: wave.coordinator, waveId: wave.id, story: story.key }),
         ),
       ),

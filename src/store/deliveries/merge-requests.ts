@@ -45,7 +45,13 @@ export const mergeRequestsWhere = (
       // One call brings an MR's state and its health, so they are as fresh as each other.
       const healthAt = value?.healthAt ?? (value?.pipeline || value?.approval ? updatedAt : null)
       const healthError = value?.healthError ? sourceErrorOf(value.healthError) : error
-      return { ...unknownFacts, since: null, ...value, ...row, updatedAt, error, healthAt, healthError }
+      // A literal with several spreads takes several times as long.
+      return Object.assign(
+        { since: null, updatedAt, error },
+        unknownFacts,
+        value,
+        Object.assign(row, { healthAt, healthError }),
+      )
     })
   })
 
