@@ -1,3 +1,4 @@
+import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { OrqError } from "../domain/errors.ts"
@@ -50,6 +51,12 @@ export const controllersFor = ({ isOn, value }: Settings): ReadonlyArray<MakeCon
   ...(channels.some(value) ? [phoneNotices] : []),
 ]
 
+/** A person is watching for what these do, and they read little. */
+const prompt: ReadonlyArray<MakeController> = [herdrObserver, sidebar, questionImporter]
+
+/** The others let those go first and a burst of writes end, and then share one reading of the snapshot. */
+const gather: Duration.DurationInput = "50 millis"
+
 /** Runs every controller until interrupted, or until the database is replaced or migrated past what we can write. */
 export const runDaemon = (
   pace: Pace,
@@ -58,7 +65,9 @@ export const runDaemon = (
   Effect.gen(function* () {
     const database = yield* Database
     yield* database.ensureWritable
-    const enabled = yield* Effect.forEach(controllersFor(yield* Settings), (make) => make(pace))
+    const enabled = yield* Effect.forEach(controllersFor(yield* Settings), (make) =>
+      Effect.map(make(pace), (controller) => (prompt.includes(make) ? controller : { ...controller, gather })),
+    )
     yield* onReady
 
     // Not a race, which would let the database close while the controllers are still shutting down.

@@ -6,13 +6,13 @@ import * as Equivalence from "effect/Equivalence"
 import * as Stream from "effect/Stream"
 import { Herdr } from "../adapters/herdr/herdr.ts"
 import type { HerdrSession } from "../domain/herdr/session.ts"
-import { openStories, type Snapshot } from "../domain/snapshot.ts"
 import type { SourceFailure } from "../domain/sources/source-failure.ts"
 import type { Controller } from "../reconcile/controller.ts"
 import { Changes } from "../store/db/changes.ts"
 import { Database } from "../store/db/database.ts"
-import { herdrCache, sessionKey, storeHerdrSession } from "../store/herdr/session-cache.ts"
-import { currentSnapshot } from "../store/snapshot.ts"
+import type { Query } from "../store/db/query.ts"
+import { herdrCache, paneView, readHerdrCache, sessionKey, storeHerdrSession } from "../store/herdr/session-cache.ts"
+import { recordedPanes } from "../store/herdr/workloads.ts"
 import type { Suspensions } from "../store/sources/suspensions.ts"
 import { type ManualPass, observing, type Source } from "./observer.ts"
 import type { Pace } from "./pace.ts"
@@ -23,12 +23,14 @@ const reconnectPause = Duration.seconds(2)
 const resubscribePause = Duration.millis(20)
 
 /** Only panes that Herdr has shown: one unknown pane makes it refuse the whole subscription. */
-const panesToFollow = (snapshot: Snapshot): ReadonlyArray<string> => {
-  const present = [...snapshot.coordinators, ...openStories(snapshot)].flatMap(({ paneId, pane }) =>
-    paneId && pane?.status && pane.status !== "ausente" ? [pane.movedTo ?? paneId] : [],
-  )
+const panesToFollow: Query<ReadonlyArray<string>> = Effect.gen(function* () {
+  const cached = yield* readHerdrCache
+  const present = (yield* recordedPanes).flatMap((paneId) => {
+    const pane = paneView(cached, paneId)
+    return pane?.status && pane.status !== "ausente" ? [pane.movedTo ?? paneId] : []
+  })
   return [...new Set(present)].sort()
-}
+})
 
 /** The cache of panes, agents and tokens. Events only say when to read it all again. */
 export const herdrObserver = (
@@ -65,9 +67,8 @@ export const herdrObserver = (
       herdr.events(paneIds).pipe(Stream.concat(afterBreak({})), Stream.catchAll(afterBreak), Stream.forever)
 
     const wakeups = changes.any.pipe(
-      Stream.mapEffect(() => Effect.option(database.read(currentSnapshot))),
-      Stream.filterMap((snapshot) => snapshot),
-      Stream.map(panesToFollow),
+      Stream.mapEffect(() => Effect.option(database.read(panesToFollow))),
+      Stream.filterMap((paneIds) => paneIds),
       Stream.changesWith(Arr.getEquivalence(Equivalence.string)),
       Stream.flatMap(follow, { switch: true }),
       Stream.tap(() => Effect.sync(() => contacts++)),

@@ -19,7 +19,7 @@ import { Database } from "../store/db/database.ts"
 import { type Query, remembered } from "../store/db/query.ts"
 import { movesUpTo, noteShownToken, readHerdrCache, tokenHolders } from "../store/herdr/session-cache.ts"
 import { forgetToken, moveTokenClaims, readTokenClaims, recordIntent, recordPublished } from "../store/herdr/tokens.ts"
-import { currentSnapshot } from "../store/snapshot.ts"
+import { readWorkloads } from "../store/herdr/workloads.ts"
 import { holdLock } from "../system/flock.ts"
 import type { Pace } from "./pace.ts"
 
@@ -40,7 +40,7 @@ interface TokenUpdate {
 /** A step for each slot that should have a token or has one of ours: the former first, each in order. */
 const planFor = (holders: TokenHolders, { leaving } = { leaving: false }): Query<ReadonlyMap<string, TokenUpdate>> =>
   Effect.gen(function* () {
-    const wanted = wantedTokens(leaving ? [] : (yield* currentSnapshot).coordinators, holders)
+    const wanted = wantedTokens(leaving ? [] : yield* readWorkloads, holders)
     const claims = yield* readTokenClaims
     const inOrder = (slots: ReadonlyMap<string, Slot>): ReadonlyArray<[string, Slot]> =>
       [...slots].sort(([a], [b]) => (a < b ? -1 : 1))

@@ -50,6 +50,8 @@ export interface Controller<Key extends string = string> {
   readonly every: Duration.DurationInput
   /** Each element brings the next pass forward. Losing them all only makes things slower. */
   readonly wakeups?: Stream.Stream<unknown> | undefined
+  /** How long a pass that is due waits first, so that it serves a whole burst of wake-ups. */
+  readonly gather?: Duration.DurationInput | undefined
   readonly maxBackoff?: Duration.DurationInput | undefined
   readonly targets: Effect.Effect<ReadonlyArray<Target<Key>>, ReconcileError>
   /**

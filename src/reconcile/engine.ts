@@ -38,6 +38,15 @@ const warn = (controller: string, message: string): Effect.Effect<void> =>
 const sleepOr = (wait: Effect.Effect<void>, delay: Duration.DurationInput | undefined): Effect.Effect<void> =>
   delay === undefined ? wait : Effect.race(wait, Effect.sleep(delay))
 
+const restUntil = (slot: Slot, isDue: () => boolean): Effect.Effect<void> =>
+  Effect.gen(function* () {
+    do {
+      if (!slot.woken) yield* slot.resting.open
+      yield* Effect.zipRight(slot.wake.await, slot.wake.close)
+      slot.woken = false
+    } while (!isDue())
+  })
+
 /** Each key has its own fiber: it cannot overlap itself, and a slow one delays no other. */
 const work = (controller: Controller, store: ConditionStore, slot: Slot, onProgress: () => void): Effect.Effect<void> =>
   Effect.gen(function* () {
@@ -45,7 +54,7 @@ const work = (controller: Controller, store: ConditionStore, slot: Slot, onProgr
     for (let target = slot.target; target !== undefined; target = slot.target) {
       const { key, generation } = target
       slot.woken = false
-      yield* Effect.all([slot.wake.close, slot.withdrawn.close, slot.resting.close])
+      for (const latch of [slot.wake, slot.withdrawn, slot.resting]) latch.unsafeClose()
       const attempting = Effect.asSome(attempt(controller, store, key, failures))
       const followUp = yield* target.withdrawn === undefined
         ? attempting
@@ -57,12 +66,7 @@ const work = (controller: Controller, store: ConditionStore, slot: Slot, onProgr
       const { delay, held, failed } = followUp.value
       failures = failed ? failures + 1 : 0
       const isDue = (): boolean => !held || slot.target === undefined || slot.target.generation !== generation
-      const rest = Effect.gen(function* () {
-        if (!slot.woken) yield* slot.resting.open
-        yield* Effect.zipRight(slot.wake.await, slot.wake.close)
-        slot.woken = false
-      })
-      yield* sleepOr(Effect.repeat(rest, { until: isDue }), delay)
+      yield* sleepOr(restUntil(slot, isDue), delay)
     }
   })
 
@@ -75,6 +79,8 @@ const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Ef
     const noteChange = (): void => {
       changed = true
     }
+    // At a fixed rate, so that controllers of one pace keep their ticks together and the process wakes once for all.
+    yield* Effect.forkScoped(Effect.forever(Effect.delay(due.open, controller.every)))
     if (controller.wakeups) {
       yield* Effect.forkScoped(
         Stream.runForEach(controller.wakeups, () => Effect.zipRight(Effect.sync(noteChange), due.open)),
@@ -128,7 +134,7 @@ const makeWorkQueue = (controller: Controller, store: ConditionStore): Effect.Ef
         if (message !== undefined && message !== lastWarning) yield* warn(controller.name, message)
         lastWarning = message
       }),
-      untilDue: sleepOr(due.await, controller.every),
+      untilDue: controller.gather ? Effect.zipRight(due.await, Effect.sleep(controller.gather)) : due.await,
       settles: Effect.suspend(() => Effect.forEach([...slots.values()], ({ resting }) => resting.await)).pipe(
         Effect.map(() => !changed),
       ),

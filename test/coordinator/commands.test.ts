@@ -11,7 +11,7 @@ test.each([
   ["wait exec exec exec exec rev done done", false, "1 pend·1 Wait·4 Exec·1 Rev·2 Done"],
   ["wait exec rev", true, "⚠ 1 pend·1 Wait·1 Exec·1 Rev"],
 ])("the token of %s shows its question within the sidebar", (statuses, blocked, token) => {
-  const stories = statuses.split(" ").map((status, index) => ({ status, questions: [{ open: index === 0 }] }))
+  const stories = statuses.split(" ").map((status, index) => ({ status, openQuestions: Number(index === 0) }))
   expect(summaryText(stories, blocked)).toBe(token)
 })
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest"
 import { wantedTokens } from "../../src/domain/herdr/token-text.ts"
-import { currentSnapshot } from "../../src/store/snapshot.ts"
+import { readWorkloads } from "../../src/store/herdr/workloads.ts"
 import { withWave } from "../support/orq.ts"
 import { eventTypes, pull, storeOf } from "./support.ts"
 
@@ -43,9 +43,9 @@ describe("us cancelar", () => {
     await orq.json("us status 2 done")
     expect((await orq.json("onda proxima")).encerramento).toMatchObject({ pronta: true, faltam: [] })
     expect((await orq.run("onda ver --output text")).stdout).toMatch(/1\/1 done.*loja\/1 +cancelada/s)
-    const { coordinators } = await storeOf(orq).read(currentSnapshot)
+    const workloads = await storeOf(orq).read(readWorkloads)
     const panes = new Map([["w1:p1", { workspaceId: "w1", status: "idle", tokens: {} }]])
-    expect([...wantedTokens(coordinators, { panes, workspaces: new Map(), moves: new Map() }).values()]).toMatchObject([
+    expect([...wantedTokens(workloads, { panes, workspaces: new Map(), moves: new Map() }).values()]).toMatchObject([
       { value: "1 Done" },
     ])
   })

@@ -1,12 +1,24 @@
 import * as Arr from "effect/Array"
+import { sumAll } from "effect/Number"
+import type { MergeRequestRef } from "../deliveries/merge-request.ts"
 import { mergeRequestNamer } from "../deliveries/merge-request-names.ts"
-import type { CoordinatorView } from "../snapshot.ts"
 import { withoutUnsafe } from "../text.ts"
-import { openQuestions, Status, type Story, statusLabel } from "../waves/story.ts"
-import { activeStories, isOpen } from "../waves/wave.ts"
+import { Status, type Story, statusLabel } from "../waves/story.ts"
 import { presentId } from "./pane-moves.ts"
 import type { TokenHolders } from "./session.ts"
 import { slotKey, type Token } from "./token-ownership.ts"
+
+interface StoryState extends Pick<Story, "status" | "paneId" | "model" | "updatedAt"> {
+  readonly openQuestions: number
+}
+
+/** What the sidebar says of one coordinator: the stories of its open waves that are not cancelled, and their MRs. */
+export interface Workload {
+  readonly paneId: string | null
+  readonly workspaceId: string | null
+  readonly stories: ReadonlyArray<StoryState>
+  readonly mergeRequests: ReadonlyArray<Pick<MergeRequestRef, "url" | "path" | "number"> & { readonly ready: boolean }>
+}
 
 /** Herdr keeps this many code points and drops the rest silently, so we must cut first to recognise our own text. */
 const maxLength = 80
@@ -19,12 +31,12 @@ const cut = (text: string): string => Array.from(withoutUnsafe(text)).slice(0, m
 const visibleColumns = 22
 
 /** `⚠ 2 Exec·1 Rev·1 pend`, or empty without stories. Where the sidebar would cut it, the questions come first. */
-export const summaryText = (stories: ReadonlyArray<Story>, anyBlocked: boolean): string => {
+export const summaryText = (stories: ReadonlyArray<StoryState>, anyBlocked: boolean): string => {
   const counted = (count: number, label: string): ReadonlyArray<string> => (count > 0 ? [`${count} ${label}`] : [])
   const statuses = Status.literals.flatMap((status) =>
     counted(stories.filter((story) => story.status === status).length, statusLabel[status]),
   )
-  const questions = counted(stories.flatMap(openQuestions).length, "pend")
+  const questions = counted(sumAll(stories.map(({ openQuestions }) => openQuestions)), "pend")
   const joined = (parts: ReadonlyArray<string>): string => cut((anyBlocked ? "⚠ " : "") + parts.join("·"))
   const usual = joined([...statuses, ...questions])
   return usual.length <= visibleColumns ? usual : joined([...questions, ...statuses])
@@ -51,14 +63,14 @@ export const modelText = (model: string): string => {
 
 /** The tokens that the sidebar should show, by slot. Only panes and workspaces that exist get one. */
 export const wantedTokens = (
-  coordinators: ReadonlyArray<CoordinatorView>,
+  workloads: ReadonlyArray<Workload>,
   { panes, workspaces, moves }: TokenHolders,
 ): ReadonlyMap<string, Token> => {
-  const isBlocked = ({ paneId }: Story): boolean => panes.get(presentId(moves, paneId))?.status === "blocked"
-  const leads = coordinators.map(({ paneId, workspaceId, waves }) => ({
+  const isBlocked = ({ paneId }: StoryState): boolean => panes.get(presentId(moves, paneId))?.status === "blocked"
+  const leads = workloads.map(({ paneId, workspaceId, ...work }) => ({
+    ...work,
     paneId: presentId(moves, paneId),
     workspaceId: workspaceId || (panes.get(presentId(moves, paneId))?.workspaceId ?? ""),
-    stories: waves.filter(isOpen).flatMap(activeStories),
   }))
 
   // Of those that share a pane, the latest story has it; a coordinator's summary, which comes after, has it before any.
@@ -85,8 +97,8 @@ export const wantedTokens = (
   const ready = Object.entries(Arr.groupBy(leads, ({ workspaceId }) => workspaceId))
     .filter(([id]) => workspaces.has(id))
     .map(([id, sharing]): Token => {
-      const mergeRequests = sharing.flatMap(({ stories }) => stories).flatMap((story) => story.mergeRequests)
-      const labels = mergeRequests.filter(({ state }) => state === "pronta").map(mergeRequestNamer(mergeRequests))
+      const mergeRequests = sharing.flatMap((each) => each.mergeRequests)
+      const labels = mergeRequests.filter((each) => each.ready).map(mergeRequestNamer(mergeRequests))
       return { kind: "workspace", id, name: "orq_mrs", value: readyText(labels) }
     })
   return new Map(

@@ -2,7 +2,6 @@ import { watch } from "node:fs"
 import { basename, dirname } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import * as SubscriptionRef from "effect/SubscriptionRef"
 import { Database } from "./database.ts"
 
 /** The kernel reports a write to the WAL just before its commit becomes visible, so we look more than once. */
@@ -22,6 +21,26 @@ const watchFile = (path: string, look: () => void): (() => void) => {
   }
 }
 
+interface Signal {
+  readonly raise: Effect.Effect<void>
+  /** However often it is raised while a reader is busy, the reader gets one element. */
+  readonly stream: Stream.Stream<void>
+}
+
+const makeSignal = (): Signal => {
+  const readers = new Set<Effect.Latch>()
+  const subscribe = Effect.acquireRelease(
+    Effect.tap(Effect.makeLatch(true), (latch) => void readers.add(latch)),
+    (latch) => Effect.sync(() => readers.delete(latch)),
+  )
+  return {
+    raise: Effect.suspend(() => Effect.forEach([...readers], (latch) => latch.open, { discard: true })),
+    stream: Stream.unwrapScoped(
+      Effect.map(subscribe, (latch) => Stream.repeatEffect(Effect.zipRight(latch.await, latch.close))),
+    ),
+  }
+}
+
 /**
  * Wake-ups from the database. Each stream emits once on subscription, so nothing is missed between subscribing and
  * reading. They are hints: a file system without change events yields none, and callers keep a timer for that.
@@ -29,11 +48,9 @@ const watchFile = (path: string, look: () => void): (() => void) => {
 export class Changes extends Effect.Service<Changes>()("Changes", {
   scoped: Effect.gen(function* () {
     const database = yield* Database
-    const any = yield* SubscriptionRef.make<void>(undefined)
-    const foreign = yield* SubscriptionRef.make<void>(undefined)
-    const announce = (ref: SubscriptionRef.SubscriptionRef<void>): Effect.Effect<void> =>
-      SubscriptionRef.set(ref, undefined)
-    yield* database.onWrite(announce(any))
+    const any = makeSignal()
+    const foreign = makeSignal()
+    yield* database.onWrite(any.raise)
 
     const touched = yield* Effect.makeLatch()
     const watching = Effect.try(() => watchFile(database.path, () => touched.unsafeOpen()))
@@ -46,17 +63,15 @@ export class Changes extends Effect.Service<Changes>()("Changes", {
       yield* Effect.zipRight(touched.await, touched.close)
       const before = seen
       seen = yield* dataVersion
-      if (seen !== before) yield* Effect.zipRight(announce(foreign), announce(any))
+      if (seen !== before) yield* Effect.zipRight(foreign.raise, any.raise)
     })
     yield* Effect.forkScoped(Effect.interruptible(Effect.forever(look)))
 
-    const folded = (ref: SubscriptionRef.SubscriptionRef<void>): Stream.Stream<void> =>
-      Stream.buffer(ref.changes, { capacity: 1, strategy: "sliding" })
     return {
       /** After a write by anyone. */
-      any: folded(any),
+      any: any.stream,
       /** After a write by another process. */
-      foreign: folded(foreign),
+      foreign: foreign.stream,
     }
   }),
   dependencies: [Database.Default],
