@@ -4,11 +4,11 @@ import { channels } from "../domain/phone/channel.ts"
 import { redact } from "../domain/secrets/redaction.ts"
 import { type KnownTraces, tracesOf } from "../domain/secrets/traces.ts"
 import { declaredIn, declaredSecrets, secretsIn } from "../domain/secrets/variables.ts"
-import { Environment, settingsFrom, type Variables } from "./settings.ts"
+import { Environment, type HostSettings, settingsFrom, type Variables } from "./settings.ts"
 
 export type Redactor = (text: string) => string
 
-/** The secrets that a process knows: those in its environment, and those that it has read since. */
+/** The secrets that a process knows: those in its environment and in `orq.env`, and those that it has read since. */
 export interface KnownSecrets {
   /** The text without any of them, and without anything in the shape of a credential. */
   readonly redact: Redactor
@@ -17,10 +17,8 @@ export interface KnownSecrets {
 }
 
 /** They may come from `orq.env`, and people also write them without the scheme. */
-const secretSettings = (env: Variables): ReadonlyArray<string> => {
-  const { value } = settingsFrom(env)
-  return channels.flatMap((name) => value(name) ?? []).flatMap((url) => [url, url.replace(/^\w+:\/\/(?=.+\/.)/, "")])
-}
+const secretSettings = ({ value }: HostSettings): ReadonlyArray<string> =>
+  channels.flatMap((name) => value(name) ?? []).flatMap((url) => [url, url.replace(/^\w+:\/\/(?=.+\/.)/, "")])
 
 const make = (env: Variables): KnownSecrets => {
   const declared = new Set(declaredIn(env))
@@ -28,8 +26,10 @@ const make = (env: Variables): KnownSecrets => {
   // Worked out on first use, so that a command without free text pays nothing.
   const traces = (): NonNullable<typeof known> => {
     if (known !== undefined) return known
-    for (const url of secretSettings(env)) declared.add(url)
-    const sources = { declared: tracesOf([...declared].flatMap(declaredSecrets)), inherited: tracesOf(secretsIn(env)) }
+    const settings = settingsFrom(env)
+    for (const url of secretSettings(settings)) declared.add(url)
+    const inherited = [env, settings.fileVariables].flatMap(secretsIn)
+    const sources = { declared: tracesOf([...declared].flatMap(declaredSecrets)), inherited: tracesOf(inherited) }
     known = { ...sources, all: [...sources.declared, ...sources.inherited].sort((a, b) => b.length - a.length) }
     return known
   }

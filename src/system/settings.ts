@@ -27,6 +27,8 @@ export interface HostSettings {
   /** The plugin's configuration directory, which holds `orq.env`. */
   readonly configDir: string | undefined
   readonly envFile: string | undefined
+  /** Every line of `orq.env`. People keep other programs' tokens there too, and an agent can read them. */
+  readonly fileVariables: Variables
   /** The process wins over `orq.env`; an empty value counts as unset. */
   readonly value: (name: SettingName) => string | undefined
   readonly origin: (name: SettingName) => SettingOrigin
@@ -104,6 +106,7 @@ export const settingsFrom = (env: Variables): HostSettings => {
     herdrDir,
     configDir,
     envFile,
+    fileVariables: Object.fromEntries(Array.from(file.assignments, ([name, line]) => [name, line.value])),
     value,
     origin: (name) => readings.get(name)?.origin ?? "padrão",
     isOn: (name, byDefault) => (readings.has(name) ? value(name) === switchedOn : byDefault),

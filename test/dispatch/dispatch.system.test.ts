@@ -71,6 +71,7 @@ test("after Herdr restarts, a new tab with the story's variables replaces the ol
   expect(await herdr.environmentOf(second.pane_id)).toMatchObject({
     ORQ_US: "loja/1",
     TMPDIR: second.tmpdir,
+    ...Object.fromEntries(["LINEAR_API_KEY", "TAIGA_TOKEN", "OP_CONNECT_TOKEN", "ORQ_NTFY"].map((name) => [name, ""])),
     ORQ_PROJETOS: world.file("projetos.yaml"),
   })
 })

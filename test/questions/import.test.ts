@@ -1,8 +1,12 @@
 import { execFileSync } from "node:child_process"
 import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs"
 import { dirname, join } from "node:path"
+import * as Effect from "effect/Effect"
 import { expect, test } from "vitest"
+import { read } from "../../src/store/db/database.ts"
+import { findQuestion, readShownDetail } from "../../src/store/questions/questions.ts"
 import { startForge } from "../support/forge/index.ts"
+import { servicesFor } from "../support/in-process.ts"
 import { started, withWave } from "../support/orq.ts"
 import { body, decision, drop, events, ofKind } from "./support.ts"
 
@@ -45,6 +49,27 @@ test("an edit only marks the question, and a namesake in another round is a ques
     "pend.arquivo_alterado",
     "pend.arquivo_restaurado",
   ])
+})
+
+test("what is added to an imported file is shown below the question, without its secrets", async () => {
+  const secret = "k3J9x-Qw81mZp0vTt5Lr"
+  const orq = await withWave("1", "", { LOJA_API_TOKEN: secret })
+  const shownAfter = async (content: string) => {
+    await orq.json("pend importar", drop(orq, content).path)
+    const { detalhe, acrescimo } = await orq.json("pend ver 1#P1")
+    expect(detalhe).toBe(body)
+    return acrescimo
+  }
+  expect(await shownAfter(decision)).toBeNull()
+  expect(await shownAfter(`${decision}Só depois`)).toBe("Só depois")
+  expect(await shownAfter(`${decision}Só depois do backup ${secret}\n`)).toBe("Só depois do backup [segredo]")
+  expect((await orq.run("pend ver 1#P1 --output text")).stdout).toContain("Só depois do backup")
+  const onScreens = Effect.flatMap(findQuestion({ project: "loja", ref: 1 }, 1), readShownDetail)
+  expect(await Effect.runPromise(Effect.provide(read(onScreens), servicesFor(orq.env)))).toBe(
+    `${body}\n## Acrescentado ao arquivo depois\n\nSó depois do backup [segredo]\n`,
+  )
+  expect(await shownAfter(decision)).toBeNull()
+  expect(await shownAfter(`${decision.replace("Qual fica?", "Apago tudo?")}Sim.`)).toBeNull()
 })
 
 test("an error file is never older than the file, is not written in vain, and goes with the mistake", async () => {

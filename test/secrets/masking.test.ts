@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest"
 import { redact } from "../../src/domain/secrets/redaction.ts"
 import { tracesOf } from "../../src/domain/secrets/traces.ts"
 import { declaring, secretsIn } from "../../src/domain/secrets/variables.ts"
-import { withWave } from "../support/orq.ts"
+import { scratchDir, withWave } from "../support/orq.ts"
 import { password, privateKey, tokens } from "./samples.ts"
 
 describe("which variables are secrets", () => {
@@ -102,4 +102,15 @@ test("JSON output escapes what a terminal would obey, and keeps its meaning", as
     expect(stdout + stderr).not.toMatch(/[\u009b\u202e\u2066]/)
   }
   expect(await orq.json("pend list")).toMatchObject([{ texto: text }])
+})
+
+test("a command masks the secrets of orq.env, which its own environment does not have", async () => {
+  const configDir = scratchDir()
+  writeFileSync(
+    join(configDir, "orq.env"),
+    "LINEAR_API_KEY=k3J9x-Qw81mZp0\nORQ_ORIGEM=https://ana:tr0ub4dor@git.test/orq\n",
+  )
+  const orq = await withWave("1", "", { HERDR_PLUGIN_CONFIG_DIR: configDir })
+  const { texto } = await orq.json("pend add 1 --tipo duvida", ["uso k3J9x-Qw81mZp0 ou tr0ub4dor?"])
+  expect(texto).toBe("uso [segredo] ou [segredo]?")
 })

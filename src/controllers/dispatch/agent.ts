@@ -7,16 +7,17 @@ import { tabLabel, worksIn } from "../../domain/dispatch/tab.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import { presentId } from "../../domain/herdr/pane-moves.ts"
 import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
-import { channels } from "../../domain/phone/channel.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import { alwaysWithheld, isWithheldFromAgents } from "../../domain/trackers/credentials.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { type Database, read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { recordOpenedPane } from "../../store/dispatch/tabs.ts"
 import { movesUpTo } from "../../store/herdr/session-cache.ts"
 import { findCoordinator } from "../../store/waves/caller.ts"
-import { Settings } from "../../system/settings.ts"
-import { dispatchPanes, resolved } from "./tabs.ts"
+import { resolveLinks } from "../../system/links.ts"
+import { Settings, type Variables } from "../../system/settings.ts"
+import { dispatchPanes } from "./tabs.ts"
 
 /** The agent that a story should have. */
 export interface StoryAgent {
@@ -34,8 +35,12 @@ type InHerdr<A> = Effect.Effect<A, OrqError | SourceFailure, Herdr | Database | 
 /** A pane starts with the Herdr server's environment, in which the agent's `orq` might find another installation. */
 const installationVariables = ["ORQ_STATE_DIR", "ORQ_TRABALHO_DIR", "ORQ_TMP_DIR", "ORQ_PROJETOS"]
 
-/** The server's environment may have these too. A tab cannot unset a variable, but an empty one counts as unset. */
-const withheld = channels.map((variable) => [variable, ""])
+/**
+ * The server's environment may have secrets that the caller's lacks. A tab cannot unset a variable, but an empty one
+ * counts as unset. The forge's token stays, since this agent opens its own MR.
+ */
+const withheldFrom = (env: Variables): ReadonlyArray<readonly [string, string]> =>
+  [...alwaysWithheld, ...Object.keys(env).filter((name) => isWithheldFromAgents(name))].map((name) => [name, ""])
 
 const directoryOf = (pane: HerdrPane): string => pane.foregroundCwd ?? pane.cwd ?? "outro diretório"
 
@@ -43,7 +48,7 @@ const directoryOf = (pane: HerdrPane): string => pane.foregroundCwd ?? pane.cwd 
 export const runningAgent = ({ story, purpose, name, command, worktree }: StoryAgent): InHerdr<HerdrPane | undefined> =>
   Effect.gen(function* () {
     const session = yield* (yield* Herdr).session
-    const directory = yield* resolved(worktree)
+    const directory = resolveLinks(worktree)
     const named = [...session.panes.values()].find((pane) => pane.name === name)
     if (named?.agent !== undefined && !worksIn(named, directory)) {
       return yield* problem(
@@ -84,7 +89,7 @@ export const launchAgent = ({
     const herdr = yield* Herdr
     const { env } = yield* Settings
     const session = yield* herdr.session
-    const directory = yield* resolved(worktree)
+    const directory = resolveLinks(worktree)
     const earlier = yield* dispatchPanes(story, [worktree], session, [purpose])
 
     const inherited = installationVariables.flatMap((variable) => (env[variable] ? [[variable, env[variable]]] : []))
@@ -92,7 +97,7 @@ export const launchAgent = ({
       label: tabLabel(story.key, purpose),
       workspaceId: yield* read(workspaceOf(coordinator, session)),
       cwd: worktree,
-      env: { ...Object.fromEntries([...inherited, ...withheld]), TMPDIR: tmpFolder, ORQ_US: story.key },
+      env: { ...Object.fromEntries([...inherited, ...withheldFrom(env)]), TMPDIR: tmpFolder, ORQ_US: story.key },
     })
     const launch = Effect.gen(function* () {
       yield* write(recordOpenedPane(story, purpose, opened))

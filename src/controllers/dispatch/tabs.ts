@@ -1,4 +1,3 @@
-import { realpathSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import { AgentPurpose } from "../../domain/dispatch/assignment.ts"
 import { isDispatchPane, tabLabel } from "../../domain/dispatch/tab.ts"
@@ -7,13 +6,7 @@ import type { HerdrPane, HerdrSession } from "../../domain/herdr/session.ts"
 import { type StoryRef, storyKey } from "../../domain/waves/refs.ts"
 import { type Database, read } from "../../store/db/database.ts"
 import { openedPanes } from "../../store/dispatch/tabs.ts"
-
-/** The path as Herdr would report it. One that does not exist stays as it is. */
-export const resolved = (path: string): Effect.Effect<string> =>
-  Effect.orElseSucceed(
-    Effect.try(() => realpathSync(path)),
-    () => path,
-  )
+import { resolveLinks } from "../../system/links.ts"
 
 /** The panes that dispatches of this story opened and that are still there, whatever now runs in them. */
 export const dispatchPanes = (
@@ -23,7 +16,7 @@ export const dispatchPanes = (
   purposes: ReadonlyArray<AgentPurpose> = AgentPurpose.literals,
 ): Effect.Effect<ReadonlyArray<HerdrPane>, OrqError, Database> =>
   Effect.gen(function* () {
-    const directories = yield* Effect.forEach(worktrees, resolved)
+    const directories = worktrees.map(resolveLinks)
     const histories = yield* Effect.forEach(purposes, (purpose) =>
       Effect.map(read(openedPanes(story, purpose)), (opened) => ({
         label: tabLabel(storyKey(story), purpose),

@@ -2,7 +2,7 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Forge } from "../../adapters/forge/forge.ts"
-import { maskedFile, type Problems, parseQuestionFile } from "../../domain/questions/file.ts"
+import { maskedFile, type Problems, parseQuestionFile, type QuestionFile } from "../../domain/questions/file.ts"
 import { isSlug, markdownName, type QuestionPath } from "../../domain/questions/file-path.ts"
 import { type Question, questionUrl } from "../../domain/questions/question.ts"
 import { printable } from "../../domain/text.ts"
@@ -61,16 +61,21 @@ const register = (root: string, path: QuestionPath, options?: GuardOptions): Imp
     }
     const { bytes } = yield* Effect.mapError(readQuestionFile(root, path), ({ message }) => refused(message))
     const hash = sha256(bytes)
+    const redact = yield* redactor
+    const parse = (): Either.Either<QuestionFile, Problems> =>
+      Either.map(parseQuestionFile(path.story, bytes), (file) => maskedFile(file, redact))
 
     // Asked again in each write, since the daemon and `pend importar` may take one file at once.
-    const updated = Effect.tap(findImported(path, hash), (found) => found?.update ?? Effect.void)
+    const updated = Effect.tap(
+      findImported(path, hash),
+      (found) => found?.update?.(Either.getOrUndefined(parse())?.detail ?? "") ?? Effect.void,
+    )
     const known = yield* read(findImported(path, hash))
     if (known?.update) yield* write(updated)
     if (known) return { ...known, isNew: false }
 
     yield* read(storyInOpenWave(path))
-    const parsed = yield* Either.mapLeft(parseQuestionFile(path.story, bytes), (problems) => refused(...problems))
-    const { author, ...content } = maskedFile(parsed, yield* redactor)
+    const { author, ...content } = yield* Either.mapLeft(parse(), (problems) => refused(...problems))
     const validation = content.kind === "validacao" ? yield* prepareValidation(path.story, options) : undefined
     return yield* write(
       Effect.gen(function* () {

@@ -98,3 +98,9 @@ export const maskedFile = (file: QuestionFile, mask: (text: string) => string): 
   detail: file.detail && mask(file.detail),
   options: file.options?.map((each) => ({ ...each, title: mask(each.title), description: mask(each.description) })),
 })
+
+/** What a writer added to the end of a body after it was imported. Any other edit gives undefined. */
+export const appendedText = (imported: string, present: string): string | undefined => {
+  const start = imported.trimEnd()
+  return (present.startsWith(start) && present.slice(start.length).trim()) || undefined
+}

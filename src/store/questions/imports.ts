@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { appendedText } from "../../domain/questions/file.ts"
 import { pathInProject, type QuestionPath } from "../../domain/questions/file-path.ts"
 import type { Question } from "../../domain/questions/question.ts"
 import { NullableString } from "../../domain/schema.ts"
 import { execute, type Query, select } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
-import { findQuestion, isQuestion, namesakeMark, ownersScope } from "./questions.ts"
+import { findQuestion, isQuestion, namesakeMark, ownersScope, readDetail } from "./questions.ts"
 
 const Row = Schema.Struct({
   number: Schema.Int,
@@ -22,27 +23,23 @@ export const namesakesOf = ({ story, slug }: QuestionPath): Query<ReadonlyArray<
   WHERE projeto = ${story.project} AND ref = ${story.ref} AND (slug = ${slug} OR slug = ${slug + namesakeMark} || numero)
   ORDER BY numero`
 
-const noteContent = (question: Question, { hash: imported }: Row, hash: string): Query<void> => {
-  const isRestored = hash === imported
-  const event = { id: question.id, slug: question.slug, arquivo: question.file }
-  return Effect.zipRight(
-    execute`UPDATE pendencia SET arquivo_alterado = ${isRestored ? null : hash} WHERE ${isQuestion(question)}`,
-    isRestored
-      ? record("pend.arquivo_restaurado", ownersScope(question), event)
-      : record("pend.arquivo_alterado", ownersScope(question), {
-          ...event,
-          hash_registrado: imported,
-          hash_atual: hash,
-        }),
-  )
-}
+const noteContent = (question: Question, { hash: imported }: Row, hash: string, body: string): Query<void> =>
+  Effect.gen(function* () {
+    const isRestored = hash === imported
+    const event = { id: question.id, slug: question.slug, arquivo: question.file }
+    yield* execute`UPDATE pendencia SET arquivo_alterado = ${isRestored ? null : hash} WHERE ${isQuestion(question)}`
+    if (isRestored) return yield* record("pend.arquivo_restaurado", ownersScope(question), event)
+    const acrescimo = appendedText((yield* readDetail(question)) ?? "", body)
+    const change = { hash_registrado: imported, hash_atual: hash, acrescimo }
+    yield* record("pend.arquivo_alterado", ownersScope(question), { ...event, ...change })
+  })
 
 export interface Imported {
   readonly question: Question
   /** Whether this file differs from what was imported. */
   readonly isChanged: boolean
-  /** The write that records that, if the database does not say so yet. */
-  readonly update: Query<void> | undefined
+  /** The write that records that, given the file's present body, if the database does not say so yet. */
+  readonly update: ((body: string) => Query<void>) | undefined
 }
 
 /**
@@ -57,5 +54,6 @@ export const findImported = (path: QuestionPath, hash: string): Query<Imported |
     if (row === undefined) return undefined
     const question = yield* findQuestion(path.story, row.number)
     const isNews = own !== undefined && hash !== (own.changedHash ?? own.hash)
-    return { question, isChanged: hash !== row.hash, update: isNews ? noteContent(question, row, hash) : undefined }
+    const update = isNews ? (body: string) => noteContent(question, row, hash, body) : undefined
+    return { question, isChanged: hash !== row.hash, update }
   })

@@ -14,7 +14,17 @@ import { Flag, NullableInt, NullableString } from "../../domain/schema.ts"
 import { type StoryRef, storyKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import type { Listing } from "../db/paging.ts"
-import { allOf, execute, type Fragment, fragment, now, type Query, select, selectOne } from "../db/query.ts"
+import {
+  allOf,
+  execute,
+  type Fragment,
+  fragment,
+  now,
+  type Query,
+  select,
+  selectFirst,
+  selectOne,
+} from "../db/query.ts"
 import { type EventScope, record } from "../waves/journal.ts"
 
 const Row = Schema.Struct({
@@ -140,6 +150,25 @@ export const readDetail = (question: Question): Query<string | null> =>
     selectOne(Schema.Struct({ detail: NullableString }))`
       SELECT detalhe AS detail FROM pendencia WHERE ${isQuestion(question)}`,
     ({ detail }) => detail,
+  )
+
+/** What its file has gained at the end since the import. Only the journal keeps that, as the question never changes. */
+export const readAppendedText = ({ id, story, fileChanged }: Question): Query<string | null> => {
+  if (!fileChanged) return Effect.succeed(null)
+  const { project, ref } = storyOfKey(story)
+  return Effect.map(
+    selectFirst(Schema.Struct({ text: NullableString }))`
+      SELECT detalhe ->> 'acrescimo' AS text FROM evento
+      WHERE projeto = ${project} AND ref = ${ref} AND tipo = 'pend.arquivo_alterado' AND detalhe ->> 'id' = ${id}
+      ORDER BY id DESC LIMIT 1`,
+    (event) => event?.text ?? null,
+  )
+}
+
+/** All the Markdown that a person should read before answering. */
+export const readShownDetail = (question: Question): Query<string | null> =>
+  Effect.zipWith(readDetail(question), readAppendedText(question), (detail, appended) =>
+    appended === null ? detail : `${detail}\n## Acrescentado ao arquivo depois\n\n${appended}\n`,
   )
 
 /** Undoes `splitQuestion`: the detail of a question that came from no file is its whole text. */

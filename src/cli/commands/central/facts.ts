@@ -7,7 +7,7 @@ import { type StoryKey, storyOfKey } from "../../../domain/waves/refs.ts"
 import { Database } from "../../../store/db/database.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { Projects } from "../../../store/projects/projects.ts"
-import { readDetail } from "../../../store/questions/questions.ts"
+import { readShownDetail } from "../../../store/questions/questions.ts"
 import { currentSnapshot, readSnapshot } from "../../../store/snapshot.ts"
 import { isOnlyABeat, type Pulse, readPulse } from "../../../store/sources/pulse.ts"
 import { readJournal } from "../../../store/waves/journal.ts"
@@ -33,7 +33,7 @@ const readDetails = ({ openQuestions }: Snapshot, story: string): Query<CentralF
   Effect.map(
     Effect.forEach(
       openQuestions.filter((question) => question.story === story && question.hasDetail),
-      (question) => Effect.map(readDetail(question), (detail) => [question.key, detail ?? ""] as const),
+      (question) => Effect.map(readShownDetail(question), (detail) => [question.key, detail ?? ""] as const),
     ),
     (entries) => new Map(entries),
   )

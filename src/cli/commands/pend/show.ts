@@ -9,7 +9,7 @@ import { localTime } from "../../../domain/time.ts"
 import { Database, read } from "../../../store/db/database.ts"
 import { paneView, readHerdrCache } from "../../../store/herdr/session-cache.ts"
 import { readPastAnswers } from "../../../store/questions/answers.ts"
-import { findQuestion, readDetail } from "../../../store/questions/questions.ts"
+import { findQuestion, readAppendedText, readDetail } from "../../../store/questions/questions.ts"
 import { resolveRef } from "../../../store/waves/stories.ts"
 import { Settings } from "../../../system/settings.ts"
 import { command } from "../../kit/command.ts"
@@ -22,6 +22,7 @@ export const questionArgument = argument("pendencia", Value.questionRef, "como T
 const QuestionOutput = Schema.Struct({
   ...Question.fields,
   detail: key("detalhe", NullableString),
+  appended: key("acrescimo", NullableString),
   url: Schema.String,
   history: key("historico", Schema.Array(PastAnswer)),
   askedFromName: key("pane_origem_ref", NullableString),
@@ -60,11 +61,12 @@ const pastAnswerView = ({ at, by, optionId, optionTitle, text }: PastAnswer): In
 const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("dim", title), ...body] : [])
 
 const wholeView = (question: QuestionOutput): Doc => {
-  const { askedFromName, validationSha, detail, options, history, fileChanged, file, url } = question
+  const { askedFromName, validationSha, detail, appended, options, history, fileChanged, file, url } = question
   return [
     ...headingView({ ...question, askedFrom: askedFromName }),
     validationSha && ["  commit ", validationSha],
     ...section("detalhe", indented(detail)),
+    ...section("acrescentado ao arquivo depois", indented(appended)),
     ...section("opções", options.flatMap(optionView)),
     ...section("respostas anteriores", history.slice(0, -1).map(pastAnswerView)),
     "",
@@ -89,6 +91,7 @@ export const show = command({
           return {
             ...question,
             detail: yield* readDetail(question),
+            appended: yield* readAppendedText(question),
             url: questionUrl(webUrl, question),
             history: yield* readPastAnswers(question),
             askedFromName: paneName({ paneId, pane: paneView(yield* readHerdrCache, paneId) }),

@@ -14,7 +14,7 @@ import type { Query } from "../../../store/db/query.ts"
 import { readReport } from "../../../store/motor/night-report.ts"
 import { switchMotor } from "../../../store/motor/state.ts"
 import { readPastAnswers } from "../../../store/questions/answers.ts"
-import { findQuestion, readDetail, resolvedQuestions } from "../../../store/questions/questions.ts"
+import { findQuestion, readShownDetail, resolvedQuestions } from "../../../store/questions/questions.ts"
 import { currentSnapshot, readSnapshot } from "../../../store/snapshot.ts"
 import { readSpecContent } from "../../../store/specs/files.ts"
 import { eventsOfWave } from "../../../store/waves/journal.ts"
@@ -55,7 +55,7 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes | Set
           Effect.all({
             question: Effect.succeed(question),
             story: getStory(ref),
-            detail: readDetail(question),
+            detail: readShownDetail(question),
             answers: readPastAnswers(question),
           }),
         ),
