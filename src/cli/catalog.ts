@@ -18,6 +18,7 @@ export const topics: ReadonlyArray<Topic> = [
       "us espera": async () => (await import("./commands/us/wait-reason.ts")).waitReason,
       "mr add": async () => (await import("./commands/mr/link.ts")).add,
       "mr rm": async () => (await import("./commands/mr/link.ts")).remove,
+      "mr precondicao": async () => (await import("./commands/mr/link.ts")).setOrClearPrecondition,
       diario: async () => (await import("./commands/diario/journal.ts")).journal,
       snapshot: async () => (await import("./commands/diario/snapshot.ts")).snapshot,
     },
@@ -25,7 +26,6 @@ export const topics: ReadonlyArray<Topic> = [
   {
     title: "Pendências e mensagens",
     commands: {
-      "mr precondicao": async () => (await import("./commands/mr/link.ts")).setOrClearPrecondition,
       "pend add": async () => (await import("./commands/pend/validation.ts")).add,
       "pend importar": async () => (await import("./commands/pend/import.ts")).importOne,
       "pend list": async () => (await import("./commands/pend/list.ts")).list,

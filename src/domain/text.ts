@@ -1,4 +1,5 @@
 import * as Either from "effect/Either"
+import * as Encoding from "effect/Encoding"
 import { invalid, type Parsed } from "./errors.ts"
 
 /** Characters that a terminal would obey or hide instead of showing. */
@@ -67,6 +68,9 @@ export const shellWord = (text: string): string =>
 
 /** For comparing words whatever their case and accents. */
 export const folded = (word: string): string => word.normalize("NFD").replace(/\p{M}/gu, "").trim().toLowerCase()
+
+/** Part of a URL without its `%` escapes. One that is malformed stays as it is. */
+export const percentDecoded = (text: string): string => Either.getOrElse(Encoding.decodeUriComponent(text), () => text)
 
 export const plural = (count: number, one: string, many = `${one}s`): string => `${count} ${count === 1 ? one : many}`
 

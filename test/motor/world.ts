@@ -13,10 +13,10 @@ export const works = 'echo "$ORQ_US" > "us-$(basename "$ORQ_US").txt"'
 export const sh = (script: string) => ["/bin/sh", "-c", script]
 
 /** An installation with a real repository as project `loja`, and a shell script as its agent. */
-export function makeWorld({ agent = works, project = {}, env = {} as Env, slug = "loja" } = {}) {
+export function makeWorld({ agent = works, project = {}, env = {} as Env, slug = "loja", spawn = undefined } = {}) {
   const base = makeOrq(env)
   const { home } = base
-  const orq = base.with({ ORQ_PROJETOS: join(home, "projetos.yaml") })
+  const orq = base.with({ ORQ_PROJETOS: join(home, "projetos.yaml") }, { spawn })
   const repo = makeRepo({ dir: home })
   const file = (name: string) => join(home, name)
   const text = (name: string) => (existsSync(file(name)) ? readFileSync(file(name), "utf8") : "")
@@ -80,11 +80,12 @@ export type World = ReturnType<typeof makeWorld>
 export const keyReference = "op://dev/linear/key"
 
 /** Project `dev`, tracked in Linear, whose key is in 1Password. */
-export async function makeLinearWorld({ agent = works, project = {}, env = {} as Env } = {}) {
+export async function makeLinearWorld({ agent = works, project = {}, env = {} as Env, spawn = undefined } = {}) {
   const op = makeOp()
   const linear = await started(startLinear(secretAt(keyReference)))
   const world = makeWorld({
     agent,
+    spawn,
     slug: "dev",
     project: { tracker: "linear", segredos: { LINEAR_API_KEY: keyReference }, ...project },
     env: { ...op.env, ...linear.env, ...env },

@@ -60,7 +60,10 @@ const needsProcess = (argv: string[], env: Env) =>
   Object.keys(env).some((name) => readAtStart.test(name))
 
 interface Options extends Omit<Call, "env"> {
-  /** Runs every command as a process of its own, for a test that kills it or looks at it from outside. */
+  /**
+   * True runs every command as a process of its own, for a test that kills it or looks at it from outside. False spares
+   * even a motor its own, for a run that ends by itself and that nothing signals.
+   */
   readonly spawn?: boolean
 }
 
@@ -90,7 +93,7 @@ function driver(home: string, env: Env, options: Options) {
   /** In the test's own process, unless the command needs one of its own or overlaps another command. */
   function run(...words: Words) {
     const argv = argvOf(words)
-    if (!options.spawn && !needsProcess(argv, env) && !isRunningInProcess())
+    if (!(options.spawn ?? needsProcess(argv, env)) && !isRunningInProcess())
       return runInProcess(argv, { env, ...options })
     const { child, ended } = start(...words)
     // A command may exit without reading its input.

@@ -4,12 +4,18 @@ import { createServer } from "node:http"
 import type { AddressInfo } from "node:net"
 import { describe, expect, onTestFinished, test } from "vitest"
 import { signed } from "../../src/domain/motor/markers.ts"
-import { hostAt, keyReference, makeLinearWorld, makeWorld, works } from "../motor/world.ts"
+import * as World from "../motor/world.ts"
 import { withEachClient } from "../support/forge/adapter.ts"
 import { startForge } from "../support/forge/index.ts"
 import { rateLimited, secretAt } from "../support/op.ts"
 import { started } from "../support/orq.ts"
 import { me, startTaiga } from "../support/taiga/index.ts"
+
+const { hostAt, keyReference, works } = World
+
+// The subject is the trackers, so a motor that ends by itself runs in the test's process.
+const makeWorld = (options = {}) => World.makeWorld({ spawn: false, ...options })
+const makeLinearWorld = (options = {}) => World.makeLinearWorld({ spawn: false, ...options })
 
 describe("secrets", () => {
   test("18 stories and a rate-limited op: one call, exit 3, its words, and nothing touched", async () => {
@@ -131,7 +137,7 @@ describe("Linear", () => {
   })
 
   test("its rate limit suspends every process until the reset", async () => {
-    const world = await makeLinearWorld()
+    const world = await makeLinearWorld({ spawn: true })
     world.linear.fail({ resetAt: Date.now() + 3_600_000 })
     expect(await world.motor("--issues 1")).toMatchObject({ exit: 3, causa: "linear: Rate limit exceeded" })
     expect(await world.motor("--issues 1")).toMatchObject({

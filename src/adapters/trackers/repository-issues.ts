@@ -5,7 +5,7 @@ import { motorLabel, type Phase, type Ticket } from "../../domain/sources/tracke
 import { type IssueHistory, type Person, responsibleFor } from "../../domain/trackers/vetting.ts"
 import type { Api } from "../forge/api.ts"
 import { Forge } from "../forge/forge.ts"
-import type { Call, MakeTracker, Tracker } from "./tracker.ts"
+import { type Call, isFound, type MakeTracker, type Tracker } from "./tracker.ts"
 
 export interface Issue extends Pick<Ticket, "title" | "description" | "url" | "closed"> {
   readonly assignees: ReadonlyArray<Person>
@@ -101,10 +101,7 @@ export const repositoryIssues =
 
         offered: use(({ offered }) => Effect.flatMap(offered, Effect.filter(isTrusted))),
 
-        hasProject: Effect.matchEffect(repository, {
-          onSuccess: () => Effect.succeed(true),
-          onFailure: (cause) => (cause.class === "nao_encontrado" ? Effect.succeed(false) : cause),
-        }),
+        hasProject: isFound(repository),
 
         ticket: (ref) =>
           Effect.gen(function* () {

@@ -1,4 +1,4 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import type * as Either from "effect/Either"
 import type { TicketBefore } from "../../domain/motor/claim.ts"
 import type { DeclaredProject } from "../../domain/projects/projects.ts"
@@ -33,6 +33,14 @@ export interface Tracker {
   /** For a tracker whose stories orq closes after their merge. */
   readonly close?: (ticket: Ticket) => Call<void>
 }
+
+/** For `hasProject`: whether a call finds what it asks for. Any other failure stays one. */
+export const isFound = (call: Call<unknown>): Call<boolean> =>
+  Effect.catchIf(
+    Effect.as(call, true),
+    (cause) => cause.class === "nao_encontrado",
+    () => Effect.succeed(false),
+  )
 
 export type TrackerServices = Settings | Tools | Forge
 

@@ -10,6 +10,7 @@ import { Environment, Settings } from "../../system/settings.ts"
 import { Stdio } from "../../system/stdio.ts"
 import { type Command, catalogOf, type Topic } from "./command.ts"
 import { type CommandLine, locateCommand, readCommandLine } from "./command-line.ts"
+import { warning } from "./doc.ts"
 import { helpFor } from "./help.ts"
 import { type Mode, makeOutput, type Output } from "./output.ts"
 import { withCheckedSettings } from "./settings-check.ts"
@@ -60,11 +61,11 @@ const execute = (
       withCheckedSettings(name, output),
       Effect.provideService(Caller, { name: coordinatorFlag ?? value("ORQ_COORD"), paneId: env.HERDR_PANE_ID }),
       Effect.provideService(AfterDatabaseLoss, () =>
-        output.note([`aviso: o central.db não existia, e um novo foi criado; ${earlierDatabaseHint}`]),
+        output.note([warning(`o central.db não existia, e um novo foi criado; ${earlierDatabaseHint}`)]),
       ),
       Effect.provideService(BeforeMigration, (track, next) =>
         Effect.flatMap(program.migrationWarnings(track, next), (warnings) =>
-          output.note(warnings.map((warning) => ["aviso: ", warning])),
+          output.note(warnings.map(warning)),
         ),
       ),
     )

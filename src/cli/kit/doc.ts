@@ -32,6 +32,11 @@ export const listing = (header: ReadonlyArray<string>, rows: Table["rows"], when
 export const separated = (separator: string, items: ReadonlyArray<Inline>): Inline =>
   items.filter((item) => item || item === 0).flatMap((item, index) => (index === 0 ? [item] : [separator, item]))
 
+export const warning = (content: Inline): Inline => [toned("yellow", "aviso"), ": ", content]
+
+/** A titled part of a page, which is left out if it is empty. */
+export const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("bold", title), ...body] : [])
+
 /** A text of several lines, set in from the margin. */
 export const indented = (text: string | null, indent = "  "): Doc =>
   text

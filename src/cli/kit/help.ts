@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { Command, Topic } from "./command.ts"
 import { globalFlags } from "./command-line.ts"
-import { type Doc, type Inline, table, toned } from "./doc.ts"
+import { type Doc, type Inline, section, type Table, table, toned } from "./doc.ts"
 import type { ParameterInfo } from "./parameters.ts"
 
 export const spelling = ({ kind, name, short, value, repeats, greedy }: ParameterInfo): string =>
@@ -26,8 +26,8 @@ export const usageOf = (name: string, command: Command): string => {
   return ["orq", name, ...positional, ...required, ...(flags.length > required.length ? ["[flags]"] : [])].join(" ")
 }
 
-const section = (title: string, rows: ReadonlyArray<ReadonlyArray<Inline>>): Doc =>
-  rows.length === 0 ? [] : ["", toned("bold", title), table(undefined, rows, "  ")]
+const tableSection = (title: string, rows: Table["rows"]): Doc =>
+  section(title, rows.length > 0 ? [table(undefined, rows, "  ")] : [])
 
 const specRows = (specs: ReadonlyArray<ParameterInfo>): ReadonlyArray<ReadonlyArray<Inline>> =>
   specs.map((spec) => [toned("cyan", spelling(spec)), explanation(spec)])
@@ -39,7 +39,7 @@ const commandsUnder = (group: string, topics: ReadonlyArray<Topic>): Effect.Effe
       const rows = Effect.forEach(members, ([name, load]) =>
         Effect.map(Effect.promise(load), ({ summary }) => [toned("cyan", name), summary]),
       )
-      return Effect.map(rows, (loaded) => section(title, loaded))
+      return Effect.map(rows, (loaded) => tableSection(title, loaded))
     }),
     (sections) => sections.flat(),
   )
@@ -52,7 +52,7 @@ export const helpFor = (name: string, command: Command | undefined, topics: Read
         name === "" && "orq: ondas de US, agentes do Herdr, MRs e pendências numa Central só.",
         [toned("bold", "Uso: "), ["orq", name, "<comando> [flags]"].filter(Boolean).join(" ")],
         ...members,
-        ...section("Flags globais", specRows(globalFlags)),
+        ...tableSection("Flags globais", specRows(globalFlags)),
         "",
         "`orq <comando> --help` mostra as flags e um exemplo.",
       ]
@@ -62,9 +62,9 @@ export const helpFor = (name: string, command: Command | undefined, topics: Read
       ...(command.details?.split("\n") ?? []),
       "",
       [toned("bold", "Uso: "), usageOf(name, command)],
-      ...section("Parâmetros", specRows(visibleSpecs(command))),
+      ...tableSection("Parâmetros", specRows(visibleSpecs(command))),
       ...members,
-      ...section("Exemplo", [[command.example]]),
+      ...tableSection("Exemplo", [[command.example]]),
       "",
       toned("dim", "Flags globais: --output json|text, --coord <nome>"),
     ]

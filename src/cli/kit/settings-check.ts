@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import type { OrqError } from "../../domain/errors.ts"
 import { Settings } from "../../system/settings.ts"
+import { warning } from "./doc.ts"
 import type { Output } from "./output.ts"
 
 /** A wrong setting must not keep anyone from finding out what is wrong, or from stopping what runs. */
@@ -24,7 +25,7 @@ export const withCheckedSettings =
       if (faults[0] && !alwaysAllowed.has(name)) return yield* faults[0]
       const remarks = [...faults.map(({ message }) => message), ...warnings]
       if (remarks.length === 0) return yield* run
-      const warn = note(remarks.map((remark) => ["aviso: ", remark]))
+      const warn = note(remarks.map(warning))
       // A program reads a failed command's whole stderr as JSON.
       yield* mode === "json" && name !== "daemon" ? Effect.zipRight(run, warn) : Effect.zipRight(warn, run)
     })

@@ -5,7 +5,7 @@ import type { Project } from "../../domain/projects/projects.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { type StoryQuery, storyKey } from "../../domain/waves/refs.ts"
 import { isInProgress, type Role, type Story } from "../../domain/waves/story.ts"
-import { isOpen, type Wave } from "../../domain/waves/wave.ts"
+import { requireOpen, type Wave } from "../../domain/waves/wave.ts"
 import type { StoryPaths } from "../../store/cleanup/resources.ts"
 import { read, write } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
@@ -58,7 +58,7 @@ const chooseNext = (wave: Wave): Query<Story> =>
 
 const checkChosen = ({ story, wave, role }: Chosen): Query<void> =>
   Effect.gen(function* () {
-    if (!isOpen(wave)) return yield* problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${wave.closedAt}`)
+    yield* requireOpen(wave)
     if (story.cancelled) return yield* problem("us_cancelada", `${story.key} foi cancelada`)
     if (role === "revisao") {
       if (!isInProgress(story)) yield* notReleased(`${story.key} está em ${story.status}, sem trabalho para revisar`)

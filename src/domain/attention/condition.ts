@@ -12,15 +12,20 @@ export interface Condition<Reason extends string = string> {
   readonly nextAttempt?: string | null | undefined
 }
 
+/** What every JSON form of a `Condition` has. */
+export const conditionFields = {
+  reason: key("motivo", Schema.String),
+  message: key("mensagem", Schema.String),
+  since: key("desde", Timestamp),
+}
+
 /** A controller's condition for one key. A key that is settled has none. */
 export const StoredCondition = Schema.Struct({
   controller: key("controlador", Schema.String),
   /** A story's full key, `onda <id>`, or whatever else the controller names its work by. */
   key: key("chave", Schema.String),
-  reason: key("motivo", Schema.String),
-  message: key("mensagem", Schema.String),
+  ...conditionFields,
   recovery: key("recuperacao", NullableString),
-  since: key("desde", Timestamp),
   nextAttempt: key("proxima_tentativa", NullableTimestamp),
 }).annotations({ identifier: "Condicao" })
 export type StoredCondition = typeof StoredCondition.Type

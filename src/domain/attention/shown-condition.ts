@@ -6,20 +6,15 @@ import { QuestionOption } from "../questions/question.ts"
 import { key, NullableString, optionalKey } from "../schema.ts"
 import { type PaneView, paneName, type SuspendedSource } from "../sources/observation.ts"
 import { excerpt, shellWord } from "../text.ts"
-import { Timestamp } from "../time.ts"
 import { isInProgress, type Story } from "../waves/story.ts"
-import type { StoredCondition } from "./condition.ts"
+import { conditionFields, type StoredCondition } from "./condition.ts"
 import { reviewCommand } from "./review-command.ts"
 
 /** A `Condition` as `orq atencao` and `orq explicar` show it: with what it is about, and since when. */
 export const ShownCondition = Schema.Struct({
-  /** A stable code. */
-  reason: key("motivo", Schema.String),
+  ...conditionFields,
   /** What it is about: a question's key, a pane, an MR's URL, a source. */
   subject: key("alvo", Schema.String),
-  /** One line, which may hold people's text. */
-  message: key("mensagem", Schema.String),
-  since: key("desde", Timestamp),
   /** The condition's `recovery`: what to run, or to do, next. */
   command: key("comando", NullableString),
   /** Of a question that waits for its answer. */

@@ -1,6 +1,7 @@
 import * as Either from "effect/Either"
 import * as Encoding from "effect/Encoding"
 import { invalid, type Parsed } from "../errors.ts"
+import { percentDecoded } from "../text.ts"
 import type { PhoneMessage } from "./message.ts"
 
 /** The settings that name a way to the phone. Whoever has one of these URLs can post there, so each is a secret. */
@@ -8,9 +9,6 @@ export const channels = ["ORQ_NTFY", "ORQ_WEBHOOK"] as const
 export type PhoneChannel = (typeof channels)[number]
 
 export const channelName = (channel: PhoneChannel): string => channel.slice("ORQ_".length).toLowerCase()
-
-export const isChannel = (variable: string): variable is PhoneChannel =>
-  channels.some((channel) => channel === variable)
 
 const topicPath = /^(.*\/)([\w-]{1,64})\/?$/
 
@@ -26,12 +24,10 @@ export interface ChannelRequest {
   readonly body: string
 }
 
-const unescaped = (text: string): string => Either.getOrElse(Encoding.decodeUriComponent(text), () => text)
-
 /** HTTP clients refuse a URL with a user in it. ntfy takes an access token as the password of an empty user. */
 const requestTo = (address: URL, body: object): ChannelRequest => {
   const { origin, pathname, search, username, password } = address
-  const login = Encoding.encodeBase64(`${unescaped(username)}:${unescaped(password)}`)
+  const login = Encoding.encodeBase64(`${percentDecoded(username)}:${percentDecoded(password)}`)
   return {
     url: `${origin}${pathname}${search}`,
     headers: { "content-type": "application/json", ...((username || password) && { authorization: `Basic ${login}` }) },

@@ -1,12 +1,10 @@
 import { motorLabel } from "../sources/tracker.ts"
+import { folded } from "../text.ts"
 import type { DeclaredProject } from "./projects.ts"
 
 /** A project's name from its folder's: `Meu App.js` gives `meu-app-js`. */
 export const slugFrom = (folder: string): string =>
-  folder
-    .normalize("NFD")
-    .replace(/\p{M}/gu, "")
-    .toLowerCase()
+  folded(folder)
     .replace(/[^a-z0-9_]+/g, "-")
     .replace(/^[-_]+|-+$/g, "") || "projeto"
 

@@ -1,3 +1,5 @@
+import { percentDecoded } from "../text.ts"
+
 type Variables = Readonly<Record<string, string | undefined>>
 
 /** Anything shorter would be found in ordinary text. */
@@ -39,14 +41,6 @@ const ordinaryValues = [
 export const isOrdinary = (value: string): boolean =>
   value.length < shortestSecret || ordinaryValues.some((pattern) => pattern.test(value))
 
-const decoded = (text: string): string => {
-  try {
-    return decodeURIComponent(text)
-  } catch {
-    return text
-  }
-}
-
 const urlPassword = /(?::\/\/|^)([^\s:/@]*):(?!\/\/|\d+\/)([^\s/]+|[^\s@]+)@(?=[\w[/])/g
 const urlToken = /:\/\/([\w-]{20,}):?@/g
 const parameter = /(?:^|[?&;\s])([\w.-]+)=([^&;\s]+)/g
@@ -60,8 +54,8 @@ const embeddedIn = (value: string): ReadonlyArray<string> =>
       /^(pwd|sig|accountkey)$/i.test(name) || namesSecret(name) ? held : "",
     ),
   ]
-    .filter((secret) => !isOrdinary(decoded(secret)))
-    .flatMap((secret) => [secret, decoded(secret)])
+    .filter((secret) => !isOrdinary(percentDecoded(secret)))
+    .flatMap((secret) => [secret, percentDecoded(secret)])
 
 /** A value that a person has called a secret, and the secrets inside it. */
 export const declaredSecrets = (value: string): ReadonlyArray<string> => [value, ...embeddedIn(value)]

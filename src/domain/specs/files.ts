@@ -1,4 +1,4 @@
-import * as Either from "effect/Either"
+import { percentDecoded } from "../text.ts"
 import { nameOf, parentOf, type TreeEntry } from "./folder.ts"
 import type { SpecError } from "./spec.ts"
 
@@ -60,10 +60,7 @@ export const epicDocuments = (
 export const linkTarget = (from: string, href: string): string | undefined => {
   const [written = ""] = href.split(/[?#]/)
   if (written === "" || /^([a-z][a-z0-9+.-]*:|\/\/)/i.test(written)) return undefined
-  const path = Either.getOrElse(
-    Either.try(() => decodeURIComponent(written)),
-    () => written,
-  )
+  const path = percentDecoded(written)
   const segments: Array<string> = []
   for (const segment of `${path.startsWith("/") ? "" : parentOf(from)}/${path}`.split("/")) {
     if (segment === ".." && segments.pop() === undefined) return undefined

@@ -1,7 +1,9 @@
+import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { type Parsed, problem } from "../errors.ts"
 import { Message } from "../messages/message.ts"
 import { key, NullableInt } from "../schema.ts"
-import { NullableTimestamp, Timestamp } from "../time.ts"
+import { localTime, NullableTimestamp, Timestamp } from "../time.ts"
 import { Story } from "./story.ts"
 
 /** How far a wave's stories may go; `done` means that a story got there. */
@@ -42,6 +44,11 @@ export type WaveHeader = Omit<Wave, "stories" | "messages">
 export const isSharedName = (name: string): boolean => /^[a-z][a-z0-9_-]{0,31}$/.test(name)
 
 export const isOpen = ({ closedAt }: Pick<Wave, "closedAt">): boolean => closedAt === null
+
+export const requireOpen = (wave: Wave): Parsed<Wave> =>
+  wave.closedAt === null
+    ? Either.right(wave)
+    : Either.left(problem("onda_encerrada", `a onda ${wave.id} foi encerrada em ${localTime(wave.closedAt)}`))
 
 /** The stories that count for order, tokens, progress and closing. */
 export const activeStories = ({ stories }: Pick<Wave, "stories">): ReadonlyArray<Story> =>

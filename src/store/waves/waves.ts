@@ -4,12 +4,11 @@ import * as Schema from "effect/Schema"
 import { MergeState } from "../../domain/deliveries/merge-request.ts"
 import { problem } from "../../domain/errors.ts"
 import { Flag, NullableInt, NullableString, orNull } from "../../domain/schema.ts"
-import { localTime } from "../../domain/time.ts"
 import { closingOf } from "../../domain/waves/closing.ts"
 import { limitInstruction, type NextStory, type Queued, whoseTurn } from "../../domain/waves/next-story.ts"
 import { StoryKey, shortId, storyOfKey } from "../../domain/waves/refs.ts"
 import { Status } from "../../domain/waves/story.ts"
-import { isOpen, isSharedName, Limit, Order, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
+import { isSharedName, Limit, Order, requireOpen, type Wave, type WaveHeader } from "../../domain/waves/wave.ts"
 import { allOf, type Fragment, fragment, listOf, type Query, select } from "../db/query.ts"
 import { listMessages, messagesWhere } from "../messages/messages.ts"
 import { isOfSpec } from "../specs/specs.ts"
@@ -100,10 +99,7 @@ export const findWave = (id: number | undefined): Query<Wave> =>
 
 export const getWave: (id: number) => Query<Wave> = findWave
 
-export const getOpenWave = (id: number): Query<Wave> =>
-  Effect.filterOrFail(getWave(id), isOpen, ({ closedAt }) =>
-    problem("onda_encerrada", `a onda ${id} foi encerrada em ${localTime(closedAt ?? "")}`),
-  )
+export const getOpenWave = (id: number): Query<Wave> => Effect.flatMap(getWave(id), requireOpen)
 
 const QueueRow = Schema.Struct({ key: StoryKey, ref: Schema.Number, status: Status, inReview: Flag })
 const PrerequisiteRow = Schema.Struct({

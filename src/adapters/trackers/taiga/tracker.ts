@@ -6,7 +6,7 @@ import { failure } from "../../../domain/sources/source-failure.ts"
 import { motorLabel, type Phase, stateFor, type Ticket } from "../../../domain/sources/tracker.ts"
 import { quoted } from "../../../domain/text.ts"
 import type { Tools } from "../../../system/tools.ts"
-import type { Call, Tracker } from "../tracker.ts"
+import { type Call, isFound, type Tracker } from "../tracker.ts"
 import { type Taiga, taigaClient } from "./client.ts"
 
 const Listed = Schema.Struct({
@@ -90,10 +90,7 @@ const trackerOver = (taiga: Taiga, { slug, states }: TaigaProject): Tracker => {
           .map(({ ref }) => ref),
     ),
 
-    hasProject: Effect.matchEffect(allStatuses, {
-      onSuccess: () => Effect.succeed(true),
-      onFailure: (cause) => (cause.class === "nao_encontrado" ? Effect.succeed(false) : cause),
-    }),
+    hasProject: isFound(allStatuses),
 
     ticket: (ref) =>
       Effect.gen(function* () {

@@ -6,7 +6,7 @@ import { CentralReport, type PaneReport } from "../../../domain/herdr/central.ts
 import { Database } from "../../../store/db/database.ts"
 import { Settings } from "../../../system/settings.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, separated, type Tone, table, toned } from "../../kit/doc.ts"
+import { type Doc, separated, type Tone, table, toned, warning } from "../../kit/doc.ts"
 import { flag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
@@ -27,7 +27,7 @@ const view = ({ workspace, workspaceId, created, focused, panes, warnings }: Cen
     panes.map(({ coordinator, paneId, action, detail }) => [coordinator, paneId, toned(tones[action], action), detail]),
     "  ",
   ),
-  ...warnings.map((warning) => [toned("yellow", "aviso: "), warning]),
+  ...warnings.map(warning),
 ]
 
 export const open = command({

@@ -11,7 +11,7 @@ import { SourceError, SourceName } from "../../../domain/sources/observation.ts"
 import { read } from "../../../store/db/database.ts"
 import { currentSnapshot } from "../../../store/snapshot.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, table, toned } from "../../kit/doc.ts"
+import { type Doc, table, toned, warning } from "../../kit/doc.ts"
 import { listFlag, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
@@ -73,7 +73,7 @@ const view = ({ sources, tokens }: typeof Report.Type): Doc => [
   ...Object.entries(sources).flatMap(errorLines),
   ...(tokens?.published.map(({ name, id, value }) => [`token ${name} publicado em `, id, ": ", value]) ?? []),
   ...(tokens?.cleared.map(({ name, id }) => [`token ${name} limpo em `, id]) ?? []),
-  ...(tokens?.warnings.map((warning) => [toned("yellow", "aviso"), ": ", warning]) ?? []),
+  ...(tokens?.warnings.map(warning) ?? []),
   ...(tokens?.errors.map((error) => [toned("red", "erro"), ": ", error]) ?? []),
   tokens?.skipped && ["tokens não conferidos: ", tokens.skipped],
 ]

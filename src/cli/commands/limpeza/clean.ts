@@ -17,7 +17,7 @@ import { cleanupController, closingController } from "../../../store/cleanup/cle
 import { read } from "../../../store/db/database.ts"
 import { findStory } from "../../../store/waves/stories.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, type Tone, toned } from "../../kit/doc.ts"
+import { type Doc, type Tone, toned, warning } from "../../kit/doc.ts"
 import type { Output } from "../../kit/output.ts"
 import { flag, optionalArgument, toggle } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
@@ -70,7 +70,7 @@ const conclude = (
       yield* (yield* Conditions).set(controller, key, stands ? { ...condition, nextAttempt: null } : null)
     }
     yield* print(Report, reportOf(key, dryRun, cleanup), view)
-    yield* note((cleanup.warnings ?? []).map((warning) => [toned("yellow", "aviso"), ": ", warning]))
+    yield* note((cleanup.warnings ?? []).map(warning))
     if (cleanup.refusal) return yield* problem("limpeza_recusada", cleanup.refusal.message, cleanup.refusal.recovery)
     if (condition?.reason === "limpeza_falhou")
       return yield* problem("limpeza_falhou", condition.message, condition.recovery)

@@ -8,7 +8,7 @@ import { paneName } from "../../../domain/sources/observation.ts"
 import { localTime } from "../../../domain/time.ts"
 import { cancelledProblem, openQuestions, type Status, type Story } from "../../../domain/waves/story.ts"
 import { activeStories, limitLabel, type Wave } from "../../../domain/waves/wave.ts"
-import { type Doc, type Inline, separated, type Table, type Tone, table, toned } from "../../kit/doc.ts"
+import { type Doc, type Inline, separated, type Table, type Tone, table, toned, warning } from "../../kit/doc.ts"
 import type { Output } from "../../kit/output.ts"
 
 const statusTones: Record<Status, Tone> = { wait: "dim", plan: "magenta", exec: "yellow", rev: "blue", done: "green" }
@@ -28,7 +28,7 @@ export const statusView = ({ status, round, cancelled }: Story): Inline =>
 export const warnIfCancelled = ({ note }: Output, story: Story): Effect.Effect<void> => {
   if (!story.cancelled) return Effect.void
   const { message, recovery } = cancelledProblem(story)
-  return note([[toned("yellow", "aviso"), `: ${message}; ${recovery}`]])
+  return note([warning(`${message}; ${recovery}`)])
 }
 
 export const deliveryView = ({ label, state, infrastructure, ofSpec }: Delivery): Inline => [

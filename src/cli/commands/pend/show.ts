@@ -13,7 +13,7 @@ import { findQuestion, readAppendedText, readDetail } from "../../../store/quest
 import { resolveRef } from "../../../store/waves/stories.ts"
 import { Settings } from "../../../system/settings.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, type Inline, indented, separated, toned } from "../../kit/doc.ts"
+import { type Doc, type Inline, indented, section, separated, toned } from "../../kit/doc.ts"
 import { argument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 
@@ -57,8 +57,6 @@ const pastAnswerView = ({ at, by, optionId, optionTitle, text }: PastAnswer): In
   "  ",
   separated(" · ", [localTime(at), by, optionId !== null && [`${optionId}. `, optionTitle], text && excerpt(text)]),
 ]
-
-const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("dim", title), ...body] : [])
 
 const wholeView = (question: QuestionOutput): Doc => {
   const { askedFromName, validationSha, detail, appended, options, history, fileChanged, file, url } = question

@@ -9,7 +9,7 @@ import { configurePlugin, unconfigurePlugin } from "../../../install/configure.t
 import { Settings } from "../../../system/settings.ts"
 import { Tools } from "../../../system/tools.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, toned } from "../../kit/doc.ts"
+import { type Doc, toned, warning } from "../../kit/doc.ts"
 import { flagOr, toggle } from "../../kit/parameters.ts"
 import type { Value } from "../../kit/values.ts"
 import { Detached, detachedView } from "../daemon/detached.ts"
@@ -32,7 +32,7 @@ const view = ({ config, changes, backup, reloaded, daemon, warnings, offers = []
   backup && ["cópia do anterior em ", backup],
   reloaded && "o Herdr recarregou o config",
   ...(daemon ? detachedView(daemon) : []),
-  ...warnings.map((warning) => [toned("yellow", "aviso"), ": ", warning]),
+  ...warnings.map(warning),
   ...offers.map((offer) => [toned("cyan", "sugestão"), ": ", offer]),
 ]
 

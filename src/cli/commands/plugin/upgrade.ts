@@ -8,7 +8,7 @@ import { Progress } from "../../../install/upgrade/progress.ts"
 import { upgrade } from "../../../install/upgrade/upgrade.ts"
 import { Tools } from "../../../system/tools.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, table, toned } from "../../kit/doc.ts"
+import { type Doc, table, toned, warning } from "../../kit/doc.ts"
 import { flagOr } from "../../kit/parameters.ts"
 
 const tones = { ok: "green", pulado: "dim", falhou: "red" } as const
@@ -19,7 +19,7 @@ const view = ({ ok, steps, reference, laggards, tuis, warnings = [] }: UpgradeRe
     steps.map(({ name, state, detail }) => [toned(tones[state], state), name, detail]),
   ),
   ...laggards.map(({ who, reason }) => [toned("red", "atrasado"), ": ", who, " ", reason]),
-  ...warnings.map((warning) => [toned("yellow", "aviso"), ": ", warning]),
+  ...warnings.map(warning),
   tuis.length > 0 &&
     `TUIs na versão antiga (pid ${tuis.map(({ pid }) => pid).join(", ")}): feche-os e rode \`orq central abrir\``,
   ok && reference && `tudo em ${short(reference)}`,

@@ -10,7 +10,7 @@ import { dockerLabels } from "../../../store/cleanup/central-id.ts"
 import type { RecordedResources } from "../../../store/cleanup/resources.ts"
 import { readTextIfExists } from "../../../system/files.ts"
 import { Settings } from "../../../system/settings.ts"
-import { type Doc, table, toned } from "../../kit/doc.ts"
+import { type Doc, table, toned, warning } from "../../kit/doc.ts"
 import type { Output } from "../../kit/output.ts"
 
 const Shown = Schema.Struct({
@@ -34,7 +34,7 @@ const view = ({ file, resources, env, labels, warnings }: typeof Shown.Type): Do
     ["ambiente", `TMPDIR=${env.TMPDIR}`],
     ["rótulos", formatLabels(labels)],
   ]),
-  ...(warnings ?? []).map((warning) => [toned("yellow", "aviso: "), warning]),
+  ...(warnings ?? []).map(warning),
 ]
 
 /** What Testcontainers starts carries no label of ours, so only its own reaper removes it. */

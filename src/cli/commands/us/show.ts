@@ -24,7 +24,7 @@ import { findStory } from "../../../store/waves/stories.ts"
 import { readStoryTexts } from "../../../store/waves/story-texts.ts"
 import { getWave } from "../../../store/waves/waves.ts"
 import { command } from "../../kit/command.ts"
-import { type Doc, type Inline, indented, separated, type Table, table, toned } from "../../kit/doc.ts"
+import { type Doc, type Inline, indented, section, separated, type Table, table, toned } from "../../kit/doc.ts"
 import { argument } from "../../kit/parameters.ts"
 import * as Value from "../../kit/values.ts"
 import { conditionsView } from "../atencao/views.ts"
@@ -78,8 +78,6 @@ const instructionView = ({ id, purpose, text, givenAt, deliveredAt }: Instructio
   toned("dim", `  ${id} · ${purpose} · ${localTime(givenAt)} · ${deliveredAt ? "entregue" : "na fila"}`),
   ...indented(text, "    "),
 ]
-
-const section = (title: string, body: Doc): Doc => (body.length > 0 ? ["", toned("bold", title), ...body] : [])
 
 const view = (story: StoryDetail, now: number): Doc => [
   separated(": ", [toned("bold", story.key), story.title]),
