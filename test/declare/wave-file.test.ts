@@ -114,6 +114,7 @@ test.each([
   ["a no-break space", clean.replace("versao: ", "versao:\u00a0"), 1, "um espaço comum"],
   ["a Markdown fence", `\`\`\`yaml\n${clean}\`\`\`\n`, 1, "são do Markdown"],
   ["JSON with a comment", '// noite\n{\n"versao": 1, "ondas": []\n}', 1, "comentários com //"],
+  ["a colon beside curly quotes", wave("titulo: “Frete”: por CEP", "us: [1]"), 6, "texto que tem dois-pontos"],
   ["tabs", `${wave()}\tus: [1]`, 6, "indente com espaços"],
   ["a title that starts with a sign", wave("titulo: @loja", "us: [1]"), 6, 'começa com um sinal (em "@loja")'],
   ["a title that starts like a list", wave("titulo: [API] Frete", "us: [1]"), 6, "ponha-o entre aspas"],
@@ -139,9 +140,9 @@ test.each([
 test.each([
   [clean.replace("versao", "“versao”"), "aspas curvas"],
   [wave("us: [1]").replace("    us", "    \u00a0us"), "espaço não separável"],
-])("a key that only looks right is told why it is not: %#", (text, advice) =>
-  expect(refused(text).recovery).toContain(advice),
-)
+  [wave("us: [{ ref: 1, titulo: Frete, CEP e peso }]"), "o texto que tem vírgula"],
+  [wave("us: [{ ref: 1, titulo: “Frete”, status: done }]"), "as chaves aceitas aqui"],
+])("an unknown key comes with its likely cause: %#", (text, advice) => expect(refused(text).recovery).toContain(advice))
 
 test("a misspelt key gets a suggestion", () =>
   expect(refused(wave("us: [{ ref: 1, depend: [2] }]")).recovery).toBe("você quis dizer depende?"))

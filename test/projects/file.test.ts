@@ -45,6 +45,7 @@ describe("projetos.yaml", () => {
     ["base: main", "base: --upload-pack=x", /:7: .*branch válido/],
     ["base: main", "base: orq/loja-1", /:7: .*o motor cria/],
     ["limite: 45m", "limite: logo", /:12: .*duração/],
+    ["limite: 45m", "limite: 45", /:12: .*duração.*como 45m/],
     ["argv: [./agente.sh], ", "", /:12: .*exige argv/],
     ["  dev:", "  LOJA:", /:15: .*mais de uma vez/],
     ["op://dev/linear/key", "lin_api_pasted", /:25: [^_]*_API_KEY: esperava uma referência op:\/\/cofre\/item\/campo$/],

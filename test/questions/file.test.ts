@@ -65,6 +65,7 @@ test.each([
   [edited("id: 5", "id: 1"), /^linha 10: .*já tem o id 1/],
   [edited("SQLite", "SQLite\n    recomendada: true"), /^linha 12: .*já é a recomendada/],
   [edited("descricao", "descrição"), /^linha 8: .*você quis dizer descricao/],
+  [edited(/id: 5\n.*/, "{ id: 5, titulo: Sim, com backup }"), /^linha 10: .*o texto que tem vírgula/],
   [edited("Qual fica?", " "), /^linha 16: .*Pergunta" está vazia/],
   [edited("## Contexto", "## Contextos"), /^falta a seção "## Contexto"$/],
   [edited("## Pergunta", "### Pergunta"), /^linha 16: falta a seção "## Pergunta"/],

@@ -64,9 +64,7 @@ const execute = (
         output.note([warning(`o central.db não existia, e um novo foi criado; ${earlierDatabaseHint}`)]),
       ),
       Effect.provideService(BeforeMigration, (track, next) =>
-        Effect.flatMap(program.migrationWarnings(track, next), (warnings) =>
-          output.note(warnings.map(warning)),
-        ),
+        Effect.flatMap(program.migrationWarnings(track, next), (warnings) => output.note(warnings.map(warning))),
       ),
     )
   }).pipe(Effect.provide(Settings.Default))

@@ -4,6 +4,7 @@ import type * as ParseResult from "effect/ParseResult"
 import * as Predicate from "effect/Predicate"
 import * as AST from "effect/SchemaAST"
 import { excerpt, nearest, quoted } from "../text.ts"
+import { straySyntaxIn } from "./stray-syntax.ts"
 
 /** Keys and list indexes, from the top of a document. */
 export type Path = ReadonlyArray<PropertyKey>
@@ -39,11 +40,21 @@ const shown = (value: unknown): string => {
   return Array.isArray(value) ? "uma lista" : Predicate.isObject(value) ? "um mapa" : String(value)
 }
 
-export const unknownKey = (path: Path, known: ReadonlyArray<string>): SchemaFlaw => {
-  const meant = nearest(String(path.at(-1)), known)
-  const recovery = meant ? `você quis dizer ${meant}?` : `as chaves aceitas aqui são ${known.join(", ")}`
-  return { path, reason: "chave desconhecida", recovery }
+const adviceForKey = (name: string, value: unknown, known: ReadonlyArray<string>): string => {
+  const meant = nearest(name, known)
+  if (meant) return `você quis dizer ${meant}?`
+  const accepted = `as chaves aceitas aqui são ${known.join(", ")}`
+  // In `{ titulo: Frete, CEP e peso }`, what follows the comma is a key with no value.
+  return value === undefined ? `entre { }, ponha entre aspas o texto que tem vírgula; ${accepted}` : accepted
 }
+
+export const unknownKey = (path: Path, value: unknown, known: ReadonlyArray<string>): SchemaFlaw => {
+  const name = String(path.at(-1))
+  return { path, reason: "chave desconhecida", recovery: straySyntaxIn(name) ?? adviceForKey(name, value, known) }
+}
+
+const keysOf = (ast: AST.AST | undefined): ReadonlyArray<string> =>
+  ast ? AST.getPropertySignatures(ast).map(({ name }) => String(name)) : []
 
 const leavesOf = (issue: ParseResult.ParseIssue, path: Path, parent?: AST.AST): Array<SchemaFlaw | Mismatch> => {
   switch (issue._tag) {
@@ -60,7 +71,7 @@ const leavesOf = (issue: ParseResult.ParseIssue, path: Path, parent?: AST.AST): 
       return [{ path, reason: Predicate.isString(own) ? own : `valor inválido: ${shown(issue.actual)}` }]
     }
     case "Unexpected":
-      return [unknownKey(path, parent ? AST.getPropertySignatures(parent).map(({ name }) => String(name)) : [])]
+      return [unknownKey(path, issue.actual, keysOf(parent))]
     case "Missing":
       return [{ path, reason: "falta o valor" }]
     default:

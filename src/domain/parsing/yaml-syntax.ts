@@ -32,13 +32,10 @@ const reasons: Record<ErrorCode, string> = {
 
 const restOfLine = (text: string, offset: number): string => text.slice(offset, offset + 200).split("\n", 1)[0] ?? ""
 
-/** The cause of a refusal at `offset`, if its line has stray syntax. */
-export const straySyntaxAt = (text: string, offset: number): string | undefined =>
-  straySyntaxIn(restOfLine(text, text.slice(0, offset).lastIndexOf("\n") + 1))
-
 /** The parser's complaint in Portuguese, with the rest of the line from where it stopped. */
 export const syntaxReason = ({ code, pos: [start] }: YAMLError, text: string): string => {
-  const reason = straySyntaxAt(text, start) ?? reasons[code]
+  const lineStart = text.slice(0, start).lastIndexOf("\n") + 1
+  const reason = straySyntaxIn(restOfLine(text, lineStart)) ?? reasons[code]
   const near = excerpt(restOfLine(text, start), 40)
   return near ? `${reason} (em ${quoted(near)})` : reason
 }

@@ -7,7 +7,7 @@ import { type ErrorCode, messageOf, OrqError, type Parsed, problem } from "../er
 import { excerpt, garbled, printable, quoted } from "../text.ts"
 import { flawOf, type Path } from "./schema-flaw.ts"
 import { findCuts } from "./yaml-cuts.ts"
-import { straySyntaxAt, syntaxReason } from "./yaml-syntax.ts"
+import { syntaxReason } from "./yaml-syntax.ts"
 
 export const maxYamlBytes = 8 * 1024 * 1024
 
@@ -188,8 +188,7 @@ export const readYaml = <A, I>(
       problemAtOffset(source, locate(contents, path), reason, recovery)
     const value = yield* Either.mapLeft(decode(plain), (failure) => {
       const { path, reason, recovery } = flawOf(failure)
-      const stray = straySyntaxAt(source.text, locate(contents, path))
-      return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, stray ?? recovery)
+      return problemAt(path, `${formatPath(path) || "o arquivo"}: ${reason}`, recovery)
     })
     return { value, problemAt }
   })

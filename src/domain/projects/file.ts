@@ -44,7 +44,7 @@ export type Reaction = typeof Reaction.Type
 const AgentEntry = Schema.Struct({
   kind: key("tipo", Schema.Literal("comando", "claude", "codex")),
   argv: Schema.optional(described(Argv, "O programa, em `comando`; em `claude` e `codex`, argumentos a mais.")),
-  limit: optionalKey("limite", described(Schema.String, "Tempo máximo do agente, como 45m ou 1h30m.")),
+  limit: optionalKey("limite", described(Word, "Tempo máximo do agente, como 45m ou 1h30m.")),
 })
 export type AgentEntry = typeof AgentEntry.Type
 

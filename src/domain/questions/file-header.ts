@@ -57,7 +57,9 @@ export const readHeader = (fields: Fields): Header => {
   }
 
   const refuseOtherKeys = (map: Fields, known: ReadonlyArray<string>, path: Path): void => {
-    for (const name of Object.keys(map)) if (!known.includes(name)) flaws.push(unknownKey([...path, name], known))
+    for (const [name, value] of Object.entries(map)) {
+      if (!known.includes(name)) flaws.push(unknownKey([...path, name], value, known))
+    }
   }
 
   const readOptions = (kind: QuestionKind | undefined): ReadonlyArray<QuestionOption> => {
