@@ -8,6 +8,7 @@ import { describe, expect, it, onTestFinished } from "vitest"
 import { deleteRemoteBranch, fetchBranches } from "../../src/adapters/git/branch-removal.ts"
 import { commitTree } from "../../src/adapters/git/commits.ts"
 import { Git } from "../../src/adapters/git/git.ts"
+import { takeBackHooksPath } from "../../src/adapters/git/hooks-path.ts"
 import { remoteTips } from "../../src/adapters/git/landing.ts"
 import { pushHead } from "../../src/adapters/git/push.ts"
 import type { GitCall } from "../../src/adapters/git/run-in-checkout.ts"
@@ -73,6 +74,16 @@ it("never takes a plain folder for the repository that encloses it", async () =>
   }
   expect(outer.git("status", "--porcelain")).toBe("?? notes.txt")
   expect(await run(fetchBase(checkoutAt(toClone)))).toBeUndefined()
+})
+
+it("takes back a setting for hooks only if the clone lacks its folder", async () => {
+  const repo = makeRepo({ files: { ".githooks/pre-commit": "" } })
+  const after = async (folder: string) => {
+    repo.git("config", "core.hooksPath", folder)
+    await run(takeBackHooksPath(repo.path, undefined))
+    return repo.git("config", "--default=unset", "--get", "core.hooksPath")
+  }
+  expect([await after(".husky/_"), await after(".githooks")]).toEqual(["unset", ".githooks"])
 })
 
 describe("a reviewer's commit on the story's branch", () => {

@@ -87,6 +87,10 @@ export const changesSince = (directory: string, from: string, to: string): GitCa
 export const changesBetween = (directory: string, from: string, to: string): GitCall<ReadonlyArray<Change>> =>
   from === to ? Effect.succeed([]) : diff(directory, ["--no-renames", from, to])
 
+/** Each path at which the index differs from a commit. */
+export const changesInIndex = (directory: string, commit: string): GitCall<ReadonlyArray<Change>> =>
+  diff(directory, ["--no-renames", "--cached", commit])
+
 /** A commit's files; with `under`, only those in or at these paths. */
 export const entriesOf = (
   directory: string,

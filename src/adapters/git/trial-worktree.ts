@@ -7,6 +7,7 @@ import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { onFile } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Git } from "./git.ts"
+import { readHooksPath, writeHooksPath } from "./hooks-path.ts"
 import { local, run } from "./run-in-checkout.ts"
 import { baseRef, fetchBase, type Upstream } from "./story-checkout.ts"
 
@@ -29,19 +30,15 @@ const isUntouched = (path: string, copy: string): boolean => {
 /** Hook managers such as husky and lefthook install themselves in the clone, whichever worktree runs them. */
 const restoringHooks = (repo: string, backup: string): Scoped<void> =>
   Effect.gen(function* () {
-    const setting = ["config", "--local", "core.hooksPath"]
     const hooks = resolve(repo, yield* local(repo, ["rev-parse", "--git-common-dir"]), "hooks")
-    const before = yield* run(repo, setting)
+    const before = yield* readHooksPath(repo)
     const copying = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true }
     const namesIn = (folder: string): ReadonlyArray<string> => (existsSync(folder) ? readdirSync(folder) : [])
     const names = yield* onFile(hooks, () => namesIn(hooks))
     yield* onFile(hooks, () => names.map((name) => cpSync(join(hooks, name), join(backup, name), copying)))
 
     const restore = Effect.gen(function* () {
-      if ((yield* run(repo, setting)).stdout !== before.stdout) {
-        const unset = ["config", "--local", "--unset", "core.hooksPath"]
-        yield* local(repo, before.exitCode === 0 ? [...setting, before.stdout.replace(/\n$/, "")] : unset)
-      }
+      if ((yield* readHooksPath(repo)) !== before) yield* writeHooksPath(repo, before)
       yield* onFile(hooks, () => {
         for (const name of new Set([...namesIn(hooks), ...names])) {
           if (names.includes(name) && isUntouched(join(hooks, name), join(backup, name))) continue

@@ -26,6 +26,7 @@ import type { Context } from "./actions/context.ts"
 import { announce, propose } from "./actions/deliver.ts"
 import { openWorkspace } from "./actions/open-workspace.ts"
 import { takeIn } from "./actions/take-in.ts"
+import { rememberHooks, restoreHooks } from "./clone-hooks.ts"
 import { type Decisions, decideFor, readDecisions } from "./read-decisions.ts"
 import { releaseClaim } from "./release.ts"
 import { isOneShot, type Run, resumeAfter } from "./run-state.ts"
@@ -71,7 +72,7 @@ const finish = (run: Run, context: Context, head: string): Task<void> =>
     yield* Effect.log(`entregue: ${where}`)
   })
 
-const inWorkspace = { openWorkspace, collect, takeIn, prepare, askAboutBudget, review }
+const inWorkspace = { collect, takeIn, prepare, askAboutBudget, review }
 
 const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
   const { story, work } = facts
@@ -94,6 +95,8 @@ const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
       return askAboutParent(facts, decision.parent)
     case "claim":
       return claim(run, facts)
+    case "openWorkspace":
+      return act((context) => Effect.zipRight(rememberHooks(run, context.checkout.repo), openWorkspace(context)))
     case "askAboutRounds":
       return act((context) => askAboutRounds(context, decision.turn))
     case "runAgent":
@@ -128,7 +131,7 @@ const reconcileStory = (run: Run, { facts, decision }: Decided): Effect.Effect<O
         onFailure: (error) => recover(run, key, action, error),
       }),
     )
-    if (!run.claimed.has(key)) yield* run.wake
+    if (!run.claimed.has(key)) yield* Effect.zipRight(restoreHooks(run), run.wake)
     return progressed
   })
 
@@ -197,7 +200,9 @@ export const motor = (run: Run): Effect.Effect<Controller<MotorKey>, never, Moto
       targets: Effect.provide(targets, services),
       reconcile: (key) => Effect.provide(reconcile(key), services),
       shutdown: Effect.provide(
-        Effect.suspend(() => Effect.forEach([...run.claimed.keys()], stop, { discard: true })),
+        Effect.suspend(() => Effect.forEach([...run.claimed.keys()], stop)).pipe(
+          Effect.zipRight(restoreHooks(run, { stopping: true })),
+        ),
         services,
       ),
     }

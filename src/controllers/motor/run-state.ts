@@ -39,6 +39,8 @@ export interface Run extends MotorOptions {
   /** The projects whose commit-message hook has accepted our subject. */
   readonly checkedSubjects: Set<string>
   readonly forges: Map<string, ResolvedProject>
+  /** Each clone's `core.hooksPath` as it was before the stories that are claimed in it. */
+  readonly hooksPaths: Map<string, string | undefined>
   pause: Pause | undefined
   streak: Streak
   readonly isPaused: Effect.Effect<boolean>
@@ -67,6 +69,7 @@ export const makeRun = (options: MotorOptions): Effect.Effect<Run> =>
       checkedProjects: new Set(),
       checkedSubjects: new Set(),
       forges: new Map(),
+      hooksPaths: new Map(),
       pause: undefined,
       streak: noStreak,
       isPaused: Effect.map(

@@ -11,6 +11,7 @@ import {
   hasWorktree,
   recoverFromCrash,
 } from "../../../adapters/git/story-checkout.ts"
+import { withSubmodules } from "../../../adapters/git/submodules.ts"
 import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
 import { markOf } from "../../../domain/motor/decide.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
@@ -138,7 +139,10 @@ const reopen = (context: Context): Task<void> =>
       without: work.toolChanges.without ?? (yield* resolveCommit(checkout.worktree, start)).tree,
     }
     const pushedHead = yield* findPushedHead(context)
-    const caughtUp = onBranch && pushedHead === null ? yield* followBase(context) : undefined
+    const caughtUp =
+      onBranch && pushedHead === null
+        ? yield* withSubmodules(checkout.worktree, context.env, followBase(context))
+        : undefined
     yield* saveWork(context, {
       opened: true,
       start: caughtUp ?? start,

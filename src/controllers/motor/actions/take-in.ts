@@ -7,6 +7,7 @@ import { merge, type Squash } from "../../../adapters/git/merges.ts"
 import { isProved, proveContent } from "../../../adapters/git/proof.ts"
 import { local } from "../../../adapters/git/run-in-checkout.ts"
 import { baseRef, fetchBranches } from "../../../adapters/git/story-checkout.ts"
+import { withSubmodules } from "../../../adapters/git/submodules.ts"
 import { restoreFiles } from "../../../adapters/git/trees.ts"
 import { markOf } from "../../../domain/motor/decide.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
@@ -189,12 +190,13 @@ export const takeIn = (context: Context): Task<void> =>
       if (work.toolChanges && work.tree) yield* restoreFiles(worktree, work.tree, paths.tmpFolder)
       yield* saveWork(context, { toolChanges: null, prepared: false })
       const squashes = yield* findSquashes(context, open, baseTip)
-      for (const source of lacking) {
+      const merging = Effect.every(lacking, (source) =>
         // With nothing of ours to add, the branch is whatever others made of it, a rebase included.
-        const isTheirs = source.tip === remoteTip && work.head === work.pushedHead
-        if (isTheirs) yield* local(worktree, ["reset", "--quiet", "--keep", source.tip])
-        else if (!(yield* takeSource(context, source, squashes))) return
-      }
+        source.tip === remoteTip && work.head === work.pushedHead
+          ? Effect.as(local(worktree, ["reset", "--quiet", "--keep", source.tip]), true)
+          : takeSource(context, source, squashes),
+      )
+      if (!(yield* withSubmodules(worktree, context.env, merging))) return
     }
 
     const head = yield* resolveCommit(worktree)

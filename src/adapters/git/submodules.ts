@@ -1,0 +1,36 @@
+import { existsSync } from "node:fs"
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import type { Variables } from "../../system/settings.ts"
+import { type Change, changesInIndex, modes } from "./changes.ts"
+import type { Git } from "./git.ts"
+import { resolveCommit } from "./history.ts"
+import { type GitCall, local } from "./run-in-checkout.ts"
+
+const isLeftBehind = (worktree: string, { path, mode, before: [old] }: Change): GitCall<boolean> =>
+  mode === modes.submodule && existsSync(join(worktree, path, ".git"))
+    ? Effect.map(resolveCommit(join(worktree, path)), ({ id }) => id === old?.id)
+    : Effect.succeed(false)
+
+/**
+ * Takes the checked-out submodules along with a merge. Git leaves them at their old commits, which the next commit of
+ * the worktree would record, undoing what was merged. One that the story has moved stays.
+ */
+export const withSubmodules = <A, E, R>(
+  worktree: string,
+  env: Variables,
+  merging: Effect.Effect<A, E, R>,
+): Effect.Effect<A, E | SourceFailure, R | Git> =>
+  Effect.gen(function* () {
+    if (!existsSync(join(worktree, ".gitmodules"))) return yield* merging
+    const before = yield* resolveCommit(worktree)
+    const result = yield* merging
+    const behind = yield* Effect.filter(yield* changesInIndex(worktree, before.id), (change) =>
+      isLeftBehind(worktree, change),
+    )
+    const update = ["submodule", "update", "--quiet", "--init", "--checkout", "--recursive", "--"]
+    if (behind.length > 0)
+      yield* local(worktree, [...update, ...behind.map(({ path }) => `:(literal)${path}`)], { env })
+    return result
+  })
