@@ -88,11 +88,21 @@ interface Linked {
   readonly branches: ReadonlyArray<BranchDelivery>
 }
 
+const labelled = ({ mergeRequests, branches }: Linked, labelOf: MergeRequestNamer): ReadonlyArray<Delivery> => [
+  ...mergeRequests.map((mr) => ofMergeRequest(mr, labelOf(mr))),
+  ...branches.map(ofBranch),
+]
+
+/** Many rules ask about each story of one snapshot. */
+const known = new WeakMap<Linked, ReadonlyArray<Delivery>>()
+
 /** Every MR and branch of a story, its spec's MRs included: what screens show, and what a wave waits for to close. */
-export const linkedTo = (
-  { mergeRequests, branches }: Linked,
-  labelOf: MergeRequestNamer = mergeRequestNamer(mergeRequests),
-): ReadonlyArray<Delivery> => [...mergeRequests.map((mr) => ofMergeRequest(mr, labelOf(mr))), ...branches.map(ofBranch)]
+export const linkedTo = (story: Linked, labelOf?: MergeRequestNamer): ReadonlyArray<Delivery> => {
+  if (labelOf) return labelled(story, labelOf)
+  const deliveries = known.get(story) ?? labelled(story, mergeRequestNamer(story.mergeRequests))
+  known.set(story, deliveries)
+  return deliveries
+}
 
 /** The story's work. A spec's MR is none: its merge releases no dependent, ends no wait and starts no cleanup. */
 export const deliveriesOf = (story: Linked): ReadonlyArray<Delivery> => linkedTo(story).filter(({ ofSpec }) => !ofSpec)
