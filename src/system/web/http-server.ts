@@ -11,15 +11,22 @@ import { messageOf, type OrqError, problem } from "../../domain/errors.ts"
 import { type Address, formatAddress } from "../../domain/web/address.ts"
 import { codeOf, ensureDirectory, onFile } from "../files.ts"
 
-const limits = {
-  maxHeaderSize: 16 * 1024,
-  headersTimeout: 10_000,
-  requestTimeout: 30_000,
-  keepAliveTimeout: 60_000,
-  connectionsCheckingInterval: 2000,
-}
+const maxHeaderSize = 16 * 1024
 const maxConnections = 512
-const silenceMillis = 60_000
+
+/** In milliseconds. */
+export interface Timeouts {
+  /** For a request's headers to arrive. */
+  readonly headers: number
+  /** For all of it to arrive. */
+  readonly request: number
+  /** For a connection on which nothing moves, within a request or between two. */
+  readonly silence: number
+  /** For the requests under way when the server closes. */
+  readonly closing: number
+}
+
+const usualTimeouts: Timeouts = { headers: 10_000, request: 30_000, silence: 60_000, closing: 5000 }
 
 const cannotListen = (address: Address, why: string): OrqError =>
   problem("web_nao_abriu", `a web não abriu em ${formatAddress(address)}: ${why}`)
@@ -52,13 +59,13 @@ const dropUnreadBody = (request: IncomingMessage): void => {
   setTimeout(() => request.complete || request.socket.destroy(), 500).unref()
 }
 
-/** Takes no new connection, and gives the requests under way five seconds. */
-const drain = (server: Server, underWay: ReadonlySet<ServerResponse>): Effect.Effect<void> =>
+/** Takes no new connection, and lets the requests under way finish. */
+const drain = (server: Server, underWay: ReadonlySet<ServerResponse>, { closing }: Timeouts): Effect.Effect<void> =>
   Effect.sync(() => server.close()).pipe(
     Effect.zipRight(
       Effect.repeat(Effect.void, {
         until: () => underWay.size === 0,
-        schedule: Schedule.upTo(Schedule.spaced("20 millis"), "5 seconds"),
+        schedule: Schedule.upTo(Schedule.spaced("20 millis"), closing),
       }),
     ),
     Effect.zipRight(Effect.sync(() => server.closeAllConnections())),
@@ -68,18 +75,26 @@ const drain = (server: Server, underWay: ReadonlySet<ServerResponse>): Effect.Ef
 export const listen = (
   address: Address,
   app: HttpApp.Default<never, Scope.Scope>,
+  timeouts: Timeouts = usualTimeouts,
 ): Effect.Effect<Address, OrqError, Scope.Scope> =>
   Effect.gen(function* () {
     if (address._tag === "Socket") yield* makeWayFor(address)
     const handle = yield* NodeHttpServer.makeHandler(app).pipe(Effect.withTracerEnabled(false))
     const underWay = new Set<ServerResponse>()
+    const limits = {
+      maxHeaderSize,
+      headersTimeout: timeouts.headers,
+      requestTimeout: timeouts.request,
+      keepAliveTimeout: timeouts.silence,
+      connectionsCheckingInterval: Math.ceil(timeouts.headers / 5),
+    }
     const server = createServer(limits, (request, response) => {
       underWay.add(response)
       response.once("close", () => underWay.delete(response)).once("finish", () => dropUnreadBody(request))
       handle(request, response)
     })
     server.maxConnections = maxConnections
-    server.setTimeout(silenceMillis)
+    server.setTimeout(timeouts.silence)
 
     const options =
       address._tag === "Socket"
@@ -90,7 +105,7 @@ export const listen = (
       ({ cause }) =>
         cannotListen(address, codeOf(cause) === "EADDRINUSE" ? "o endereço está em uso" : messageOf(cause)),
     )
-    yield* Effect.addFinalizer(() => drain(server, underWay))
+    yield* Effect.addFinalizer(() => drain(server, underWay, timeouts))
     // Without a listener, a failure to accept one connection would end the daemon.
     server.on("error", () => undefined)
     if (address._tag === "Socket") yield* onFile(address.path, () => chmodSync(address.path, 0o600), "web_nao_abriu")
