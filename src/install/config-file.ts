@@ -1,4 +1,4 @@
-import { accessSync, chmodSync, constants, existsSync, lstatSync, rmSync, statSync, writeFileSync } from "node:fs"
+import { accessSync, chmodSync, constants, existsSync, lstatSync, rmSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
@@ -11,6 +11,7 @@ import { ensureDirectory, onFile, readBytesIfExists, writeAtomically } from "../
 import { resolveLinks } from "../system/links.ts"
 import type { HostSettings } from "../system/settings.ts"
 import { Tools } from "../system/tools.ts"
+import { backUp } from "./back-up.ts"
 import { toCompletion } from "./to-completion.ts"
 
 export const configPath = (
@@ -78,21 +79,11 @@ const writableMode = (path: string): Effect.Effect<number, OrqError> =>
         )
   })
 
-const backUp = (path: string, bytes: Buffer, mode: number): Effect.Effect<string, OrqError> =>
-  Effect.flatMap(Clock.currentTimeMillis, (now) => {
-    const local = new Date(now - new Date(now).getTimezoneOffset() * 60e3).toISOString()
-    const stem = `${path}.orq-${local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")}`
-    const unused = (attempt: number): string => {
-      const name = `${stem}${attempt === 1 ? "" : `-${attempt}`}.bak`
-      return existsSync(name) ? unused(attempt + 1) : name
-    }
-    const backup = unused(1)
-    return onFile(backup, () => {
-      writeFileSync(backup, bytes, { flag: "wx", mode })
-      chmodSync(backup, mode)
-      return backup
-    })
-  })
+/** `20261229-200500`, in this machine's time zone. */
+const localStamp: Effect.Effect<string> = Effect.map(Clock.currentTimeMillis, (now) => {
+  const local = new Date(now - new Date(now).getTimezoneOffset() * 60e3).toISOString()
+  return local.slice(0, 19).replace(/[-:]/g, "").replace("T", "-")
+})
 
 export interface ConfigChange {
   readonly config: string
@@ -113,7 +104,7 @@ export const editConfig = <R>(
       const mode = yield* writableMode(path)
       if (bytes) yield* Effect.mapError(yield* check(path), (verdict) => problem("config_invalida", verdict))
       yield* ensureDirectory(dirname(path))
-      const backup = bytes ? yield* backUp(path, bytes, mode) : null
+      const backup = bytes ? yield* backUp(`${path}.orq-${yield* localStamp}`, bytes, mode) : null
       const target = resolveLinks(path)
       const put = (content: string | Buffer): Effect.Effect<void, OrqError> =>
         Effect.zipRight(

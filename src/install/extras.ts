@@ -1,10 +1,12 @@
 import { appendFileSync, existsSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import skill from "../../skills/orq/SKILL.md?raw"
 import { type OrqError, problem } from "../domain/errors.ts"
-import { ensureDirectory, onFile, readTextIfExists, writeAtomically } from "../system/files.ts"
+import { ensureDirectory, onFile, readBytesIfExists, readTextIfExists, writeAtomically } from "../system/files.ts"
+import { resolveLinks } from "../system/links.ts"
 import { type HostSettings, Settings } from "../system/settings.ts"
+import { backUp } from "./back-up.ts"
 
 export const toastsOff = "os toasts do Herdr estão desligados, e o orq não tem como avisar você na tela"
 export const turnToastsOn = (config: string): string => `ponha delivery = "herdr" em [ui.toast], em ${config}`
@@ -41,11 +43,11 @@ export const installSkill: Effect.Effect<ReadonlyArray<string>, OrqError, Settin
   const outdated = (yield* skillCopies).filter(({ state }) => state !== "current")
   return yield* Effect.forEach(outdated, ({ file }) =>
     Effect.gen(function* () {
-      const before = yield* readTextIfExists(file)
+      const before = yield* readBytesIfExists(file)
       yield* ensureDirectory(dirname(file))
-      if (before) yield* writeAtomically(`${file}.bak`, before)
-      yield* writeAtomically(file, skill)
-      return `skill: ${file}${before ? " (a anterior ficou em SKILL.md.bak)" : ""}`
+      const backup = before?.length ? yield* backUp(file, before, 0o600) : undefined
+      yield* writeAtomically(resolveLinks(file), skill)
+      return `skill: ${file}${backup ? ` (a anterior ficou em ${basename(backup)})` : ""}`
     }),
   )
 })

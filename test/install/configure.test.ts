@@ -63,6 +63,10 @@ test("says that toasts are off, offers the skill and the automatic Central, and 
   }
   expect([read(skill), read(`${skill}.bak`)]).toEqual([expect.stringContaining("# Coordenar com o orq"), "edited"])
   expect(read(orq.envFile)).toBe("ORQ_CENTRAL_AUTOMATICA=0 # mine\nORQ_CENTRAL_AUTOMATICA=1\n")
+
+  writeFile(skill, "an older release's")
+  await orq.json("plugin configurar --skill")
+  expect([read(`${skill}.bak`), read(`${skill}-2.bak`)]).toEqual(["edited", "an older release's"])
 })
 
 test("a missing file is created with the installed Herdr's own rows", async () => {
