@@ -7,8 +7,9 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { messageOf, type OrqError } from "../domain/errors.ts"
 import type { Backend } from "./backend.ts"
-import { fragmentHeader } from "./client/protocol.ts"
+import { fragmentHeader, heldRowsHeader } from "./client/protocol.ts"
 import { checkOrigin, type Gate, identify } from "./guard.ts"
+import { sentRows } from "./held-rows.ts"
 import { agingMillis, type Live } from "./live.ts"
 import { pageContent, pageDocument, viewOf } from "./pages/layout.ts"
 import { problemPage } from "./pages/problem.ts"
@@ -48,6 +49,7 @@ const failed = (route: Route, thrown: unknown): App =>
 
 export const centralApp = (backend: Backend, live: Live, gate: Gate): Effect.Effect<App> => {
   const shared = recentReplies<Refusal | OrqError>(16)
+  const sent = sentRows(16)
 
   const dispatch = (route: Route, params: Visit["params"]): Handling<Reply> =>
     Effect.gen(function* () {
@@ -63,10 +65,14 @@ export const centralApp = (backend: Backend, live: Live, gate: Gate): Effect.Eff
       // Taken before anything is read, so that a page is never newer by its label than by its content.
       const revision = yield* live.current
       const isScripted = fragmentHeader in request.headers
-      const show: Visit["show"] = (page, status) =>
+      const heldName = isScripted ? request.headers[heldRowsHeader] : undefined
+      const show: Visit["show"] = (draw, status) =>
         Effect.gen(function* () {
-          const view = viewOf(yield* backend.snapshot, { user, revision, now: yield* Clock.currentTimeMillis })
-          return yield* markup((isScripted || route.fragment ? pageContent : pageDocument)(view, page(view)), status)
+          const now = yield* Clock.currentTimeMillis
+          const view = viewOf(yield* backend.snapshot, { user, revision, now, held: sent.named(heldName) })
+          const page = draw(view)
+          if (page.rows) sent.remember(page.rows)
+          return yield* markup((isScripted || route.fragment ? pageContent : pageDocument)(view, page), status)
         })
       const query = new URLSearchParams(/\?.*/s.exec(request.url)?.[0])
       const reply = route.handle({ request, params, query, user, isScripted, backend, live, gate, show })
@@ -74,7 +80,8 @@ export const centralApp = (backend: Backend, live: Live, gate: Gate): Effect.Eff
       const logs = route.refreshed === "onDataOrLogs" && revision.logs
       // The revision follows the clock only while a stream is open.
       const period = Math.floor((yield* Clock.currentTimeMillis) / agingMillis)
-      return yield* shared(JSON.stringify([revision.data, logs, period, user, request.url, yield* acceptsGzip]), reply)
+      const key = [revision.data, logs, period, user, request.url, heldName, yield* acceptsGzip]
+      return yield* shared(JSON.stringify(key), reply)
     })
 
   const serve = (route: Route, params: Visit["params"]): App =>

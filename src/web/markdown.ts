@@ -52,6 +52,9 @@ const markTask = (item: Token, [first]: ReadonlyArray<Token>): void => {
   item.attrSet("class", "task")
 }
 
+const isOneLink = (inline: ReadonlyArray<Token>): boolean =>
+  inline[0]?.type === "link_open" && inline.findIndex(({ type }) => type === "link_close") === inline.length - 1
+
 /** GitHub-flavoured Markdown from someone else. HTML in it stays text, and no image is loaded. */
 export const markdown = (source: string, options: MarkdownOptions): Html => {
   const tokens = parser.parse(source, {})
@@ -62,6 +65,9 @@ export const markdown = (source: string, options: MarkdownOptions): Html => {
     if (style) token.attrs = [["class", String(style).replace("text-align:", "align-")]]
     const item = tokens[index - 2]
     if (item?.type === "list_item_open") markTask(item, token.children ?? [])
+    // A tight list's paragraphs are not rendered.
+    const block = tokens[index - 1]?.hidden ? item : tokens[index - 1]
+    if (isOneLink(token.children ?? [])) block?.attrJoin("class", "one-link")
     disarmLinks(token.children ?? [], options)
   }
   return html`<div class="prose">${trusted(parser.renderer.render(tokens, parser.options, {}))}</div>`

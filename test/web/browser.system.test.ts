@@ -85,7 +85,7 @@ test.each([
 })
 
 async function asked() {
-  const orq = await withWave("1")
+  const orq = await withWave("1,2")
   await orq.json("pend add 1 --tipo duvida Qual?")
   const daemon = await orq.daemon()
   return { orq, daemon, url: (await orq.json("web")).url }
@@ -112,6 +112,8 @@ test("what is typed or unfolded outlives an update, a restart, a reload and the 
   await box.fill("Ainda pensando")
   await orq.json("us status 1 exec --modelo opus")
   await sees(page, "opus")
+  // The update left this row out.
+  expect(await page.locator("#us-loja-2").textContent()).toContain("TG-2")
   await page.keyboard.type("…")
   expect(await state()).toEqual(["Ainda pensando…", ""])
 

@@ -33,6 +33,15 @@ test.each(["https://a.example/b", "mailto:a@b.example", "#fim", "docs/a.md"])("M
   expect(rendered(`[a](${href})`)).toContain(`<a href="${href}" rel="noopener noreferrer nofollow">`)
 })
 
+test.each([
+  ["[a](#a)", ["p"]],
+  ["- [a](#a)\n- veja [b](#b)\n- [c **d**](#c)", ["li", "li"]],
+  ["| a |\n|:-:|\n| https://a.example |", ["td"]],
+  ["[a](#a) e [b](#b)", []],
+])("in %j, a link that is a block by itself is marked, to be given a finger's room", (source, blocks) => {
+  expect(Array.from(rendered(source).matchAll(/<(\w+) class="[^"]*one-link"/g), ([, tag]) => tag)).toEqual(blocks)
+})
+
 test("the Central puts what needs the person first, keeps their text as text, and names no pane", async () => {
   const hostile = '<img src=x onerror=alert(1)>"'
   const orq = await withWave("1")
@@ -50,6 +59,7 @@ test("the Central puts what needs the person first, keeps their text as text, an
     user: hostile,
     revision: { data: 1, logs: 0 },
     now: Date.now(),
+    held: new Set(),
   })
   const page = String(pageContent(view, centralPage(view, undefined)))
 

@@ -135,6 +135,24 @@ test("routes answer as the commands would, and a refused form keeps its text", a
   }
 })
 
+test("a page that asks for itself again is sent only the rows that it lacks", async () => {
+  const orq = await withWave("1,2,3")
+  await orq.json("pend add 3 --tipo duvida Qual?")
+  const { web } = await onSocket(orq)
+  const ask = async (rows: string) => {
+    const { text } = await web("/vivo", { headers: { "hx-request": "true", "orq-rows": rows } })
+    const leftOut = Array.from(text.matchAll(/id="us-loja-(\d)" data-unchanged/g), ([, ref]) => ref)
+    return { text, leftOut, rows: /data-rows="(.+?)"/.exec(text)?.[1] ?? "" }
+  }
+  const first = await ask("")
+  expect([first.leftOut, (await ask("unknown")).leftOut, (await ask(first.rows)).leftOut]).toEqual([[], [], ["1", "2"]])
+
+  await orq.json("us status 2 exec --modelo opus")
+  await expect.poll(() => ask(first.rows)).toMatchObject({ leftOut: ["1"], text: expect.stringContaining("opus") })
+  expect((await ask((await ask(first.rows)).rows)).leftOut).toEqual(["1", "2"])
+  expect((await web("/", { headers: { "orq-rows": first.rows } })).text).not.toContain("data-unchanged")
+})
+
 test("a port needs the login, which `orq web` gives and revokes, and the next daemon serves it too", async () => {
   const orq = await withQuestion({ ORQ_WEB_URL: "https://orq.example" })
   const first = await orq.daemon()

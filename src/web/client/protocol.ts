@@ -16,6 +16,9 @@ export const fragmentHeader = "hx-request"
 
 export const askingForFragment = { [fragmentHeader]: "true" }
 
+/** Names the rows that a page holds, which the reply then leaves out. */
+export const heldRowsHeader = "orq-rows"
+
 /** An item of `/avisos`. */
 export interface Announcement {
   readonly id: string

@@ -1,6 +1,6 @@
 import type { News } from "./connection.ts"
-import { askingForFragment } from "./protocol.ts"
-import { content, update } from "./update.ts"
+import { askingForFragment, heldRowsHeader } from "./protocol.ts"
+import { content, heldRows, update } from "./update.ts"
 
 const clock = (): string => new Date().toLocaleTimeString("pt-BR", { hour: "2-digit", minute: "2-digit" })
 
@@ -19,7 +19,7 @@ const showConnection = (trouble: string | undefined): void => {
 const fetchContent = async (): Promise<void> => {
   try {
     const response = await fetch(content().dataset.source ?? "", {
-      headers: askingForFragment,
+      headers: { ...askingForFragment, [heldRowsHeader]: heldRows() },
       signal: AbortSignal.timeout(20_000),
     })
     if (response.status === 401) return showConnection("Seu login terminou: rode orq web para entrar de novo.")

@@ -51,6 +51,12 @@ const isSameKind = (old: Node, fresh: Node): boolean =>
   fresh instanceof Element &&
   ["class", "name", "value", "data-lazy"].every((name) => old.getAttribute(name) === fresh.getAttribute(name))
 
+/** None while a card is kept as outdated, since its row is then not as the server sent it. */
+export const heldRows = (): string => (content().querySelector(".outdated") ? "" : (content().dataset.rows ?? ""))
+
+const isUnchanged = (old: Node, fresh: Node): boolean =>
+  (fresh instanceof Element && fresh.hasAttribute("data-unchanged")) || old.isEqualNode(fresh)
+
 /** Makes the page's content that of `html`, touching only what differs. */
 export const update = (html: string): void => {
   const template = document.createElement("template")
@@ -62,7 +68,7 @@ export const update = (html: string): void => {
   const unfolded = Array.from(content().querySelectorAll("details[open]"), ({ id }) => id)
   Idiomorph.morph(content(), next, {
     callbacks: {
-      beforeNodeMorphed: (old, fresh) => !old.isEqualNode(fresh) && !(isOurs(old) && isSameKind(old, fresh)),
+      beforeNodeMorphed: (old, fresh) => !isUnchanged(old, fresh) && !(isOurs(old) && isSameKind(old, fresh)),
       beforeAttributeUpdated: (name) => name !== "open" && name !== "aria-busy",
     },
   })

@@ -2,9 +2,11 @@ import type { AttentionItem } from "../../domain/attention/attention.ts"
 import { isRunning } from "../../domain/motor/state.ts"
 import { openStories, openWaves, type Snapshot } from "../../domain/snapshot.ts"
 import { plural } from "../../domain/text.ts"
+import { openQuestions, type Story } from "../../domain/waves/story.ts"
 import type { Wave } from "../../domain/waves/wave.ts"
 import { motorPath } from "../../domain/web/paths.ts"
 import { sourceStates } from "../../domain/web/staleness.ts"
+import { digestOf, unchangedRow } from "../held-rows.ts"
 import { type Content, type Html, html, withQuery } from "../html.ts"
 import { emptyState, facts, notice, section, sentence, tabs } from "../parts/basics.ts"
 import { attentionCard } from "../parts/conditions.ts"
@@ -12,7 +14,7 @@ import { icon } from "../parts/icons.ts"
 import { motorLook } from "../parts/motor.ts"
 import { questionCard } from "../parts/question.ts"
 import { rail, sourceNames } from "../parts/rail.ts"
-import { projectTag } from "../parts/story.ts"
+import { projectTag, storyAnchor, storyRow } from "../parts/story.ts"
 import { byUrgency, waveCard } from "../parts/wave.ts"
 import type { Page, View } from "./layout.ts"
 
@@ -92,11 +94,21 @@ export const centralPage = (view: View, project: string | undefined): Page => {
   const items = view.attention.filter(
     ({ waveId }) => project === undefined || waveId === null || waves.some(({ id }) => id === waveId),
   )
-  const cards = waves.map((wave, index) => waveCard(wave, view, index === 0))
+  const rows = new Set<string>()
+  const rowOf = (story: Story): Html => {
+    const row = storyRow(story, view)
+    // The page's script must see each form again, to tell whether a draft still has its place.
+    if (openQuestions(story).length > 0) return row
+    const digest = digestOf(String(row))
+    rows.add(digest)
+    return view.held.has(digest) ? unchangedRow(storyAnchor(story)) : row
+  }
+  const cards = waves.map((wave, index) => waveCard(wave, wave.stories.map(rowOf), view, index === 0))
   return {
     title: project ?? "Central",
     section: "central",
     source: withQuery("/vivo", { projeto: project }),
+    rows,
     body: html`${projectTabs(view.snapshot, project)}${situation(view, items, waves.length)}
       <div class="central">
         <section id="atencao" class="stack" aria-label="Precisa de você">${attentionCards(view, items)}</section>

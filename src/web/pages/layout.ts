@@ -3,6 +3,7 @@ import type { Snapshot } from "../../domain/snapshot.ts"
 import { motorPath, reportPath } from "../../domain/web/paths.ts"
 import { assetUrl } from "../assets.ts"
 import type { Revision } from "../client/protocol.ts"
+import { nameOfRows, type Rows } from "../held-rows.ts"
 import { type Content, type Html, html } from "../html.ts"
 import { type Icon, icon, iconSheet } from "../parts/icons.ts"
 
@@ -13,9 +14,11 @@ export interface View {
   readonly user: string
   readonly revision: Revision
   readonly now: number
+  /** The rows that the browser has already. */
+  readonly held: Rows
 }
 
-export const viewOf = (snapshot: Snapshot, visit: Pick<View, "user" | "revision" | "now">): View => ({
+export const viewOf = (snapshot: Snapshot, visit: Omit<View, "snapshot" | "attention">): View => ({
   ...visit,
   snapshot,
   attention: attentionList(snapshot, visit.now),
@@ -30,6 +33,8 @@ export interface Page {
   readonly source: string
   readonly width?: "reading"
   readonly body: Content
+  /** Those of its rows that a later version of it may leave out. */
+  readonly rows?: Rows
 }
 
 const sections: ReadonlyArray<readonly [Section, href: string, Icon, words: string]> = [
@@ -59,7 +64,7 @@ export const logo = html`<img src="${assetUrl("icone.svg")}" alt="" width="28" h
 /** The part of a document that is updated in place. */
 export const pageContent = (view: View, page: Page): Html =>
   html`<div id="pagina" data-source="${page.source}" data-title="${titleOf(view, page)}"
-    data-revision="${view.revision.data}" data-logs="${view.revision.logs}">
+    data-revision="${view.revision.data}" data-logs="${view.revision.logs}" data-rows="${page.rows && nameOfRows(page.rows)}">
     <header class="top"><div>
       <a class="brand" href="/">${logo}orq</a>
       ${navigation(view, page.section)}

@@ -1,6 +1,6 @@
 import { answerText, chosenOption, needsOption } from "../../domain/questions/answer.ts"
 import { type Question, type QuestionOption, questionUrl } from "../../domain/questions/question.ts"
-import { excerpt } from "../../domain/text.ts"
+import { excerpt, firstCharacters } from "../../domain/text.ts"
 import { storyPath } from "../../domain/web/paths.ts"
 import type { Refused } from "../form.ts"
 import { type Content, type Html, html } from "../html.ts"
@@ -135,7 +135,7 @@ export const questionCard = (question: Question, { now, storyTitle, open, prefix
       </span>${fold}
     </summary>
     <div class="inside">
-      ${rest && html`<p class="typed">${rest.slice(0, maxCardText)}${rest.length > maxCardText && "…"}</p>`}
+      ${rest && html`<p class="typed">${firstCharacters(rest, maxCardText)}</p>`}
       ${hasDetail && html`<div data-lazy="${url}/corpo">${linkButton(url, "spec", "Ler o detalhe")}</div>`}
       ${validationSha && html`<p>${linkButton(url, "spec", "Ler a spec")}</p>`}
       ${changedFileNotice(question)}${currentAnswer(question)}${answerForm(question, id)}

@@ -100,11 +100,13 @@ export const storyProperties = (story: Story, { snapshot, now }: View): Html =>
     ],
   )
 
+export const storyAnchor = ({ project, ref }: Story): string => `us-${project}-${ref}`
+
 export const storyRow = (story: Story, view: View): Html => {
   const { snapshot, now } = view
   const { words, tone, icon: glyph = "waiting" } = statusLook(story)
   const hasCardAbove = (key: string): boolean => view.attention.some(({ subject }) => subject === key)
-  return html`<details id="us-${story.project}-${story.ref}" class="story ${tone}">
+  return html`<details id="${storyAnchor(story)}" class="story ${tone}">
     <summary>
       <span class="status">${icon(glyph)}</span>
       <span class="grow">

@@ -13,7 +13,7 @@ import type { View } from "../pages/layout.ts"
 import { badge, badges, facts, fold, type Look, look, sentence, when } from "./basics.ts"
 import { hasFailedPipeline, pipelineLooks } from "./deliveries.ts"
 import { formerForm, textForm } from "./forms.ts"
-import { projectTag, storyRow, unansweredIn, waitingLook } from "./story.ts"
+import { projectTag, unansweredIn, waitingLook } from "./story.ts"
 
 const troubleIn = (wave: Wave): { readonly unanswered: number; readonly failed: number; readonly ready: number } => {
   const stories = activeStories(wave)
@@ -115,7 +115,7 @@ const epicsOf = ({ stories }: Wave): Content => {
   return Array.from(epics.values(), ({ url, ref, title }) => outsideLink(url, `Épico #${ref}: ${title}`))
 }
 
-export const waveCard = (wave: Wave, view: View, open: boolean): Html =>
+export const waveCard = (wave: Wave, rows: Content, view: View, open: boolean): Html =>
   html`<details id="onda-${wave.id}" class="card wave" data-keep="typed" ${open && "open"}>
     <summary>
       <span class="grow">
@@ -123,7 +123,7 @@ export const waveCard = (wave: Wave, view: View, open: boolean): Html =>
         ${waveFacts(wave, view)}${progress(wave)}<span class="badges">${waveBadges(wave)}</span>
       </span>${fold}
     </summary>
-    <div class="stories">${wave.stories.map((story) => storyRow(story, view))}</div>
+    <div class="stories">${rows}</div>
     <div class="inside">
       ${conversation(wave, view)}
       <p class="links"><a href="${diaryPath(wave.id)}">Diário e dependências</a>${epicsOf(wave)}
