@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { execa } from "execa"
 import { expect } from "vitest"
@@ -19,7 +19,19 @@ const npmSettings = {
     ["cache", "userconfig", "registry"].map((name) => [`npm_config_${name}`, inRoot("npm", "config", "get", name)]),
   ),
   npm_config_prefer_offline: "true",
+  npm_config_audit: "false",
+  npm_config_update_notifier: "false",
   npm_config_nodedir: process.env.npm_config_nodedir ?? dirname(dirname(process.execPath)),
+}
+
+/** Two fifths of what a clone downloads. The build must work without them. */
+const checkingTools =
+  /^(@(biomejs|types|octokit|xterm)\/.*|(@effect\/)?vitest|typescript|playwright-core|axe-core|graphql|ajv)$/
+
+function manifestForBuilding() {
+  const manifest = JSON.parse(readFileSync(join(root, "package.json"), "utf8"))
+  const needed = Object.entries(manifest.devDependencies).filter(([name]) => !checkingTools.test(name))
+  return JSON.stringify({ ...manifest, devDependencies: Object.fromEntries(needed) })
 }
 
 /** A machine with Node, npm and a compiler, and this working tree as the first commit of a local repository. */
@@ -38,6 +50,7 @@ export function installer() {
   for (const name of inRoot("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")) {
     if (name && existsSync(join(root, name))) cpSync(join(root, name), join(origin.directory, name))
   }
+  const first = origin.commit({ "package.json": manifestForBuilding() })
 
   const attempt = (program: string, args: string[], more: Record<string, string> = {}) =>
     execa(program, args, { cwd: host.home, env: { ...env, ...more }, extendEnv: false, reject: false, stdin: "ignore" })
@@ -52,7 +65,7 @@ export function installer() {
   const orq = async (words: string, more?: Record<string, string>) =>
     JSON.parse(await run("orq", words.split(" "), more))
 
-  return { home: host.home, stateDir: host.stateDir, env, prefix, origin, first: origin.commit(), attempt, run, orq }
+  return { home: host.home, stateDir: host.stateDir, env, prefix, origin, first, attempt, run, orq }
 }
 
 /** An install compiles SQLite. */

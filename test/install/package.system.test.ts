@@ -18,6 +18,7 @@ test(
         "migrations/central/0001_ondas.sql",
         "schemas/snapshot.schema.json",
         "plugin/bin/orq",
+        "scripts/demo/web/spec/spec.md",
         "skills/orq/SKILL.md",
         "examples/ondas.yaml",
       ]),

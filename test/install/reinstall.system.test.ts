@@ -4,10 +4,24 @@ import { expect, test } from "vitest"
 import { environmentOf } from "../../src/system/procfs.ts"
 import { root } from "../support/orq.ts"
 import { installer, installTimeout } from "./installer.ts"
-import { writeFile } from "./machine.ts"
+import { writeFile, writeScript } from "./machine.ts"
 import { background, isAlive } from "./processes.ts"
 
 const github = "https://github.com/acme/orq.git"
+
+/**
+ * npm itself, except that an `npm ci` with the arguments and the lock file of an earlier one gets links to what that one
+ * unpacked. This test would otherwise spend most of its time unpacking the same files six times.
+ */
+const rememberingNpm = `set -e
+if [ "$1" = "$REFUSED_NPM_COMMAND" ]; then exit 1; fi
+if [ "$1" != ci ]; then exec npm "$@"; fi
+kept="$HOME/unpacked-$(echo "$*" | cat - package.json package-lock.json | cksum | tr -d ' ')"
+if [ -d "$kept" ]; then exec cp -al "$kept" node_modules; fi
+npm "$@"
+cp -al node_modules "$kept"
+# npm would rewrite this file in place, under every link to it.
+rm "$kept/.package-lock.json"`
 
 test(
   "upgrades between real commits under a running daemon, and falls back when the new one fails",
@@ -15,11 +29,12 @@ test(
     const { home, stateDir, env, prefix, origin, first, attempt, run, orq } = installer()
     // Herdr installs only from GitHub, so git is told where that repository really is.
     writeFile(join(home, ".gitconfig"), `[url "${origin.url}"]\n\tinsteadOf = ${github}\n`)
-    const borrowed = { ORQ_SQLITE_PRONTO: join(root, "node_modules/better-sqlite3") }
+    const npm = { ORQ_NPM_BIN: writeScript(join(home, "npm"), rememberingNpm) }
+    const borrowed = { ...npm, ORQ_SQLITE_PRONTO: join(root, "node_modules/better-sqlite3") }
     const plugin = async () =>
       JSON.parse(await run("herdr", ["plugin", "list", "--json"])).result.plugins[0].plugin_root
     async function upgrade(more = {}) {
-      const { exitCode, stdout } = await attempt("orq", ["upgrade"], more)
+      const { exitCode, stdout } = await attempt("orq", ["upgrade"], { ...npm, ...more })
       const report = JSON.parse(stdout)
       const steps = report.etapas.map(({ nome, estado }) => `${nome} ${estado}`).join(", ")
       return { ...report, exitCode, steps, details: JSON.stringify(report.etapas) }
@@ -69,9 +84,7 @@ test(
     const source = readFileSync(join(origin.directory, tracks), "utf8")
     const broken = origin.commit({ [tracks]: `${source}\n;(extTrack.migrations as string[]).push("NOT SQL;")\n` })
     // The plugin is replaced under the daemon, while the npm step fails by itself.
-    const failing = await upgrade({
-      ORQ_NPM_BIN: writeFile(join(home, "npm"), '#!/bin/sh\n[ "$1" = install ] && exit 1\nexec npm "$@"\n', 0o755),
-    })
+    const failing = await upgrade({ REFUSED_NPM_COMMAND: "install" })
     expect(failing, failing.details).toMatchObject({
       exitCode: 4,
       steps: "npm falhou, plugin ok, daemon falhou",

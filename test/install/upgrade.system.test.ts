@@ -9,7 +9,7 @@ import { machine, writeScript } from "./machine.ts"
 import { background, goDaemon, isAlive, lockingScript } from "./processes.ts"
 import { repository } from "./repository.ts"
 
-// What needs no installer. Real installs between real commits are in slow/.
+// What needs no installer. Real installs between real commits are in reinstall.system.test.ts.
 
 function withOrigin(
   files: Record<string, string> = { "package.json": '{"name":"orq"}', "plugin/herdr-plugin.toml": "" },
