@@ -1,14 +1,13 @@
 import { execFile } from "node:child_process"
 import { readdirSync } from "node:fs"
-import { join } from "node:path"
 import { promisify } from "node:util"
 import { expect, test } from "vitest"
-import { root, scratchDir } from "./support/orq.ts"
+import { orqScript, scratchDir } from "./support/orq.ts"
 
 test("the demo stacks, repairs and reports, then merges, cleans and closes its wave, and leaves nothing behind", async () => {
   const scratch = scratchDir()
   const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch }
-  const { stdout } = await promisify(execFile)(process.execPath, [join(root, "scripts/demo/main.mjs")], { env })
+  const { stdout } = await promisify(execFile)(process.execPath, [orqScript, "demo"], { env })
   const [last, repository] = stdout.split("▸").at(-1)?.split("O repositório") ?? []
 
   expect(stdout).toMatch(/4 entregues.*\n5 turnos .* US\$ 2,10/)

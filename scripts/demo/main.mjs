@@ -14,17 +14,19 @@ let stopping = false
 function start(args, stdio = "ignore") {
   const child = startOrq(args, stdio)
   running.add(child)
-  return child.once("exit", () => running.delete(child))
+  const forget = () => running.delete(child)
+  return child.once("exit", forget).once("error", forget)
 }
 
 async function stopAll() {
   stopping = true
-  await Promise.all(Array.from(running, (child) => child.kill() && once(child, "exit")))
+  // After a signal the script plays on meanwhile, and may start more.
+  while (running.size > 0) await Promise.all(Array.from(running, (child) => child.kill() && once(child, "exit")))
 }
 
 async function leave(code) {
   await stopAll()
-  rmSync(home, { recursive: true, force: true })
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 })
   process.exit(code)
 }
 
@@ -110,15 +112,18 @@ async function play() {
   await scene("uma pessoa mescla com squash; o motor atualiza a pilha, e o daemon limpa tudo e encerra a onda")
 
   const last = live && (await frame())
+  const history = await git("-C", repo, "log", "--oneline", "--decorate", "--graph")
   await stopAll()
   if (live) console.log(`${transcript.join("\n")}\n\n${last}`)
-  console.log(`O repositório, no fim:\n\n${await git("-C", repo, "log", "--oneline", "--decorate", "--graph")}`)
+  console.log(`O repositório, no fim:\n\n${history}`)
 }
 
-for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, () => leave(1))
+for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => leave(0))
 await (process.argv.includes("--web") ? playOnTheWeb(start) : play()).then(
   () => leave(0),
   async (error) => {
+    // Ctrl+C also ends the command that was running.
+    if (stopping) return leave(0)
     await stopAll()
     console.error(error.message)
     await leave(1)

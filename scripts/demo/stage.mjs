@@ -2,7 +2,7 @@
 import { execFile, spawn } from "node:child_process"
 import { mkdtempSync, realpathSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { join } from "node:path"
+import { delimiter, dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { promisify } from "node:util"
 
@@ -18,8 +18,10 @@ const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
 ])
 const { PATH, TERM, COLORTERM, NO_COLOR, LANG, ORQ_GIT_BIN } = process.env
 export const env = {
-  ...{ PATH, TERM, COLORTERM, NO_COLOR, LANG, ORQ_GIT_BIN },
+  ...{ TERM, COLORTERM, NO_COLOR, LANG, ORQ_GIT_BIN },
   ...Object.fromEntries([...absent, ...identity]),
+  // A stand-in is a Node script, and the plugin's launcher does not need Node on PATH.
+  PATH: [PATH, dirname(process.execPath)].join(delimiter),
   HOME: home,
   ORQ_TMP_DIR: join(home, "temporarios"),
   ORQ_PROJETOS: join(home, "projetos.yaml"),

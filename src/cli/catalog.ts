@@ -134,6 +134,7 @@ export const topics: ReadonlyArray<Topic> = [
   {
     title: "Outros",
     commands: {
+      demo: async () => (await import("./commands/programa/demo.ts")).demo,
       version: async () => (await import("./commands/programa/version.ts")).version,
       completion: async () => (await import("./commands/programa/completion.ts")).completion,
     },

@@ -27,6 +27,7 @@ export const errorTable = {
   restauracao_falhou: { exit: 1, recovery: "o resgate continua guardado; resolva a causa e repita o comando" },
   herdr_falhou: { exit: 1, recovery: "confira se o servidor do Herdr está no ar" },
   foco_falhou: { exit: 1, recovery: "confira se o pane ainda existe com `herdr pane list`" },
+  demo_falhou: { exit: 1, recovery: "veja a causa acima; ela precisa do git 2.38 ou mais novo no PATH" },
   tui_falhou: { exit: 1, recovery: "rode num terminal, ou use `orq tui --once`" },
   despacho_falhou: { exit: 1, recovery: "resolva a causa e repita o comando; ele continua de onde parou" },
   motor_falhou: { exit: 1, recovery: "`orq pend list --abertas` mostra a causa de cada falha" },

@@ -3,7 +3,7 @@ import { once } from "node:events"
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { expect, onTestFinished, test } from "vitest"
-import { makeOrq, root, scratchDir, withWave } from "../support/orq.ts"
+import { makeOrq, orqScript, root, scratchDir, withWave } from "../support/orq.ts"
 import { addressIn, client, logIn, onSocket } from "./http.ts"
 
 test("the daemon takes over only a dead socket, and a restart keeps the settings until they are turned off", async () => {
@@ -54,7 +54,7 @@ test("the program's own bundle holds no page and no server", () => {
 test("the demo leaves a Central with questions, a spec and a motor at work", async () => {
   const scratch = scratchDir()
   const env = { PATH: process.env.PATH, HOME: scratch, TMPDIR: scratch }
-  const demo = spawn(process.execPath, [join(root, "scripts/demo/main.mjs"), "--web"], {
+  const demo = spawn(process.execPath, [orqScript, "demo", "--web"], {
     env,
     stdio: ["ignore", "pipe", 2],
   })
