@@ -10,7 +10,7 @@ import type { Backend } from "./backend.ts"
 import { fragmentHeader, heldRowsHeader } from "./client/protocol.ts"
 import { checkOrigin, type Gate, identify } from "./guard.ts"
 import { sentRows } from "./held-rows.ts"
-import { agingMillis, type Live } from "./live.ts"
+import type { Live } from "./live.ts"
 import { pageContent, pageDocument, viewOf } from "./pages/layout.ts"
 import { problemPage } from "./pages/problem.ts"
 import { recentReplies } from "./recent-replies.ts"
@@ -79,8 +79,8 @@ export const centralApp = (backend: Backend, live: Live, gate: Gate): Effect.Eff
       if (!isScripted || !route.refreshed) return yield* reply
       const logs = route.refreshed === "onDataOrLogs" && revision.logs
       // The revision follows the clock only while a stream is open.
-      const period = Math.floor((yield* Clock.currentTimeMillis) / agingMillis)
-      const key = [revision.data, logs, period, user, request.url, heldName, yield* acceptsGzip]
+      const minute = Math.floor((yield* Clock.currentTimeMillis) / 60_000)
+      const key = [revision.data, logs, minute, user, request.url, heldName, yield* acceptsGzip]
       return yield* shared(JSON.stringify(key), reply)
     })
 

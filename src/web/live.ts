@@ -8,8 +8,8 @@ import { type Refusal, refusal } from "./responses.ts"
 
 const maxStreams = 200
 
-/** Pages tell ages in minutes. */
-export const agingMillis = 60_000
+/** A page keeps its own ages up to date, except for when each source was last read. */
+const renewalMillis = 5 * 60_000
 
 /** Tells open pages when to ask for themselves again. */
 export interface Live {
@@ -48,7 +48,7 @@ export const makeLive = (backend: Backend): Effect.Effect<Live, never, Scope.Sco
     /** For what no write announces: a controller's conditions, a growing log, and time itself, which ages the data. */
     const look = Effect.gen(function* () {
       const marks = yield* readMarks
-      const isDue = Math.abs((yield* Clock.currentTimeMillis) - advancedAt) >= agingMillis
+      const isDue = Math.abs((yield* Clock.currentTimeMillis) - advancedAt) >= renewalMillis
       if (isDue || marks?.data !== seen?.data) return yield* advance
       if (marks?.logs !== seen?.logs) publish({ logs: revision.logs + 1 })
       seen = marks

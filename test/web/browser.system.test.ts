@@ -103,6 +103,15 @@ test("both forms work without JavaScript", async () => {
   expect(await orq.json("pend ver loja/1#P1")).toMatchObject({ resposta: "A primeira" })
 })
 
+test("a page tells the ages by itself as time passes", async () => {
+  const { url } = await asked()
+  const page = await open(url, phone)
+  await page.clock.install()
+  await page.reload()
+  await page.clock.fastForward("03:00:00")
+  await page.locator("#pend-loja-1-1").getByText("há 3 h").waitFor()
+})
+
 test("what is typed or unfolded outlives an update, a restart, a reload and the question itself", async () => {
   const { orq, daemon, url } = await asked()
   const page = await open(url, phone)

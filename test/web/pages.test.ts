@@ -1,8 +1,19 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { expect, test } from "vitest"
+import {
+  ago,
+  coordinator,
+  mergeRequest,
+  now,
+  snapshotOf,
+  sourceError,
+  story,
+  wave,
+} from "../../scripts/picture/sample.ts"
 import { Snapshot } from "../../src/domain/snapshot.ts"
 import { formatAddress, parseCentralAddress } from "../../src/domain/web/address.ts"
+import { countFailingForLong } from "../../src/domain/web/staleness.ts"
 import { shownDetail } from "../../src/web/diary-detail.ts"
 import { layOut } from "../../src/web/graph-layout.ts"
 import { markdown } from "../../src/web/markdown.ts"
@@ -51,10 +62,10 @@ test("the Central puts what needs the person first, keeps their text as text, an
   await orq.json("us status 1 exec --pane w7:p3")
   await orq.json("mr add 1 https://github.com/loja/api/pull/1")
   const json = await orq.json("snapshot")
-  const [story] = json.coordenadores[0].ondas[0].us
+  const [first] = json.coordenadores[0].ondas[0].us
   const old = "2020-01-01T00:00:00Z"
-  Object.assign(story.herdr, { status: "blocked", agente: "claude", nome: "tg-1_impl", atualizado_em: old })
-  Object.assign(story.taiga, { url: "javascript:alert(1)", status: "New", atualizado_em: json.gerado_em })
+  Object.assign(first.herdr, { status: "blocked", agente: "claude", nome: "tg-1_impl", atualizado_em: old })
+  Object.assign(first.taiga, { url: "javascript:alert(1)", status: "New", atualizado_em: json.gerado_em })
   const view = viewOf(Schema.decodeSync(Snapshot)(json), {
     user: hostile,
     revision: { data: 1, logs: 0 },
@@ -67,6 +78,13 @@ test("the Central puts what needs the person first, keeps their text as text, an
   expect(page).toMatch(/id="us-loja-1".*vencido.*pipeline desconhecida/s)
   expect(page).toContain("&lt;img src=x onerror=alert(1)&gt;&quot;")
   expect(page).not.toMatch(/<img src=x|javascript:|w7:p3|tg-1_impl/)
+})
+
+test("a value counts as failing for long only once its reading has failed and it is past its source's limit", () => {
+  const failing = (minutes: number) => ({ error: sourceError, updatedAt: ago(minutes) })
+  const mergeRequests = [failing(2), failing(10), { updatedAt: ago(10) }].map((more) => mergeRequest(1, "aberta", more))
+  const snapshot = snapshotOf([coordinator("a", [wave(1, "a", "A", [story("a/1", "A", "rev", { mergeRequests })])])])
+  expect([0, 2].map((minutes) => countFailingForLong(snapshot as never, now + minutes * 60_000))).toEqual([1, 2])
 })
 
 test("a public page numbers its sections, and links only between them", () => {

@@ -45,8 +45,19 @@ export const sourceStates = (snapshot: Snapshot): ReadonlyArray<SourceState> => 
   })
 }
 
-/** Those whose last good value has grown too old while they fail, which no write tells of. */
-export const failingForLong = ({ sources }: Snapshot, now: number): ReadonlyArray<SourceName> =>
-  SourceName.literals.filter(
-    (name) => sources[name].error && isStale(name, sources[name].updatedAt, { generatedAt: timestamp(now) }),
-  )
+/** How many last good values have grown too old while their readings fail, which no write tells of. */
+export const countFailingForLong = (snapshot: Snapshot, now: number): number => {
+  const { sources } = snapshot
+  const stories = openStories(snapshot)
+  const values: Record<SourceName, ReadonlyArray<Pick<SourceHealth, "error" | "updatedAt">>> = {
+    herdr: stories.flatMap(({ pane }) => pane ?? []),
+    mr: stories.flatMap(({ mergeRequests }) => mergeRequests),
+    taiga: stories.map(({ tracker }) => tracker),
+  }
+  const at = { generatedAt: timestamp(now) }
+  return SourceName.literals.flatMap((name) =>
+    [sources[name], ...values[name]].filter(
+      ({ error, updatedAt }) => (error ?? sources[name].error) && isStale(name, updatedAt, at),
+    ),
+  ).length
+}

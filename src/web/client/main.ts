@@ -1,4 +1,5 @@
 // The page's script. Every page and form works without it.
+import { updateAges } from "./ages.ts"
 import { follow } from "./connection.ts"
 import { dropDraft, formsIn, restoreDrafts, saveDraft } from "./drafts.ts"
 import { loadBodies, rememberFold, restoreFolds, revealAnchor } from "./folds.ts"
@@ -41,6 +42,8 @@ restoreDrafts()
 revealAnchor()
 loadBodies()
 startNotifications()
+setInterval(() => document.hidden || updateAges(), 15_000)
+document.addEventListener("visibilitychange", updateAges)
 follow((news) => {
   if (!isSending()) hear(news)
   if (news !== "lost") void lookForAnnouncements()

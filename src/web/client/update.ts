@@ -1,4 +1,5 @@
 import { Idiomorph } from "idiomorph"
+import { updateAges } from "./ages.ts"
 import { actionOf, formsIn, hasDraft, restoreDrafts } from "./drafts.ts"
 import { isBeingRead, loadBodies, unfoldTo } from "./folds.ts"
 
@@ -76,6 +77,7 @@ export const update = (html: string): void => {
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "")
   document.title = content().dataset.title ?? document.title
   restoreDrafts()
+  updateAges()
   // An answer from elsewhere folds the form away, which must not happen under the person's fingers.
   const field = focused instanceof HTMLTextAreaElement && focused.value !== "" && document.getElementById(focused.id)
   if (field) {

@@ -31,7 +31,12 @@ export const properties = (...rows: ReadonlyArray<readonly [name: string, value:
 
 export const when = (at: string): Html => html`<time datetime="${at}">${localTime(at)}</time>`
 
+/** The page's script keeps it up to date. */
 export const ago = (at: string, now: number): Html =>
+  html`<time datetime="${at}" title="${localTime(at)}" data-age>${age(at, now)}</time>`
+
+/** The age of a reading, which the script leaves alone: the source is read again without the page being told. */
+export const readAgo = (at: string, now: number): Html =>
   html`<time datetime="${at}" title="${localTime(at)}">${age(at, now)}</time>`
 
 /** Plain text in which only what is in backticks becomes code. */

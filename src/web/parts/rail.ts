@@ -5,7 +5,7 @@ import { motorPath, storyPath } from "../../domain/web/paths.ts"
 import { type SourceState, sourceStates } from "../../domain/web/staleness.ts"
 import { type Content, type Html, html } from "../html.ts"
 import type { View } from "../pages/layout.ts"
-import { ago, badge, badges, facts, fold, type Look, look, sentence } from "./basics.ts"
+import { badge, badges, facts, fold, type Look, look, readAgo, sentence } from "./basics.ts"
 import { staleLook } from "./deliveries.ts"
 import { icon } from "./icons.ts"
 import { motorLook, stepLook } from "./motor.ts"
@@ -22,7 +22,7 @@ const sourceLook = ({ inUse, stale, error, updatedAt }: SourceState): Look => {
 
 const sourceRow = (source: SourceState, now: number): Html =>
   html`<li><span class="grow"><b>${sourceNames[source.name]}</b>
-    ${source.updatedAt && html`<span class="quiet">${ago(source.updatedAt, now)}</span>`}</span>${badge(sourceLook(source))}
+    ${source.updatedAt && html`<span class="quiet">${readAgo(source.updatedAt, now)}</span>`}</span>${badge(sourceLook(source))}
     ${source.inUse && source.error && html`<p class="failure">${sentence(source.error.message)}</p>`}</li>`
 
 const motorPanel = ({ snapshot: { motor } }: View): Content =>

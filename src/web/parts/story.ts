@@ -8,7 +8,7 @@ import { specPath, storyPath } from "../../domain/web/paths.ts"
 import { isStale } from "../../domain/web/staleness.ts"
 import { type Content, type Html, html, outsideLink } from "../html.ts"
 import type { View } from "../pages/layout.ts"
-import { ago, badge, badges, facts, fold, type Look, look, properties, sentence } from "./basics.ts"
+import { ago, badge, badges, facts, fold, type Look, look, properties, readAgo, sentence } from "./basics.ts"
 import { deliveryList, deliverySummary, staleLook } from "./deliveries.ts"
 import { icon } from "./icons.ts"
 import { stepLook } from "./motor.ts"
@@ -79,7 +79,7 @@ export const storyBadges = (story: Story, snapshot: Snapshot): Content => {
 
 const trackerFacts = ({ tracker: { status, url, updatedAt, error } }: Story, now: number): Content =>
   (updatedAt ?? error) && [
-    facts(updatedAt && outsideLink(url, status ?? "sem status"), updatedAt && ago(updatedAt, now)),
+    facts(updatedAt && outsideLink(url, status ?? "sem status"), updatedAt && readAgo(updatedAt, now)),
     error && html`<span class="failure">${sentence(error.message)}</span>`,
   ]
 

@@ -1,10 +1,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { stopMotor } from "../../../controllers/motor/stop.ts"
+import { attentionList } from "../../../domain/attention/attention.ts"
 import type { Snapshot } from "../../../domain/snapshot.ts"
 import { isWithin } from "../../../domain/time.ts"
 import { storyOfKey } from "../../../domain/waves/refs.ts"
-import { failingForLong } from "../../../domain/web/staleness.ts"
+import { countFailingForLong } from "../../../domain/web/staleness.ts"
 import { answerOnce, redoOnce, sendOnce } from "../../../operations/submit-once.ts"
 import { readWaveFacts } from "../../../store/attention/facts.ts"
 import { Changes } from "../../../store/db/changes.ts"
@@ -13,6 +14,7 @@ import { pageOf } from "../../../store/db/paging.ts"
 import type { Query } from "../../../store/db/query.ts"
 import { readReport } from "../../../store/motor/night-report.ts"
 import { switchMotor } from "../../../store/motor/state.ts"
+import { readMotorView } from "../../../store/motor/view.ts"
 import { readPastAnswers } from "../../../store/questions/answers.ts"
 import { findQuestion, readShownDetail, resolvedQuestions } from "../../../store/questions/questions.ts"
 import { currentSnapshot, readSnapshot } from "../../../store/snapshot.ts"
@@ -39,10 +41,22 @@ const recentSnapshots = (): Query<Snapshot> => {
   })
 }
 
+/** What changes on a page with no write behind it: things that have waited too long, and a motor that was killed. */
+const unannounced: Query<string> = Effect.gen(function* () {
+  const snapshot = yield* currentSnapshot
+  const now = yield* Clock.currentTimeMillis
+  return JSON.stringify([
+    attentionList(snapshot, now).map(({ id, message }) => id + message),
+    countFailingForLong(snapshot, now),
+    (yield* readMotorView([])).state,
+  ])
+})
+
 export const makeBackend: Effect.Effect<Backend, never, Database | Changes | Settings> = Effect.gen(function* () {
   const { read, write, stateDir, ensureWritable, dataVersion } = yield* Database
   const context = yield* Effect.context<Database | Settings>()
   const redact = yield* redactor
+  const lastUnannounced = yield* Effect.cachedWithTTL(Effect.option(read(unannounced)), "10 seconds")
   const turn = yield* Effect.makeSemaphore(1)
   const inTurn = <A, E>(operation: Effect.Effect<A, E, Database>): Effect.Effect<A, E> =>
     turn.withPermits(1)(Effect.provide(operation, context))
@@ -77,13 +91,11 @@ export const makeBackend: Effect.Effect<Backend, never, Database | Changes | Set
 
     changes: (yield* Changes).any,
     marks: Effect.gen(function* () {
-      const snapshot = yield* read(currentSnapshot)
-      const { conditions, motor } = snapshot
+      const { conditions, motor } = yield* read(currentSnapshot)
       const data = JSON.stringify([
         yield* dataVersion,
         conditions.map(({ key, message }) => key + message),
-        motor.state,
-        failingForLong(snapshot, yield* Clock.currentTimeMillis),
+        yield* lastUnannounced,
       ])
       const files = motor.stories.flatMap(({ story, step }) => (step ? storyLogFile(stateDir, storyOfKey(story)) : []))
       return { data, logs: yield* onFile(stateDir, () => files.map(sizeOf).join()) }
