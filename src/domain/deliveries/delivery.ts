@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { memoized } from "../memoized.ts"
 import { key, NullableString } from "../schema.ts"
 import { freshness, SourceError } from "../sources/observation.ts"
 import { NullableTimestamp, Timestamp } from "../time.ts"
@@ -94,15 +95,11 @@ const labelled = ({ mergeRequests, branches }: Linked, labelOf: MergeRequestName
 ]
 
 /** Many rules ask about each story of one snapshot. */
-const known = new WeakMap<Linked, ReadonlyArray<Delivery>>()
+const labelledAlone = memoized((story: Linked) => labelled(story, mergeRequestNamer(story.mergeRequests)))
 
 /** Every MR and branch of a story, its spec's MRs included: what screens show, and what a wave waits for to close. */
-export const linkedTo = (story: Linked, labelOf?: MergeRequestNamer): ReadonlyArray<Delivery> => {
-  if (labelOf) return labelled(story, labelOf)
-  const deliveries = known.get(story) ?? labelled(story, mergeRequestNamer(story.mergeRequests))
-  known.set(story, deliveries)
-  return deliveries
-}
+export const linkedTo = (story: Linked, labelOf?: MergeRequestNamer): ReadonlyArray<Delivery> =>
+  labelOf ? labelled(story, labelOf) : labelledAlone(story)
 
 /** The story's work. A spec's MR is none: its merge releases no dependent, ends no wait and starts no cleanup. */
 export const deliveriesOf = (story: Linked): ReadonlyArray<Delivery> => linkedTo(story).filter(({ ofSpec }) => !ofSpec)
