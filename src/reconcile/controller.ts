@@ -7,8 +7,11 @@ import type { SourceFailure } from "../domain/sources/source-failure.ts"
 
 interface Waiting extends Condition {
   readonly _tag: "Waiting"
-  /** Until this passes, only a new generation brings another attempt. Without it, any wake-up does. */
-  readonly after?: Duration.DurationInput | undefined
+  /**
+   * Until this passes, only a new generation brings another attempt. Without it, any wake-up does. A `backoff` grows
+   * with each attempt, as after a failure.
+   */
+  readonly after?: Duration.DurationInput | "backoff" | undefined
 }
 
 export type Outcome =

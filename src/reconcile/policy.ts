@@ -36,7 +36,12 @@ const recoveries: Record<FailureClass, string | null> = {
   proibido: null,
 }
 
-const afterOutcome = (outcome: Outcome, now: number): FollowUp => {
+type Timing = Pick<Controller, "every" | "maxBackoff">
+
+const backoffOf = ({ maxBackoff = defaultMaxBackoff }: Timing, { failures, jitter }: AttemptContext): number =>
+  Math.round(Math.min(firstBackoff * 2 ** failures, Duration.toMillis(maxBackoff)) * (1 - jitter / 2))
+
+const afterOutcome = (timing: Timing, outcome: Outcome, context: AttemptContext): FollowUp => {
   const calm = { condition: null, delay: undefined, held: false, failed: false }
   switch (outcome._tag) {
     case "Settled":
@@ -47,18 +52,16 @@ const afterOutcome = (outcome: Outcome, now: number): FollowUp => {
       return { ...calm, delay: Duration.toMillis(outcome.after) }
     case "Waiting": {
       const { reason, message, recovery = null, after } = outcome
-      const delay = after === undefined ? undefined : Duration.toMillis(after)
-      const nextAttempt = delay === undefined ? null : timestamp(now + delay)
-      return { ...calm, condition: { reason, message, recovery, nextAttempt }, delay, held: delay !== undefined }
+      const failed = after === "backoff"
+      const delay = failed ? backoffOf(timing, context) : after === undefined ? undefined : Duration.toMillis(after)
+      const nextAttempt = delay === undefined ? null : timestamp(context.now + delay)
+      return { condition: { reason, message, recovery, nextAttempt }, delay, held: delay !== undefined, failed }
     }
   }
 }
 
-const afterFailure = (
-  { every, maxBackoff = defaultMaxBackoff }: Pick<Controller, "every" | "maxBackoff">,
-  error: ReconcileError,
-  { now, failures, jitter }: AttemptContext,
-): FollowUp => {
+const afterFailure = (timing: Timing, error: ReconcileError, context: AttemptContext): FollowUp => {
+  const { now } = context
   const retry = (delay: number, held: boolean): FollowUp => ({
     condition: {
       reason: error._tag === "OrqError" ? error.code : error.class,
@@ -74,15 +77,14 @@ const afterFailure = (
     // The stored suspension refuses earlier calls itself, and someone may lift it before its time.
     if (error.retryAt !== undefined && error.retryAt > now) return retry(error.retryAt - now, false)
     const asksNoBackoff = ["ferramenta_ausente", "nao_encontrado", "proibido"].includes(error.class)
-    if (asksNoBackoff) return retry(Duration.toMillis(every), true)
+    if (asksNoBackoff) return retry(Duration.toMillis(timing.every), true)
   }
-  const ceiling = Math.min(firstBackoff * 2 ** failures, Duration.toMillis(maxBackoff))
-  return retry(Math.round(ceiling * (1 - jitter / 2)), true)
+  return retry(backoffOf(timing, context), true)
 }
 
 export const followUpOf = (
-  controller: Pick<Controller, "every" | "maxBackoff">,
+  timing: Timing,
   result: Either.Either<Outcome, ReconcileError>,
   context: AttemptContext,
 ): FollowUp =>
-  result._tag === "Right" ? afterOutcome(result.right, context.now) : afterFailure(controller, result.left, context)
+  result._tag === "Right" ? afterOutcome(timing, result.right, context) : afterFailure(timing, result.left, context)

@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, test } from "vitest"
+import { outcomeOf } from "../../src/controllers/cleanup/outcome.ts"
 import { isToolOutput, toolFoldersFrom } from "../../src/domain/cleanup/disposable.ts"
 import { waveOwnership } from "../../src/domain/cleanup/docker.ts"
 import type {
@@ -210,6 +211,23 @@ describe("the plan", () => {
     const items = planned(situation)
     const kinds = items.filter(({ state }) => state !== "remover").map(({ kind }) => kind)
     expect([kinds.join(" "), conditionOf({ items }, "retry")?.reason]).toEqual([stays, reason])
+  })
+
+  const down = Either.left("timed out")
+  test.each<[string, Situation, string]>([
+    ["Herdr", { facts: { panes: down } }, "backoff"],
+    [
+      "git",
+      { facts: { checkouts: [{ checkout: { repo: "/r", worktree: "/w", branch: "b" }, repository: down }] } },
+      "backoff",
+    ],
+    ["the remote", { repository: { remoteTip: down } }, "backoff"],
+    ["the forge", { repository: { openRequests: down } }, "backoff"],
+    ["Docker", { facts: { docker: down } }, "backoff"],
+    ["a folder", { tmp: { contents: down } }, "backoff"],
+    ["nothing, with uncommitted work", { contents: { changed: ["a"] } }, "5 minutes"],
+  ])("when the daemon tries again after failing to read %s", (_, situation, after) => {
+    expect(outcomeOf({ items: planned(situation) }, "retry")).toMatchObject({ reason: "item_preservado", after })
   })
 
   test("the dispatched tab goes though its agent has left, and a container that writes in the worktree goes before it", () => {

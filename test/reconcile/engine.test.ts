@@ -120,6 +120,15 @@ engineTest("a wait holds until its time or a new generation, and says why", func
   expect(run.attempts.a).toEqual([0, 100, 400])
 })
 
+engineTest("a wait with a backoff starts short and grows, under its own reason", function* () {
+  const run = yield* running(() => Effect.succeed(waiting({ reason: "ocupado", message: "m", after: "backoff" })))
+  yield* TestClock.adjust("2 seconds")
+  expect(run.attempts.a).toHaveLength(2)
+  yield* TestClock.adjust("60 seconds")
+  expect(run.attempts.a.length).toBeOneOf([6, 7])
+  expect(yield* conditions).toMatchObject([{ reason: "ocupado" }])
+})
+
 engineTest("a skipped key keeps its condition, and a key that is gone loses it", function* () {
   const outcomes = [waiting({ reason: "x", message: "m" })]
   const run = yield* running(() => Effect.succeed(outcomes.pop() ?? skipped))

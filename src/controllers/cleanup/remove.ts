@@ -15,11 +15,11 @@ import {
   type FolderRemoval,
   type ItemDecision,
   type ItemResult,
-  keep,
   leaveShared,
   type PaneRemoval,
   type Removal,
   removed,
+  unchecked,
   type WorktreeRemoval,
 } from "../../domain/cleanup/planned-item.ts"
 import { remoteOf } from "../../domain/cleanup/resources.ts"
@@ -36,13 +36,13 @@ import type { Cleaning } from "./services.ts"
 const ifStillSafe = <R>(verdict: ItemDecision<R>, act: (removal: R) => Cleaning<unknown>): Cleaning<ItemResult> =>
   "removal" in verdict ? Effect.as(act(verdict.removal), removed) : Effect.succeed(verdict)
 
-const moved = keep("mudou de commit depois de conferido")
+const moved = unchecked("mudou de commit depois de conferido")
 
 const closePane = (context: CleanupContext, { id, name }: PaneRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
     const pane = (yield* observePanes(context)).find((each) => each.id === id)
     if (pane === undefined) return removed
-    if (pane.name !== name) return keep("o agente mudou de nome depois de conferido")
+    if (pane.name !== name) return unchecked("o agente mudou de nome depois de conferido")
     const herdr = yield* Herdr
     return yield* ifStillSafe(judgePane(context, pane), () =>
       Effect.catchIf(
@@ -89,7 +89,7 @@ const removeRemoteBranch = (context: CleanupContext, { checkout, tip }: BranchRe
 const removeFolder = (context: CleanupContext, { kind, path }: FolderRemoval): Cleaning<ItemResult> =>
   Effect.gen(function* () {
     const folder = yield* observeFolder(context, kind)
-    if (folder.realPath !== path) return keep("a raiz mudou de lugar depois de conferida")
+    if (folder.realPath !== path) return unchecked("a raiz mudou de lugar depois de conferida")
     return yield* ifStillSafe(judgeFolder(kind, folder), (removal) =>
       // While recursos.json is there, a run that was cut short is taken up again.
       Effect.all([holdRescue(context.resources, removal), removeTree(path, "recursos.json"), dropMarkers(path)]),

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { currentAmong, gate, isMerged, storyDeliveries } from "../../domain/cleanup/gate.ts"
-import { conditionOf } from "../../domain/cleanup/report.ts"
 import { isFinished } from "../../domain/deliveries/delivery.ts"
 import { isStoryKey, type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
@@ -77,7 +76,7 @@ export const storyCleaner: MakeController<StoryKey> = (pace) =>
           return condition?.reason === "aguardando_merge" ? waiting(condition) : skipped
         }
         const cleanup = yield* (yield* turnOf(story.project)).withPermits(1)(cleanStory(story, { trigger: "daemon" }))
-        return outcomeOf(conditionOf(cleanup, `orq limpar ${key}`))
+        return outcomeOf(cleanup, `orq limpar ${key}`)
       })
 
     return {

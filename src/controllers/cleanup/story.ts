@@ -19,6 +19,7 @@ import {
   type PlannedItem,
   preview,
   type Removal,
+  unchecked,
 } from "../../domain/cleanup/planned-item.ts"
 import { type Cleanup, type CleanupCondition, isPending, refused } from "../../domain/cleanup/report.ts"
 import { deliveriesOf } from "../../domain/deliveries/delivery.ts"
@@ -75,7 +76,7 @@ const objectionTo = (ref: StoryRef, premises: string): Cleaning<ItemResult | und
     const [story, claimed] = yield* read(Effect.all([getStory(ref), hasLiveClaim(ref)]))
     const content = Either.getOrUndefined(yield* Effect.either(readResources(ref)))?.content
     return claimed || premisesOf(story, content) !== premises
-      ? keep("a US, as MRs dela ou o recursos.json mudaram durante a limpeza")
+      ? unchecked("a US, as MRs dela ou o recursos.json mudaram durante a limpeza")
       : undefined
   })
 

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
-import { conditionOf } from "../../domain/cleanup/report.ts"
 import { openWaves } from "../../domain/snapshot.ts"
 import { isReadyToClose } from "../../domain/waves/closing.ts"
 import { waveKey } from "../../domain/waves/refs.ts"
@@ -62,9 +61,9 @@ export const waveCloser: MakeController = (pace) =>
           const message = `falta limpar ${owners.join(", ")}`
           return waiting({ reason: "aguardando_limpeza", message, recovery: `\`orq limpar ${owners[0]} --dry-run\`` })
         }
-        const condition = conditionOf(yield* cleanWave(wave.id, "daemon"), `orq limpar --onda ${wave.id}`)
-        if (condition === undefined) yield* write(closeIfStillFinished(wave.id))
-        return outcomeOf(condition)
+        const outcome = outcomeOf(yield* cleanWave(wave.id, "daemon"), `orq limpar --onda ${wave.id}`)
+        if (outcome === settled) yield* write(closeIfStillFinished(wave.id))
+        return outcome
       })
 
     return {

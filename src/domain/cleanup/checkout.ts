@@ -25,6 +25,7 @@ import {
   type StoryRemoval,
   somePaths,
   treeObjection,
+  unchecked,
   type WorktreeRemoval,
 } from "./planned-item.ts"
 import { restoringLock, targetIn } from "./rescue.ts"
@@ -67,7 +68,7 @@ export const judgeWorktree = (
   if (listed.lock !== undefined) return keep("está travado", git(repo, "worktree", "unlock", path))
   if (state === "missing") return keep("está registrado, mas a pasta sumiu", git(repo, "worktree", "prune"))
   if (listed.prunable || !facts.contents) return keep("perdeu o arquivo .git", git(repo, "worktree", "repair"))
-  if (Either.isLeft(facts.contents)) return keep(`não pôde ser lido: ${facts.contents.left}`, git(path, "status"))
+  if (Either.isLeft(facts.contents)) return unchecked(`não pôde ser lido: ${facts.contents.left}`, git(path, "status"))
 
   const { unfinished, nested, changed, unseen, ignored, held, needsForce } = facts.contents.right
   const objection = treeObjection(facts.contents.right)
@@ -154,7 +155,7 @@ export const pushRefused = (checkout: Checkout, cause: string): ItemResult => ({
 })
 
 const unfetched = (checkout: Checkout, cause: string): ItemResult =>
-  keep(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
+  unchecked(`o remoto não pôde ser lido: ${cause}`, `faça ${git(checkout.repo, "fetch", remoteOf(checkout))} funcionar`)
 
 /** Recording a branch does not make it the story's: it may have been on the remote before, for others to use. */
 const wasMadeForStory = (context: CleanupContext, checkout: Checkout, { createdHere }: RepositoryFacts): boolean => {
@@ -233,7 +234,7 @@ export const planCheckout = (
   after: ReadonlyArray<PlannedItem<unknown>>,
 ): readonly [worktree: PlannedItem<StoryRemoval>, ...branches: ReadonlyArray<PlannedItem<StoryRemoval>>] => {
   const [first, local, remote] = Either.match(repository, {
-    onLeft: (cause): Verdicts => [keep(cause, forget), keep(cause, forget), keep(cause, forget)],
+    onLeft: (cause): Verdicts => [unchecked(cause, forget), unchecked(cause, forget), unchecked(cause, forget)],
     onRight: (facts) => judgeRepository(context, checkout, facts, users),
   })
   const worktree: PlannedItem<StoryRemoval> = {

@@ -3,7 +3,15 @@ import { shellWord } from "../text.ts"
 import { type StoryRef, storyKey } from "../waves/refs.ts"
 import type { Wave } from "../waves/wave.ts"
 import type { DockerFacts, DockerKind, DockerObject } from "./facts.ts"
-import { absent, type ItemDecision, type ItemResult, keep, leaveShared, type PlannedItem } from "./planned-item.ts"
+import {
+  absent,
+  type ItemDecision,
+  type ItemResult,
+  keep,
+  leaveShared,
+  type PlannedItem,
+  unchecked,
+} from "./planned-item.ts"
 
 export type Label = readonly [key: string, value: string]
 
@@ -156,7 +164,7 @@ export const planDocker = (
   after: (object: DockerObject) => ReadonlyArray<PlannedItem<unknown>> = () => [],
 ): ReadonlyArray<PlannedItem<DockerObject>> => {
   if (facts === undefined || Either.isLeft(facts)) {
-    const verdict = facts ? keep(facts.left, "suba o Docker ou corrija o acesso a ele") : absent
+    const verdict = facts ? unchecked(facts.left, "suba o Docker ou corrija o acesso a ele") : absent
     return [{ kind: "docker", target: ownership.label.join("="), verdict, dependsOn: [] }]
   }
   const objects = facts.right.filter(ownership.owns)

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { isSameMergeRequest } from "../deliveries/merge-request-url.ts"
 import { type BindMount, type CleanupContext, isInside, type OpenRequest, type PaneFacts, type Seen } from "./facts.ts"
-import { type ItemResult, keep, waitFor } from "./planned-item.ts"
+import { type ItemResult, keep, unchecked, waitFor } from "./planned-item.ts"
 import type { Checkout } from "./resources.ts"
 
 // Each rule here says who else still needs a thing, or gives undefined if nobody does.
@@ -77,7 +77,7 @@ export const remoteBranchInUse = (
       "espere a entrega mudar de base ou terminar",
     )
   if (Either.isLeft(openRequests)) {
-    return keep(
+    return unchecked(
       `a forja não disse se alguma MR depende dela: ${openRequests.left}`,
       "confira o acesso com `orq plugin doctor`",
     )

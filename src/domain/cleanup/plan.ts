@@ -19,6 +19,7 @@ import {
   type PaneRemoval,
   type PlannedItem,
   treeObjection,
+  unchecked,
 } from "./planned-item.ts"
 import { isPending } from "./report.ts"
 
@@ -44,7 +45,7 @@ export const judgePane = (context: CleanupContext, pane: PaneFacts): ItemDecisio
 const planPanes = (context: CleanupContext, panes: StoryFacts["panes"]): ReadonlyArray<PlannedItem> => {
   const names = new Set(context.resources.panes.map((name) => name.toLowerCase()))
   if (Either.isLeft(panes)) {
-    const verdict = keep(panes.left, "suba o servidor do Herdr")
+    const verdict = unchecked(panes.left, "suba o servidor do Herdr")
     return names.size === 0 ? [] : [{ kind: "herdr", target: "panes", verdict, dependsOn: [] }]
   }
   return panes.right
@@ -81,7 +82,7 @@ export const judgeFolder = (
   if (otherCentral) return keep(...sharedWith(otherCentral))
   if (state === "link") return keep("o caminho passa por um link simbólico", "apague o link")
   if (state === "other") return keep("o caminho passa por algo que não é uma pasta", "tire-o de lá")
-  if (Either.isLeft(contents)) return keep(`não pôde ser lida: ${contents.left}`, "corrija-a ou apague-a")
+  if (Either.isLeft(contents)) return unchecked(`não pôde ser lida: ${contents.left}`, "corrija-a ou apague-a")
   const { worktrees, held } = contents.right
   const stranger = worktrees.find((each) => !leaving.some((own) => isInside(each, own)))
   if (stranger) return keep(`contém o worktree ${stranger}`, "grave-o com `orq recursos gravar` ou tire-o de lá")

@@ -51,7 +51,13 @@ export type ItemDecision<R = Removal> = ItemResult | { readonly removal: R }
 export const absent: ItemResult = { state: "ausente" }
 export const removed: ItemResult = { state: "removido" }
 export const keep = (reason: string, recovery?: string): ItemResult => ({ state: "preservado", reason, recovery })
-export const failed = (reason: string): ItemResult => ({ state: "falhou", reason })
+export const failed = (reason: string): ItemResult => ({ state: "falhou", reason, inconclusive: true })
+
+/** Preserved because it could not be checked, or changed after it was. */
+export const unchecked = (reason: string, recovery?: string): ItemResult => ({
+  ...keep(reason, recovery),
+  inconclusive: true,
+})
 
 /** Preserved for a cause that ends with no person's help. */
 export const waitFor = (reason: string, recovery: string): ItemResult => ({

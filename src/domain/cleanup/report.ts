@@ -31,7 +31,10 @@ export const Item = Schema.Struct({
   /** It may be someone else's too, so it stays for good and the cleanup ends without it. */
   shared: optionalKey("compartilhado", Schema.Boolean),
 })
-export type Item = typeof Item.Type
+export type Item = typeof Item.Type & {
+  /** A call failed or something changed midway, so the next attempt may well end differently. */
+  readonly inconclusive?: true
+}
 
 export const Report = Schema.Struct({
   subject: key("us", Schema.String),
