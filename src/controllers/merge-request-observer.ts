@@ -59,8 +59,9 @@ export const mergeRequestObserver = (
         const links = stories.flatMap(({ mergeRequests }) => mergeRequests)
         return byHost(links, yield* database.read(followedSpecs), pace)
       }),
+      // What a pass leaves out is the first thing that the next one asks for. A command has no next pass.
       calls: (_, urls) =>
-        batchesOf(refsOf(urls), pass++).map((batch) => ({
+        batchesOf(refsOf(urls), pass++, manual && Number.POSITIVE_INFINITY).map((batch) => ({
           keys: batch.refs.map(({ url }) => url),
           scope: batch,
           ask: forge.observe(batch),

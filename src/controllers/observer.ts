@@ -2,6 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Order from "effect/Order"
 import type { OrqError } from "../domain/errors.ts"
 import { isSystemic, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { type CallScope, suspendedReason } from "../domain/sources/suspension.ts"
@@ -36,6 +37,7 @@ export interface Source<A> {
   readonly cache: Pick<Cache<unknown>, "read" | "withoutRecent" | "fail" | "observing">
   /** The cache keys worth knowing about, under the controller's key for each. */
   readonly watched: Effect.Effect<ReadonlyMap<string, ReadonlyArray<Watched>>, ReconcileError>
+  /** The keys that were asked for longest ago come first. Those that it leaves out stay due. */
   readonly calls: (group: string, keys: ReadonlyArray<string>) => ReadonlyArray<Call<A>>
   readonly store: (values: ReadonlyMap<string, A>) => Query<void>
 }
@@ -126,7 +128,8 @@ export const observing = <A>(
           entry !== undefined &&
           isWithin(ownTtl.get(key) ?? source.ttl, entry.queriedAt, now) &&
           (manual ? !manual.force : !isTransient(entry))
-        const due = doubtful.filter((key) => !isFresh(key, cached.get(key)))
+        const lastAsked = Order.mapInput(Order.string, (key: string) => cached.get(key)?.queriedAt ?? "")
+        const due = doubtful.filter((key) => !isFresh(key, cached.get(key))).sort(lastAsked)
         tally.fresh += watched.length - due.length
         if (due.length === 0) {
           return [...cached.values()].some(({ error }) => error && isSystemic(error.class)) ? skipped : settled

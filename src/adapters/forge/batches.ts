@@ -45,12 +45,18 @@ const split = (ofHost: Refs): ReadonlyArray<Refs> => {
 }
 
 /**
- * Puts each MR in exactly one batch, however often it is listed. The batches share the calls that a pass has left
- * for rechecks, and `pass` rotates the shares so that none goes without for long.
+ * Puts each MR in exactly one batch, however often it is listed, and keeps the first `limit` batches. They share the
+ * calls that a pass has left for rechecks, and `pass` rotates the shares so that none goes without for long.
  */
-export const batchesOf = (refs: ReadonlyArray<MergeRequestRef>, pass = 0): ReadonlyArray<Batch> => {
+export const batchesOf = (
+  refs: ReadonlyArray<MergeRequestRef>,
+  pass = 0,
+  limit = callsPerPass - 1,
+): ReadonlyArray<Batch> => {
   const unique = new Map(refs.map((ref) => [ref.url, ref])).values()
-  const groups = Object.values(Arr.groupBy(unique, ({ tool, host }) => `${tool} ${host}`)).flatMap(split)
+  const groups = Object.values(Arr.groupBy(unique, ({ tool, host }) => `${tool} ${host}`))
+    .flatMap(split)
+    .slice(0, limit)
   const spare = Math.max(1, callsPerPass - groups.length)
   return groups.map((group, i) => ({
     tool: group[0].tool,
