@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { dockerKinds, marksOn, type Ownership } from "../domain/cleanup/docker.ts"
 import type { BindMount, DockerKind, DockerObject } from "../domain/cleanup/facts.ts"
+import { maybe } from "../domain/schema.ts"
 import { failure, type SourceFailure, unreadable } from "../domain/sources/source-failure.ts"
 import { excerpt } from "../domain/text.ts"
 import { describeExit } from "../system/process.ts"
@@ -48,9 +49,6 @@ const idsOf = (kind: DockerKind, filters: ReadonlyArray<string>): Asking<Readonl
       ? Effect.succeed(ids)
       : unreadable(`docker: lista inesperada: ${excerpt(output)}`)
   })
-
-const maybe = <A, I>(schema: Schema.Schema<A, I>): Schema.optionalWith<Schema.Schema<A, I>, { nullable: true }> =>
-  Schema.optionalWith(schema, { nullable: true })
 
 const Labels = maybe(Schema.Record({ key: Schema.String, value: Schema.String }))
 const Inspected = Schema.Struct({

@@ -37,7 +37,7 @@ const tryLock = (descriptor: number, mode: "exnb" | "shnb"): boolean => {
 
 /**
  * Holds a flock(2) until the scope closes, and gives its descriptor. The kernel releases it if we die.
- * Lock files are never deleted: two holders of different inodes would not exclude each other.
+ * Whoever deletes a lock file must make waiters start over: holders of different inodes do not exclude each other.
  */
 export const holdLock = <E>(
   path: string,

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { deleteRemoteBranch, fetchBranches } from "../../src/adapters/git/branch-removal.ts"
+import { deleteRemoteBranch, fetchAllBranches } from "../../src/adapters/git/branch-removal.ts"
 import { commitTree } from "../../src/adapters/git/commits.ts"
 import { Git } from "../../src/adapters/git/git.ts"
 import { takeBackHooksPath } from "../../src/adapters/git/hooks-path.ts"
@@ -47,7 +47,7 @@ it("opens no password dialog, whichever call meets a remote that wants a login",
     fetchBase(checkout),
     pushHead(checkout, "HEAD", {}),
     remoteTips(repo.path, "origin"),
-    fetchBranches(repo.path, "origin"),
+    fetchAllBranches(repo.path, "origin"),
   ]
   for (const call of calls) {
     expect(await run(call, { SSH_ASKPASS: dialog })).toMatchObject({
@@ -154,7 +154,7 @@ describe("beside another git at work in the clone", () => {
     ["a worktree with no link yet", beforeItsLink],
     ["a locked ref", { "refs/remotes/origin/main.lock": "" }],
   ])("a fetch gets past %s", async (_, files) => {
-    for (const fetch of [(path) => fetchBase(checkoutAt(path)), (path) => fetchBranches(path, "origin")]) {
+    for (const fetch of [(path) => fetchBase(checkoutAt(path)), (path) => fetchAllBranches(path, "origin")]) {
       const { repo, tip, env, collided } = midway(files)
       expect(await run(fetch(repo.path), env)).toBeUndefined()
       expect([collided(), repo.tip("origin/main")]).toEqual([true, tip])

@@ -1,10 +1,15 @@
-import { closeSync, existsSync, openSync, readFileSync, renameSync, symlinkSync } from "node:fs"
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, renameSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import { flockSync } from "fs-ext-extra-prebuilt"
 import { describe, expect, onTestFinished, test } from "vitest"
+import { holdStoryLock } from "../../src/store/cleanup/resources.ts"
+import { isLocked } from "../../src/system/flock.ts"
 import { initRepo, writeFiles } from "../support/git.ts"
 import { startSimulator } from "../support/herdr/index.ts"
-import { started } from "../support/orq.ts"
+import { servicesFor } from "../support/in-process.ts"
+import { makeOrq, started } from "../support/orq.ts"
 import {
   allButTmp,
   clean,
@@ -34,6 +39,7 @@ describe("a merged story", () => {
     expect(events(orq).map(({ evento, tipo }) => `${evento} ${tipo}`)).toEqual(
       everything.map((kind) => `limpar.removido ${kind}`),
     )
+    expect([workFolder, tmpFolder].flatMap((folder) => readdirSync(join(folder, "..")))).toEqual([])
     expect(repo.git("config", "--list")).not.toContain("branch.TG-1")
     expect(orq.sql("SELECT estado FROM mr")).toEqual([{ estado: "mesclada" }])
   })
@@ -142,6 +148,15 @@ describe("the gate", () => {
     expect((await clean(orq)).exit).toBe(4)
     expect((await clean(orq, "1 --dry-run")).exit).toBe(0)
     expect([left(), events(orq)]).toEqual([everything, []])
+  })
+
+  test("whoever waited for a lock whose file was deleted meanwhile holds the new one", async () => {
+    const orq = makeOrq()
+    const lock = holdStoryLock({ project: "loja", ref: 1 })
+    const waiter = Effect.scoped(Effect.zipRight(lock, isLocked(join(orq.home, "work/loja/.TG-1.lock"))))
+    const holder = Effect.scoped(Effect.zipRight(lock, Effect.zipLeft(Effect.fork(waiter), Effect.yieldNow())))
+    const both = Effect.provide(Effect.flatMap(holder, Fiber.join), servicesFor(orq.env))
+    expect(await Effect.runPromise(both)).toBe(true)
   })
 
   test("a cleaned story is refused, and needs nobody's attention", async () => {

@@ -6,7 +6,8 @@ import { describe, expect, test } from "vitest"
 import { Git } from "../../src/adapters/git/git.ts"
 import { proveContent } from "../../src/adapters/git/proof.ts"
 import { Environment } from "../../src/system/settings.ts"
-import { type Checkout, type Files, initRepo, makeRepo, type Repo } from "../support/git.ts"
+import { builtOnce } from "../support/built-once.ts"
+import { type Checkout, type Files, gitIn, initRepo, makeRepo, type Repo, repoAt } from "../support/git.ts"
 import { isolatedEnv, scratchDir } from "../support/orq.ts"
 import { allButTmp, clean, contentsOf, story, url, type World, withScript } from "./world.ts"
 
@@ -232,8 +233,11 @@ describe("the proof of content", () => {
     ],
   }
   test.each(Object.entries(rows))("%s", async (_, [arrange, proof]) => {
-    const repo = makeRepo({ files: { "a.txt": lines(), "b.dat": "\0start" } })
-    const branch = repo.addWorktree("story")
+    const dir = scratchDir()
+    builtOnce("proof", dir, () =>
+      makeRepo({ dir, files: { "a.txt": lines(), "b.dat": "\0start" } }).addWorktree("story"),
+    )
+    const [repo, branch] = [repoAt(dir), gitIn(join(dir, "app.story"))]
     arrange(repo, branch)
     expect(await prove(repo, branch.git("rev-parse", "HEAD"))).toBe(proof)
   })

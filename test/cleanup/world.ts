@@ -8,8 +8,9 @@ import type { MakeController } from "../../src/controllers/services.ts"
 import { runOnce } from "../../src/reconcile/attempt.ts"
 import { Conditions } from "../../src/store/attention/conditions.ts"
 import { Settings } from "../../src/system/settings.ts"
+import { builtOnce } from "../support/built-once.ts"
 import { startForge } from "../support/forge/index.ts"
-import { type Files, type MergeStyle, makeRepo, writeFiles } from "../support/git.ts"
+import { type Files, gitIn, type MergeStyle, makeRepo, repoAt, writeFiles } from "../support/git.ts"
 import { servicesFor } from "../support/in-process.ts"
 import { makeOrq, type Orq, started } from "../support/orq.ts"
 
@@ -56,11 +57,16 @@ interface Options {
 export async function story({ env, merge = "squash", base, change = { "feature.txt": "feature\n" } }: Options = {}) {
   const { orq, forge } = await installation(env)
   const files = { ".gitignore": ".env\nnotes/\nnode_modules/\n*.bin\n", "app.txt": "one\ntwo\nthree\n", ...base }
-  const repo = makeRepo({ dir: orq.home, files })
-  const worktree = repo.addWorktree("TG-1")
-  const head = worktree.commit(change)
-  worktree.git("push", "--quiet", "--set-upstream", "origin", "TG-1")
-  if (merge) repo.merge("TG-1", merge)
+  const head = builtOnce(JSON.stringify([files, change, merge]), orq.home, () => {
+    const made = makeRepo({ dir: orq.home, files })
+    const { commit, git } = made.addWorktree("TG-1")
+    const id = commit(change)
+    git("push", "--quiet", "--set-upstream", "origin", "TG-1")
+    if (merge) made.merge("TG-1", merge)
+    return id
+  })
+  const repo = repoAt(orq.home)
+  const worktree = gitIn(join(orq.home, "app.TG-1"))
   forge.put(url, { state: merge ? "merged" : "open", head, sourceBranch: "TG-1" })
 
   const workFolder = join(orq.home, "work/loja/TG-1")

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process"
-import { appendFileSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { appendFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { scratchDir } from "./orq.ts"
 
@@ -60,14 +60,20 @@ export function makeRepo({ dir = scratchDir(), name = "app", files = { "README.m
   clone.commit(files, "Start")
   clone.git("remote", "add", "origin", origin.path)
   clone.git("push", "--quiet", "--set-upstream", "origin", "main")
+  return repoAt(dir, name)
+}
 
-  let other: Checkout | undefined
+/** Drives what `makeRepo` left in a folder. */
+export function repoAt(dir: string, name = "app") {
+  const origin = gitIn(join(dir, `${name}.git`))
+  const clone = gitIn(join(dir, name))
+  const other = gitIn(join(dir, `${name}.elsewhere`))
+
   /** Someone else's clone, on the remote's present `main`. */
   function elsewhere() {
-    if (other) {
+    if (existsSync(other.path)) {
       other.git("pull", "--quiet", "--prune", "--ff-only")
     } else {
-      other = gitIn(join(dir, `${name}.elsewhere`))
       gitIn("/").git("clone", "--quiet", "--template=", origin.path, other.path)
       appendFileSync(join(other.path, ".git/config"), identity)
     }

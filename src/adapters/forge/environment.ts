@@ -41,6 +41,10 @@ export const isTrusted = (settings: HostSettings, { tool, host }: ForgeHost): bo
   host === defaultHost(settings, tool) ||
   (settings.value("ORQ_FORJAS") ?? "").split(/[\s,]+/).some((listed) => bareHost(listed) === host)
 
+/** Whether the settings or its name say that a host is a forge. Any other may be a plain git server. */
+export const isKnownForge = (settings: HostSettings, target: ForgeHost): boolean =>
+  isTrusted(settings, target) || /(^|\.)(github|ghe|gitlab)[.-]/.test(target.host)
+
 /** Whether the environment holds a token that this host does not get. */
 export const withholdsToken = (settings: HostSettings, target: ForgeHost): boolean =>
   !isTrusted(settings, target) && forgeTokens[target.tool].some((name) => settings.env[name])

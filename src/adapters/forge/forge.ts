@@ -8,6 +8,7 @@ import type { ResolvedProject, TargetProject } from "../../domain/deliveries/rem
 import { isAnswered, markedReply } from "../../domain/deliveries/reviews.ts"
 import { type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
 import { excerpt, firstCharacters } from "../../domain/text.ts"
+import { replaceable } from "../../system/replaceable.ts"
 import { Settings } from "../../system/settings.ts"
 import { Tools } from "../../system/tools.ts"
 import { Git } from "../git/git.ts"
@@ -20,8 +21,6 @@ import { fetchFeedback } from "./feedback.ts"
 import { type Clone, readRemotes, resolveClone } from "./remotes.ts"
 
 export type { MergeRequestChanges, NewMergeRequest } from "./dialect.ts"
-
-import { replaceable } from "../../system/replaceable.ts"
 
 export interface FoundMergeRequest {
   readonly ref: MergeRequestRef

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
-import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
+import { failure } from "../../domain/sources/source-failure.ts"
 import { describeExit } from "../../system/process.ts"
 import type { RunOptions } from "../../system/tools.ts"
 import { Git } from "./git.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 
 const overNetwork: RunOptions = { timeout: "2 minutes" }
 
@@ -13,17 +14,36 @@ const fetch = [
 ]
 
 /** Mirrors the remote's branches under `refs/remotes`. */
-export const fetchBranches = (repo: string, remote: string): Effect.Effect<void, SourceFailure, Git> =>
+export const fetchAllBranches = (repo: string, remote: string): GitCall<void> =>
   Effect.flatMap(Git, (git) =>
     git.output(repo, [...fetch, "--prune", "--", remote, `+refs/heads/*:refs/remotes/${remote}/*`], overNetwork),
   ).pipe(Effect.asVoid)
 
+export interface BranchRefs {
+  readonly localTip: string | undefined
+  /** The remote's, as of the last fetch. */
+  readonly mirroredTip: string | undefined
+  readonly defaultBranch: string | undefined
+}
+
+export const readBranch = (repo: string, remote: string, branch: string): GitCall<BranchRefs> =>
+  Effect.gen(function* () {
+    const mirror = `refs/remotes/${remote}/`
+    const names = [`refs/heads/${branch}`, mirror + branch, `${mirror}HEAD`]
+    const format = "--format=%(refname) %(objectname) %(symref)"
+    const rows = (yield* (yield* Git).output(repo, ["for-each-ref", format, ...names]))
+      .split("\n")
+      .map((row) => row.split(" "))
+    const [local, mirrored, head] = names.map((name) => rows.find(([listed]) => listed === name))
+    return {
+      localTip: local?.[1],
+      mirroredTip: mirrored?.[1],
+      defaultBranch: head?.[2]?.slice(mirror.length) || undefined,
+    }
+  })
+
 /** Forges keep a merged MR's head after its branch is gone. Undefined if neither side has the commit. */
-export const obtainCommit = (
-  repo: string,
-  remote: string,
-  id: string,
-): Effect.Effect<string | undefined, SourceFailure, Git> =>
+export const obtainCommit = (repo: string, remote: string, id: string): GitCall<string | undefined> =>
   Effect.gen(function* () {
     const git = yield* Git
     const local = yield* git.commitOf(repo, id)
@@ -35,11 +55,7 @@ export const obtainCommit = (
 /** A branch is deleted only while it is at the commit that was checked. */
 export type Deletion = "deleted" | "gone" | "moved"
 
-export const deleteLocalBranch = (
-  repo: string,
-  branch: string,
-  tip: string,
-): Effect.Effect<Deletion, SourceFailure, Git> =>
+export const deleteLocalBranch = (repo: string, branch: string, tip: string): GitCall<Deletion> =>
   Effect.gen(function* () {
     const git = yield* Git
     const ref = `refs/heads/${branch}`
@@ -51,12 +67,7 @@ export const deleteLocalBranch = (
     return "deleted"
   })
 
-export const deleteRemoteBranch = (
-  repo: string,
-  remote: string,
-  branch: string,
-  tip: string,
-): Effect.Effect<Deletion, SourceFailure, Git> =>
+export const deleteRemoteBranch = (repo: string, remote: string, branch: string, tip: string): GitCall<Deletion> =>
   Effect.gen(function* () {
     const git = yield* Git
     const ref = `refs/heads/${branch}`

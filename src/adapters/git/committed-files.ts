@@ -1,10 +1,8 @@
 import * as Effect from "effect/Effect"
-import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import type { TreeNode } from "../../system/file-tree.ts"
 import { Git } from "./git.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 import { blobsOf, records } from "./worktree-state.ts"
-
-type Asking<A> = Effect.Effect<A, SourceFailure, Git>
 
 export interface TreeEntry {
   readonly mode: string
@@ -12,7 +10,7 @@ export interface TreeEntry {
 }
 
 /** HEAD's files, directories and submodules, by path. */
-export const headEntries = (worktree: string): Asking<ReadonlyMap<string, TreeEntry>> =>
+export const headEntries = (worktree: string): GitCall<ReadonlyMap<string, TreeEntry>> =>
   Effect.map(
     records(worktree, ["ls-tree", "-r", "-t", "-z", "HEAD"]),
     (lines) =>
@@ -25,14 +23,14 @@ export const headEntries = (worktree: string): Asking<ReadonlyMap<string, TreeEn
   )
 
 /** The index's paths, apart by whether a checkout writes them: it skips what is marked `skip-worktree`. */
-export const indexPaths = (worktree: string): Asking<Readonly<Record<"written" | "skipped", ReadonlyArray<string>>>> =>
+export const indexPaths = (worktree: string): GitCall<Readonly<Record<"written" | "skipped", ReadonlyArray<string>>>> =>
   Effect.map(records(worktree, ["ls-files", "-t", "-z"]), (lines) => ({
     written: lines.filter((line) => !line.startsWith("S")).map((line) => line.slice(2)),
     skipped: lines.filter((line) => line.startsWith("S")).map((line) => line.slice(2)),
   }))
 
 /** The paths that a checkout does not write as they are stored, and whether Git LFS is the only reason. */
-const conversions = (worktree: string, paths: ReadonlyArray<string>): Asking<ReadonlyMap<string, "lfs" | "other">> =>
+const conversions = (worktree: string, paths: ReadonlyArray<string>): GitCall<ReadonlyMap<string, "lfs" | "other">> =>
   Effect.gen(function* () {
     const git = yield* Git
     const config = yield* git.run(worktree, ["config", "--get-regexp", "^core\\.(autocrlf|eol)$"])
@@ -56,7 +54,7 @@ export const committedAmong = (
   worktree: string,
   head: ReadonlyMap<string, TreeEntry>,
   nodes: ReadonlyArray<TreeNode>,
-): Asking<ReadonlySet<string>> =>
+): GitCall<ReadonlySet<string>> =>
   Effect.gen(function* () {
     const skipped = new Set((yield* indexPaths(worktree)).skipped)
     const paths = nodes
@@ -65,7 +63,7 @@ export const committedAmong = (
       )
       .map(({ path }) => path)
       .filter((path) => !skipped.has(path))
-    const matching = (some: ReadonlyArray<string>, raw: boolean): Asking<ReadonlyArray<string>> =>
+    const matching = (some: ReadonlyArray<string>, raw: boolean): GitCall<ReadonlyArray<string>> =>
       Effect.map(blobsOf(worktree, some, { raw }), (blobs) =>
         some.filter((path, index) => head.get(path)?.object === blobs[index]),
       )

@@ -4,8 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { RefusedPath } from "../../domain/secrets/refusal.ts"
 import { type Entry, modes } from "./changes.ts"
+import { gitFile } from "./git-dir.ts"
 import { type GitCall, local, run } from "./run-in-checkout.ts"
-import { gitDirOf } from "./story-checkout.ts"
 import { asQuotedLine } from "./worktree-state.ts"
 
 /** `tag` is that of `git ls-files -v`: `S` for skip-worktree, and lower case for assume-unchanged. */
@@ -59,7 +59,7 @@ const hiddenEdits = (worktree: string, hidden: ReadonlyArray<Indexed>): GitCall<
 /** What `git add` takes only when it is told to go beyond the sparse checkout. */
 const outsideSparseCone = (worktree: string): GitCall<ReadonlyArray<RefusedPath>> =>
   Effect.gen(function* () {
-    if (!existsSync(join(gitDirOf(worktree) ?? join(worktree, ".git"), "info/sparse-checkout"))) return []
+    if (!existsSync(gitFile(worktree, "info/sparse-checkout"))) return []
     const wouldAdd = (...flags: ReadonlyArray<string>): GitCall<ReadonlyArray<string>> =>
       Effect.map(run(worktree, ["add", "--all", "--dry-run", ...flags]), ({ stdout }) =>
         Array.from(stdout.matchAll(/^\w+ '(.*?)'$/gms), ([, path = ""]) => path),

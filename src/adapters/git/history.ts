@@ -1,8 +1,7 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
 import * as Effect from "effect/Effect"
+import { gitFile } from "./git-dir.ts"
 import { type GitCall, local, localFailure, run } from "./run-in-checkout.ts"
-import { gitDirOf } from "./story-checkout.ts"
 
 export interface CommitAndTree {
   readonly id: string
@@ -54,8 +53,6 @@ export const ownHistory = (worktree: string, known: ReadonlyArray<string>): GitC
     }
   })
 
-export const gitFile = (worktree: string, name: string): string => join(gitDirOf(worktree) ?? worktree, name)
-
 /** The commits of a merge that has yet to be committed. */
 export const pendingMerge = (worktree: string): ReadonlyArray<string> => {
   const file = gitFile(worktree, "MERGE_HEAD")
@@ -87,19 +84,10 @@ export const uncommit = (
   })
 
 /** Puts these paths in the index as `HEAD` has them, so that a new one is untracked again. */
-export const unstage = (worktree: string, paths: ReadonlyArray<string>): GitCall<void> =>
-  Effect.asVoid(
-    local(
-      worktree,
-      ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"],
-      {
-        stdin: paths.join("\0"),
-      },
-    ),
-  ).pipe(
-    Effect.when(() => paths.length > 0),
-    Effect.asVoid,
-  )
+export const unstage = (worktree: string, paths: ReadonlyArray<string>): GitCall<void> => {
+  const args = ["--literal-pathspecs", "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul", "HEAD"]
+  return paths.length === 0 ? Effect.void : Effect.asVoid(local(worktree, args, { stdin: paths.join("\0") }))
+}
 
 export const isRebasing = (worktree: string): boolean =>
   ["rebase-merge", "rebase-apply"].some((name) => existsSync(gitFile(worktree, name)))

@@ -2,7 +2,8 @@ import { existsSync } from "node:fs"
 import * as Effect from "effect/Effect"
 import type { Variables } from "../../system/settings.ts"
 import { committing } from "./commits.ts"
-import { gitFile, pendingMerge } from "./history.ts"
+import { gitFile } from "./git-dir.ts"
+import { pendingMerge } from "./history.ts"
 import { type GitCall, local, localFailure, run } from "./run-in-checkout.ts"
 
 /** A branch that was squashed or rebased into the base, whose history therefore does not show it. */

@@ -1,23 +1,21 @@
 import * as Effect from "effect/Effect"
-import type { SourceFailure } from "../../domain/sources/source-failure.ts"
 import { Git } from "./git.ts"
 import { uncommitReason } from "./history.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 import { records, worktreeStatus } from "./worktree-state.ts"
-
-type Asking<A> = Effect.Effect<A, SourceFailure, Git>
 
 const lines = (
   directory: string,
   args: ReadonlyArray<string>,
   input: ReadonlyArray<string> = [],
-): Asking<ReadonlyArray<string>> =>
+): GitCall<ReadonlyArray<string>> =>
   Effect.map(
     Effect.flatMap(Git, (git) => git.output(directory, args, { stdin: input.map((line) => `${line}\n`).join("") })),
     (output) => output.split("\n").filter(Boolean),
   )
 
 /** Newest first. */
-const reflogOf = (directory: string, ref: string): Asking<ReadonlyArray<{ commit: string; reason: string }>> =>
+const reflogOf = (directory: string, ref: string): GitCall<ReadonlyArray<{ commit: string; reason: string }>> =>
   Effect.map(lines(directory, ["log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", ref, "--"]), (all) =>
     all.map((line) => ({ commit: line.slice(0, line.indexOf(" ")), reason: line.slice(line.indexOf(" ") + 1) })),
   )
@@ -29,7 +27,7 @@ export interface LeftBehind {
 }
 
 /** The commits that the ref's reflog names and the ref no longer leads to. */
-export const onlyInReflog = (directory: string, ref: string): Asking<LeftBehind> =>
+export const onlyInReflog = (directory: string, ref: string): GitCall<LeftBehind> =>
   Effect.gen(function* () {
     const entries = yield* reflogOf(directory, ref)
     const visited = new Set(entries.map(({ commit }) => commit))
@@ -42,25 +40,25 @@ export const onlyInReflog = (directory: string, ref: string): Asking<LeftBehind>
   })
 
 /** The paths that differ between HEAD and the oldest commit that the worktree remembers having had. */
-export const changedSinceAdded = (worktree: string): Asking<ReadonlyArray<string>> =>
+export const changedSinceAdded = (worktree: string): GitCall<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const first = (yield* reflogOf(worktree, "HEAD")).at(-1)
     return first ? yield* records(worktree, ["diff-tree", "-r", "-z", "--name-only", first.commit, "HEAD"]) : []
   })
 
 /** What the refs that only this worktree has point at. */
-export const privateRefTargets = (worktree: string): Asking<ReadonlyArray<string>> =>
+export const privateRefTargets = (worktree: string): GitCall<ReadonlyArray<string>> =>
   lines(worktree, ["for-each-ref", "--format=%(objectname)", "refs/worktree", "refs/bisect", "refs/rewritten"])
 
 /** Whether the oldest that this clone remembers of a remote branch is having pushed it. */
-export const wasFirstPushedHere = (repo: string, remote: string, branch: string): Asking<boolean> =>
+export const wasFirstPushedHere = (repo: string, remote: string, branch: string): GitCall<boolean> =>
   Effect.map(
     reflogOf(repo, `refs/remotes/${remote}/${branch}`),
     (entries) => entries.at(-1)?.reason === "update by push",
   )
 
 /** Whether a checkout, or a submodule's git directory, has a commit that it neither got from a remote nor sent to one. */
-export const hasUnpushedCommits = (directory: string): Asking<boolean> => {
+export const hasUnpushedCommits = (directory: string): GitCall<boolean> => {
   // A submodule's commit may have been fetched by its id, or by a tag.
   const pushed = ["--remotes", "--tags", "FETCH_HEAD"]
   const listing = ["rev-list", "--max-count=1", "--ignore-missing", "--all", "--not", ...pushed, "--"]
@@ -69,7 +67,7 @@ export const hasUnpushedCommits = (directory: string): Asking<boolean> => {
 }
 
 /** Whether a clone has anything that cloning it again would not bring. */
-export const hasOwnWork = (checkout: string): Asking<boolean> =>
+export const hasOwnWork = (checkout: string): GitCall<boolean> =>
   Effect.gen(function* () {
     return (yield* hasUnpushedCommits(checkout)) || (yield* worktreeStatus(checkout)).changed.length > 0
   })
@@ -90,7 +88,7 @@ export const leadToUnmergedWork = (
   repo: string,
   branch: string,
   { commits, takenBack, merged }: Candidates,
-): Asking<boolean> =>
+): GitCall<boolean> =>
   Effect.gen(function* () {
     if (commits.length === 0) return false
     const log = ["log", "--no-show-signature", "--no-merges", "--format=%at %s", "--stdin"]

@@ -1,11 +1,12 @@
 import { existsSync, readFileSync, rmSync } from "node:fs"
-import { join, resolve } from "node:path"
+import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schedule from "effect/Schedule"
 import { failure } from "../../domain/sources/source-failure.ts"
 import { ownUserProcesses } from "../../system/procfs.ts"
 import { Git } from "./git.ts"
+import { linkedGitDir } from "./git-dir.ts"
 import { type GitCall, gitTimeLimit, local, localFailure, run, sharedFailure } from "./run-in-checkout.ts"
 
 export interface Upstream {
@@ -62,11 +63,6 @@ const readOrEmpty = (path: string): string =>
     () => "",
   )
 
-export const gitDirOf = (worktree: string): string | undefined => {
-  const named = /^gitdir: (.+)$/.exec(readOrEmpty(join(worktree, ".git")))?.[1]
-  return named && resolve(worktree, named)
-}
-
 const untilQuiet = Schedule.spaced("50 millis").pipe(Schedule.upTo(gitTimeLimit))
 
 /** After a crash: waits for the git commands that outlived the motor, and clears the lock of one that did not. */
@@ -76,20 +72,20 @@ export const recoverFromCrash = ({ worktree }: StoryCheckout): Effect.Effect<voi
       ownUserProcesses().some(({ argv }) => argv.includes("-C") && argv.includes(worktree)),
     )
     yield* Effect.repeat(busy, { schedule: untilQuiet, while: Boolean })
-    const gitDir = gitDirOf(worktree)
+    const gitDir = linkedGitDir(worktree)
     if (gitDir) yield* Effect.ignore(Effect.try(() => rmSync(join(gitDir, "index.lock"), { force: true })))
   })
 
 /** Git unlocks a new worktree after checking it out. Until then it holds no work, and its gaps would pass for deletions. */
 export const hasWorktree = ({ worktree }: StoryCheckout): boolean => {
-  const gitDir = gitDirOf(worktree)
+  const gitDir = linkedGitDir(worktree)
   return gitDir !== undefined && readOrEmpty(join(gitDir, "locked")) !== "initializing"
 }
 
 /** The branch starts at `start`, unless it has outlived an earlier folder, and may then hold commits. */
 export const addWorktree = ({ repo, worktree, branch }: StoryCheckout, start: string): GitCall<void> =>
   Effect.gen(function* () {
-    if (gitDirOf(worktree)) yield* local(repo, ["worktree", "remove", "--force", "--force", worktree])
+    if (linkedGitDir(worktree)) yield* local(repo, ["worktree", "remove", "--force", "--force", worktree])
     const fresh = yield* run(repo, ["worktree", "add", "--quiet", "--no-track", "-b", branch, worktree, start])
     if (fresh.exitCode === 0) return
     if (!/already (exists|registered)/.test(fresh.stderr)) return yield* localFailure("worktree", fresh)
@@ -100,7 +96,7 @@ export const addWorktree = ({ repo, worktree, branch }: StoryCheckout, start: st
 /** Undefined when its head is detached. The usual answer is in a file, which spares a process. */
 export const checkedOut = ({ worktree, branch }: StoryCheckout): GitCall<string | undefined> =>
   Effect.gen(function* () {
-    const gitDir = gitDirOf(worktree)
+    const gitDir = linkedGitDir(worktree)
     if (gitDir && readOrEmpty(join(gitDir, "HEAD")) === `ref: refs/heads/${branch}`) return branch
     return (yield* local(worktree, ["branch", "--show-current"])) || undefined
   })

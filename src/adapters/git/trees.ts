@@ -5,15 +5,15 @@ import { messageOf } from "../../domain/errors.ts"
 import { failure } from "../../domain/sources/source-failure.ts"
 import type { Variables } from "../../system/settings.ts"
 import { type Change, changesBetween, modes } from "./changes.ts"
+import { gitFile } from "./git-dir.ts"
 import { type GitCall, local, run } from "./run-in-checkout.ts"
-import { gitDirOf } from "./story-checkout.ts"
 
 const onDisk = (calls: () => void): GitCall<void> =>
   Effect.try({ try: calls, catch: (thrown) => failure("indisponivel", messageOf(thrown)) })
 
 /** Lends a copy of the worktree's index, so that reading its files stages nothing. */
 const withIndexCopy = <A>(worktree: string, use: (env: Variables) => GitCall<A>): GitCall<A> => {
-  const index = join(gitDirOf(worktree) ?? worktree, "index")
+  const index = gitFile(worktree, "index")
   const copy = `${index}.orq`
   const remove = (): void => {
     for (const path of [copy, `${copy}.lock`]) rmSync(path, { force: true })

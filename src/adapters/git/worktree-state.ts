@@ -2,23 +2,23 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ListedWorktree } from "../../domain/cleanup/facts.ts"
-import { type SourceFailure, unreadable } from "../../domain/sources/source-failure.ts"
+import { unreadable } from "../../domain/sources/source-failure.ts"
 import { Git } from "./git.ts"
-
-type Asking<A> = Effect.Effect<A, SourceFailure, Git>
+import { gitFile } from "./git-dir.ts"
+import type { GitCall } from "./run-in-checkout.ts"
 
 export const records = (
   directory: string,
   args: ReadonlyArray<string>,
   separator = "\0",
-): Asking<ReadonlyArray<string>> =>
+): GitCall<ReadonlyArray<string>> =>
   Effect.map(
     Effect.flatMap(Git, (git) => git.output(directory, args, { timeout: "5 minutes" })),
     (output) => output.split(separator).filter(Boolean),
   )
 
 /** The main one comes first. Paths have their links resolved. */
-export const listWorktrees = (repo: string): Asking<ReadonlyArray<ListedWorktree>> =>
+export const listWorktrees = (repo: string): GitCall<ReadonlyArray<ListedWorktree>> =>
   Effect.map(records(repo, ["worktree", "list", "--porcelain", "-z"], "\0\0"), (all) =>
     all.map((record, index) => {
       const attribute = (name: string): string | undefined =>
@@ -48,7 +48,7 @@ export const blobsOf = (
   worktree: string,
   paths: ReadonlyArray<string>,
   { raw }: { readonly raw: boolean },
-): Asking<ReadonlyArray<string>> =>
+): GitCall<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     if (paths.length === 0) return []
     const stdin = paths.map(asQuotedLine).join("")
@@ -57,7 +57,7 @@ export const blobsOf = (
   })
 
 /** Edits to `skip-worktree` and `assume-unchanged` files, which `git status` never looks at. */
-const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
+const hiddenEdits = (worktree: string): GitCall<ReadonlyArray<string>> =>
   Effect.gen(function* () {
     const flagged = (yield* records(worktree, ["ls-files", "-v", "--stage", "-z"])).flatMap((line) => {
       const [, blob, path] = /^[a-zS] 1[02]\d{4} (\w+) \d\t(.+)$/s.exec(line) ?? []
@@ -71,10 +71,6 @@ const hiddenEdits = (worktree: string): Asking<ReadonlyArray<string>> =>
     )
     return flagged.filter(({ blob }, index) => blob !== blobs[index]).map(({ path }) => path)
   })
-
-/** A linked worktree's own, which holds its index, reflog, sparse patterns and submodules, and goes with it. */
-export const gitDirOf = (worktree: string): Asking<string> =>
-  Effect.flatMap(Git, (git) => git.output(worktree, ["rev-parse", "--absolute-git-dir"]))
 
 const operations = {
   "rebase-merge": "rebase",
@@ -95,9 +91,8 @@ export interface WorktreeStatus {
 }
 
 /** All that differs from HEAD, whatever the configuration hides. It writes nothing, not even the index. */
-export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
+export const worktreeStatus = (worktree: string): GitCall<WorktreeStatus> =>
   Effect.gen(function* () {
-    const gitDir = yield* gitDirOf(worktree)
     const entries = (yield* records(worktree, [
       ...["--no-optional-locks", "-c", "core.fsmonitor=false", "-c", "core.untrackedCache=false"],
       ...["status", "--porcelain=v1", "-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules=none"],
@@ -106,7 +101,7 @@ export const worktreeStatus = (worktree: string): Asking<WorktreeStatus> =>
     if (garbled) return yield* unreadable(`o nome de ${garbled.path} não é UTF-8; renomeie-o`)
     const conflicted = entries.some(({ code }) => /U|AA|DD/.test(code))
     const visible = entries.filter(({ code }) => code !== "!!").map(({ path }) => path)
-    const [, operation] = Object.entries(operations).find(([file]) => existsSync(join(gitDir, file))) ?? []
+    const [, operation] = Object.entries(operations).find(([file]) => existsSync(gitFile(worktree, file))) ?? []
     return {
       unfinished: operation ?? (conflicted ? "merge" : undefined),
       untracked: entries.filter(({ code }) => code === "??").map(({ path }) => path),

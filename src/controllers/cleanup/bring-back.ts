@@ -3,7 +3,8 @@ import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { indexPaths } from "../../adapters/git/committed-files.ts"
 import { Git } from "../../adapters/git/git.ts"
-import { gitDirOf, listWorktrees } from "../../adapters/git/worktree-state.ts"
+import { gitDirOf } from "../../adapters/git/git-dir.ts"
+import { listWorktrees } from "../../adapters/git/worktree-state.ts"
 import {
   type Rescue,
   type RescueContent,
@@ -55,7 +56,7 @@ const restoreFiles = (folder: string, into: string): Restoring =>
 /** What git gave the new worktree, such as the main checkout's sparse patterns, makes way for what the old one had. */
 const restoreGitFiles = (folder: string, worktree: string): Restoring<void> =>
   Effect.gen(function* () {
-    const gitDir = yield* gitDirOf(worktree)
+    const gitDir = gitDirOf(worktree)
     const held = (yield* listTree(folder, ({ path }) => path.includes("/"))).map(({ path }) => path)
     for (const name of new Set([...held, "config.worktree", "info"])) yield* removeTree(join(gitDir, name))
     yield* restoreFiles(folder, gitDir)

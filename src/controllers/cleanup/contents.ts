@@ -1,10 +1,11 @@
 import { existsSync } from "node:fs"
-import { basename, dirname, join, resolve } from "node:path"
+import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { modes } from "../../adapters/git/changes.ts"
 import { committedAmong, headEntries } from "../../adapters/git/committed-files.ts"
+import { gitDirOf, linkedGitDir } from "../../adapters/git/git-dir.ts"
 import { changedSinceAdded, hasOwnWork, hasUnpushedCommits } from "../../adapters/git/reachability.ts"
-import { gitDirOf, worktreeStatus } from "../../adapters/git/worktree-state.ts"
+import { worktreeStatus } from "../../adapters/git/worktree-state.ts"
 import { hasToolName, isInstalled, isToolOutput } from "../../domain/cleanup/disposable.ts"
 import { isDockerFile } from "../../domain/cleanup/docker.ts"
 import {
@@ -34,10 +35,9 @@ const dockerFileAmong = (root: string, paths: ReadonlyArray<string>): string | u
   return found && join(root, found)
 }
 
-/** Where a checkout's `.git` file leads; undefined if `.git` is the repository itself. */
-const linkedGitDir = (checkout: string): string | undefined => {
-  const [, gitDir] = /^gitdir: (.+)/.exec(peekFile(join(checkout, ".git")) ?? "") ?? []
-  return gitDir && resolveLinks(resolve(checkout, gitDir))
+const realGitDir = (checkout: string): string | undefined => {
+  const gitDir = linkedGitDir(checkout)
+  return gitDir && resolveLinks(gitDir)
 }
 
 export const emptyFolder: FolderContents = { worktrees: [], obstacle: undefined, held: [], dockerFile: undefined }
@@ -48,7 +48,7 @@ export const readFolder = (folder: string, toolFolders: ToolFolders): Cleaning<F
     const { checkouts, obstacle } = yield* surveyTree(folder)
     const worktrees = checkouts
       .map((path) => join(folder, path))
-      .filter((path) => !isInside(linkedGitDir(path) ?? folder, folder))
+      .filter((path) => !isInside(realGitDir(path) ?? folder, folder))
     if (obstacle) return { ...emptyFolder, worktrees, obstacle }
     const nodes = yield* listTree(
       folder,
@@ -78,14 +78,14 @@ const nestedIn = (
   Effect.gen(function* () {
     const needsPerson = (path: string): Cleaning<boolean> => {
       const checkout = join(worktree, path)
-      const gitDir = linkedGitDir(checkout)
+      const gitDir = realGitDir(checkout)
       if (gitDir !== undefined) return isInside(gitDir, modules) ? hasUnpushedCommits(checkout) : Effect.succeed(true)
       return isInstalled(dirname(path), toolFolders)
         ? Effect.orElseSucceed(hasOwnWork(checkout), () => true)
         : Effect.succeed(true)
     }
     for (const path of checkouts) if (yield* needsPerson(path)) return path
-    const inUse = checkouts.map((path) => linkedGitDir(join(worktree, path)))
+    const inUse = checkouts.map((path) => realGitDir(join(worktree, path)))
     for (const name of yield* submoduleStores(modules)) {
       const store = join(modules, name)
       if (!inUse.includes(store) && (yield* hasUnpushedCommits(store))) return name
@@ -110,7 +110,7 @@ export const readWorktree = (worktree: string, toolFolders: ToolFolders): Cleani
     }
     const { unfinished, changed, untracked, ignored } = yield* worktreeStatus(worktree)
     const head = yield* headEntries(worktree)
-    const modules = join(resolveLinks(yield* gitDirOf(worktree)), "modules")
+    const modules = join(resolveLinks(gitDirOf(worktree)), "modules")
     const nodes = yield* listTree(
       worktree,
       (node) => node.path === ".git" || (!head.has(node.path) && isDisposable(worktree, node, toolFolders)),

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { fetchBranches, obtainCommit } from "../../adapters/git/branch-removal.ts"
+import { fetchAllBranches, obtainCommit, readBranch } from "../../adapters/git/branch-removal.ts"
 import { Git } from "../../adapters/git/git.ts"
 import { asIfMerged, proveContent, requireRecentGit } from "../../adapters/git/proof.ts"
 import { wasFirstPushedHere } from "../../adapters/git/reachability.ts"
@@ -20,7 +20,7 @@ import { failure } from "../../domain/sources/source-failure.ts"
 import { stateOf } from "../../system/file-tree.ts"
 import { resolveLinks } from "../../system/links.ts"
 import { readWorktree } from "./contents.ts"
-import { openRequestsAt } from "./deliveries.ts"
+import { openRequestsAt } from "./open-requests.ts"
 import type { Cleaning } from "./services.ts"
 
 /** A failure to look is a fact like any other: it preserves what could not be seen. */
@@ -62,7 +62,7 @@ const proofAgainst = (
 
 const proofOf = (context: CleanupContext, checkout: Checkout, tip: string): Cleaning<MergeProof> => {
   const merged = deliveriesFrom(checkout, context.deliveries).filter(isMerged)
-  const heads = merged.flatMap(({ head }) => head ?? [])
+  const heads = merged.flatMap(({ head, rewrittenFrom }) => [head ?? [], rewrittenFrom ?? []].flat())
   const start: MergeProof = heads.includes(tip) ? "merged" : "no-target"
   return Effect.reduceWhile(new Set(merged.map(({ targetBranch }) => targetBranch)), start, {
     while: (proof: MergeProof) => proof !== "merged",
@@ -81,12 +81,9 @@ const observeRepository = (context: CleanupContext, checkout: Checkout): Cleanin
     if ((yield* git.output(repo, ["rev-parse", "--show-prefix"])) !== "") {
       return yield* failure("nao_encontrado", `${repo} não é a raiz de um repositório git`)
     }
-    const mirror = `refs/remotes/${remoteOf(checkout)}/`
-    const remoteTip = yield* seen(
-      Effect.zipRight(fetchBranches(repo, remoteOf(checkout)), git.commitOf(repo, mirror + branch)),
-    )
-    const localTip = yield* git.commitOf(repo, `refs/heads/${branch}`)
-    const remoteHead = yield* git.run(repo, ["symbolic-ref", "-q", `${mirror}HEAD`])
+    const fetched = yield* seen(fetchAllBranches(repo, remoteOf(checkout)))
+    const { localTip, mirroredTip, defaultBranch } = yield* readBranch(repo, remoteOf(checkout), branch)
+    const remoteTip = Either.map(fetched, () => mirroredTip)
     const isOnRemote = Either.getOrUndefined(remoteTip) !== undefined
     const tips = new Set([localTip, Either.getOrUndefined(remoteTip)].flatMap((tip) => tip ?? []))
     const proofs = yield* Effect.forEach(context.discard ? [] : tips, (tip) =>
@@ -97,8 +94,9 @@ const observeRepository = (context: CleanupContext, checkout: Checkout): Cleanin
       localTip,
       remoteTip,
       createdHere: isOnRemote && (yield* wasFirstPushedHere(repo, remoteOf(checkout), branch)),
-      openRequests: isOnRemote ? yield* seen(openRequestsAt(context, checkout)) : Either.right([]),
-      defaultBranch: remoteHead.stdout.trim().slice(mirror.length) || undefined,
+      openRequests:
+        isOnRemote && context.trigger === "dry-run" ? yield* seen(openRequestsAt(context, checkout)) : Either.right([]),
+      defaultBranch,
       proofs: new Map(proofs),
     }
   })

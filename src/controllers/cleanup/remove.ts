@@ -25,9 +25,9 @@ import {
 import { remoteOf } from "../../domain/cleanup/resources.ts"
 import { dropMarkers } from "../../store/cleanup/folder-users.ts"
 import { removeTree, unlockTree } from "../../system/file-tree.ts"
-import { openRequestsAt } from "./deliveries.ts"
 import { observeFolder, observePanes } from "./observe.ts"
 import { observeWorktree, seen } from "./observe-checkout.ts"
+import { openRequestsAt } from "./open-requests.ts"
 import { holdRescue } from "./rescue.ts"
 import type { Cleaning } from "./services.ts"
 

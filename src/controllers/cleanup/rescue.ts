@@ -3,8 +3,8 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { Git } from "../../adapters/git/git.ts"
+import { gitDirOf } from "../../adapters/git/git-dir.ts"
 import { onlyInReflog, privateRefTargets } from "../../adapters/git/reachability.ts"
-import { gitDirOf } from "../../adapters/git/worktree-state.ts"
 import type { BranchRemoval, Removal, WorktreeRemoval } from "../../domain/cleanup/planned-item.ts"
 import {
   hasFiles,
@@ -48,7 +48,7 @@ const ofWorktree = ({ checkout, path, tip, merged, changed, unseen, held }: Work
     const { commits, takenBack } = yield* onlyInReflog(path, "HEAD")
     const objects = unlessEmpty([...commits, ...(yield* privateRefTargets(path))])
     const history = { tip, merged, objects, takenBack: unlessEmpty(takenBack) }
-    const gitDir = yield* gitDirOf(path)
+    const gitDir = gitDirOf(path)
     return {
       content: { kind: "worktree", checkout, ...history, index, changed: [...changed, ...unseen] },
       files: { root: path, nodes: yield* nodesAt(path, held) },

@@ -125,13 +125,17 @@ export interface OpenRequest {
   readonly side: "source" | "target"
 }
 
+/** `unknown` if the remote may be a forge's, and this machine has no way to ask it. */
+export type OpenRequests = ReadonlyArray<OpenRequest> | "unknown"
+
 export interface RepositoryFacts {
   readonly worktree: WorktreeFacts
   readonly localTip: string | undefined
   readonly remoteTip: Seen<string | undefined>
   /** This clone first knew of the remote branch by pushing it. */
   readonly createdHere: boolean
-  readonly openRequests: Seen<ReadonlyArray<OpenRequest>>
+  /** Asked for here only in a dry run. A real one asks just before it deletes the remote branch. */
+  readonly openRequests: Seen<OpenRequests>
   readonly defaultBranch: string | undefined
   /** By commit. */
   readonly proofs: ReadonlyMap<string, MergeProof>

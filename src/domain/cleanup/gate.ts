@@ -14,6 +14,8 @@ export interface StoryDelivery
   /** It belongs to an earlier generation, and went through the gate then. */
   readonly past: boolean
   readonly approvedHead: string | undefined
+  /** The commit that was approved, if git proved that the merged head is another with the same changes. */
+  readonly rewrittenFrom?: string
   /** The forge could not be asked, so the rest is only what was cached. */
   readonly failure?: SourceFailure | undefined
   /** What the forge has just said of an MR. */
@@ -69,14 +71,15 @@ export const unfinished = (deliveries: ReadonlyArray<StoryDelivery>): CleanupCon
   )
 }
 
-export const isApproved = ({ head, approvedHead }: StoryDelivery): boolean =>
+const isApproved = ({ head, approvedHead }: StoryDelivery): boolean =>
   approvedHead !== undefined && head?.startsWith(approvedHead) === true
+
+export const lacksApproval = (delivery: StoryDelivery): boolean =>
+  !delivery.past && isMerged(delivery) && !isApproved(delivery)
 
 /** Merged content does not show that anyone approved the head that brought it. */
 export const unapproved = (story: Story, deliveries: ReadonlyArray<StoryDelivery>): CleanupCondition | undefined => {
-  const merged = currentAmong(deliveries)
-    .filter(isMerged)
-    .find((delivery) => !isApproved(delivery))
+  const merged = deliveries.find(lacksApproval)
   return (
     merged && {
       reason: "limpeza_recusada",

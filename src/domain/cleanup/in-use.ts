@@ -1,7 +1,15 @@
 import * as Either from "effect/Either"
 import { isSameMergeRequest } from "../deliveries/merge-request-url.ts"
-import { type BindMount, type CleanupContext, isInside, type OpenRequest, type PaneFacts, type Seen } from "./facts.ts"
-import { type ItemResult, keep, unchecked, waitFor } from "./planned-item.ts"
+import {
+  type BindMount,
+  type CleanupContext,
+  isInside,
+  type OpenRequest,
+  type OpenRequests,
+  type PaneFacts,
+  type Seen,
+} from "./facts.ts"
+import { type ItemResult, keep, leaveShared, unchecked, waitFor } from "./planned-item.ts"
 import type { Checkout } from "./resources.ts"
 
 // Each rule here says who else still needs a thing, or gives undefined if nobody does.
@@ -65,7 +73,7 @@ export const branchInUse = (
 export const remoteBranchInUse = (
   { otherDeliveries }: CleanupContext,
   { repo, branch }: Checkout,
-  openRequests: Seen<ReadonlyArray<OpenRequest>>,
+  openRequests: Seen<OpenRequests>,
 ): ItemResult | undefined => {
   const delivery = otherDeliveries.find(
     ({ kind, origin, sourceBranch, targetBranch }) =>
@@ -80,6 +88,12 @@ export const remoteBranchInUse = (
     return unchecked(
       `a forja não disse se alguma MR depende dela: ${openRequests.left}`,
       "confira o acesso com `orq plugin doctor`",
+    )
+  }
+  if (openRequests.right === "unknown") {
+    return leaveShared(
+      "sem o login no gh ou no glab, não há como saber se alguma MR depende dela",
+      "se nenhuma depende, apague-a no remoto",
     )
   }
   const isOfAStory = ({ url }: OpenRequest): boolean => otherDeliveries.some(({ id }) => isSameMergeRequest(id, url))

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from "node:fs"
+import { existsSync, fstatSync, rmSync, statSync } from "node:fs"
 import { dirname, join, resolve } from "node:path"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
@@ -69,18 +69,25 @@ export const storyPaths = (story: StoryRef): Effect.Effect<StoryPaths, OrqError,
     }
   })
 
-/** Excludes cleaning, restoring and recording from one another. The lock lies beside the folder that it guards. */
+/**
+ * Excludes cleaning, restoring and recording from one another. The lock lies beside the folder that it guards, and is
+ * deleted by a holder that leaves no such folder.
+ */
 export const holdStoryLock = (
   story: StoryRef,
   wait: Duration.DurationInput = "2 minutes",
 ): Effect.Effect<void, OrqError, Settings | Scope.Scope> =>
   Effect.gen(function* () {
-    const projectFolder = dirname((yield* storyPaths(story)).workFolder)
-    yield* ensureDirectory(projectFolder)
-    yield* holdLock(join(projectFolder, `.${shortId(story)}.lock`), {
+    const { workFolder } = yield* storyPaths(story)
+    const file = join(dirname(workFolder), `.${shortId(story)}.lock`)
+    yield* ensureDirectory(dirname(file))
+    const descriptor = yield* holdLock(file, {
       wait,
       onBusy: () => problem("limpeza_em_andamento", `outro processo está mexendo nos recursos de ${storyKey(story)}`),
     })
+    // A file that was deleted while we waited for it excludes nobody.
+    if ((yield* onFile(file, () => fstatSync(descriptor))).nlink === 0) return yield* holdStoryLock(story, wait)
+    yield* Effect.addFinalizer(() => Effect.ignore(onFile(file, () => existsSync(workFolder) || rmSync(file))))
   })
 
 export interface StoredResources extends ResourcesDocument {

@@ -1,8 +1,10 @@
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
 import type { BranchDelivery } from "../../domain/deliveries/delivery.ts"
 import type { Story } from "../../domain/waves/story.ts"
-import { execute, now, type Query } from "../db/query.ts"
+import { execute, now, type Query, select } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
+import { mergeRequestCache } from "./merge-request-cache.ts"
 
 export type PushedBranch = Pick<BranchDelivery, "repo" | "remote" | "branch" | "base" | "head">
 
@@ -38,6 +40,21 @@ export const finishBranchDelivery = (
       UPDATE ext_entrega SET estado = ${state}, desde = ${yield* now}
       WHERE projeto = ${story.project} AND ref = ${story.ref} AND repo = ${repo} AND branch = ${branch}`
     yield* record("entrega.estado", story, { branch, head, de: known.state, para: state, prova: proof })
+  })
+
+const Carried = Schema.Struct({ url: Schema.String, branch: Schema.String, head: Schema.String })
+
+/** What the motor delivered for the stories whose MRs were merged into this branch of a forge's project. */
+export const headsMergedInto = (path: string, target: string): Query<ReadonlyArray<string>> =>
+  Effect.gen(function* () {
+    const rows = yield* select(Carried)`
+      SELECT url, branch, head FROM ext_entrega JOIN mr USING (projeto, ref)
+      WHERE projeto_path = ${path} AND mr.estado = 'mesclada' ORDER BY ext_entrega.id`
+    const cache = yield* mergeRequestCache.read(rows.map(({ url }) => url))
+    return rows.flatMap(({ url, branch, head }) => {
+      const merged = cache.get(url)?.value
+      return merged?.sourceBranch === branch && merged.targetBranch === target ? [head] : []
+    })
   })
 
 /** For a branch that goes on as an MR. */
