@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import type { ProcessId } from "../domain/motor/claim.ts"
 import { signal } from "./process.ts"
-import { markInBytes } from "./process-mark.ts"
+import { markInBytes, markOf, markVariable } from "./process-mark.ts"
 import { bootId, environmentOf, listPids, processStat, residentLimitOf } from "./procfs.ts"
 
 export interface ProcessTable {
@@ -38,13 +38,15 @@ const descendantsOf = (leader: ProcessId): ReadonlyArray<number> => {
     const stat = processStat(pid)
     return stat?.running && stat.startTicks >= Number(ticks) ? [{ pid, ...stat }] : []
   })
-  const mark = markInBytes(leader)
+  const [limit, variable] = [markInBytes(leader), String(markOf(leader))]
+  const isMarked = (pid: number): boolean =>
+    residentLimitOf(pid) === limit || environmentOf(pid)?.[markVariable] === variable
   const holder = identify(leader.pid).start
   // Once the leader is gone, its number may have named another session. Release 1.0.0 left no mark, only a variable.
   const isOfSession = (pid: number): boolean =>
     holder === null ? environmentOf(pid)?.ORQ_VEREDITO !== undefined : holder === leader.start
   const found = new Set(
-    younger.filter(({ pid, session }) => residentLimitOf(pid) === mark || (session === leader.pid && isOfSession(pid))),
+    younger.filter(({ pid, session }) => isMarked(pid) || (session === leader.pid && isOfSession(pid))),
   )
   // Iterating a set also visits what is added meanwhile.
   for (const { pid, session } of found) {

@@ -9,5 +9,8 @@ import type { ProcessId } from "../domain/motor/claim.ts"
 export const markOf = ({ pid, start }: ProcessId): number =>
   2 ** 50 + createHash("sha256").update(`${pid} ${start}`).digest().readUIntBE(0, 6)
 
+/** This variable holds the mark too, for a descendant that resets its limits. */
+export const markVariable = "ORQ_MARCA"
+
 /** The mark as /proc/<pid>/limits shows it. */
 export const markInBytes = (leader: ProcessId): string => String(BigInt(markOf(leader)) * 1024n)

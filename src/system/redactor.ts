@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import { memoized } from "../domain/memoized.ts"
-import { channels } from "../domain/phone/channel.ts"
 import { redact } from "../domain/secrets/redaction.ts"
 import { type KnownTraces, tracesOf } from "../domain/secrets/traces.ts"
-import { declaredIn, declaredSecrets, secretsIn } from "../domain/secrets/variables.ts"
-import { Environment, type HostSettings, settingsFrom, type Variables } from "./settings.ts"
+import { channelSecretsIn, declaredIn, declaredSecrets, secretsIn } from "../domain/secrets/variables.ts"
+import { Environment, settingsFrom, type Variables } from "./settings.ts"
 
 export type Redactor = (text: string) => string
 
@@ -14,32 +13,43 @@ export interface KnownSecrets {
   readonly redact: Redactor
   readonly declare: (secret: string) => void
   readonly traces: () => KnownTraces
+  /** Learns what `orq.env` holds now, for a process that outlives an edit. Gives its path if that is any secret. */
+  readonly readEnvFile: () => string | undefined
 }
 
-/** They may come from `orq.env`, and people also write them without the scheme. */
-const secretSettings = ({ value }: HostSettings): ReadonlyArray<string> =>
-  channels.flatMap((name) => value(name) ?? []).flatMap((url) => [url, url.replace(/^\w+:\/\/(?=.+\/.)/, "")])
-
 const make = (env: Variables): KnownSecrets => {
-  const declared = new Set(declaredIn(env))
+  const declared = new Set<string>()
+  const inherited = new Set<string>()
   let known: (KnownTraces & { readonly all: ReadonlyArray<string> }) | undefined
+
+  const learn = (kind: Set<string>, secrets: ReadonlyArray<string>): void => {
+    if (secrets.some((secret) => !kind.has(secret))) known = undefined
+    for (const secret of secrets) kind.add(secret)
+  }
+  const learnFrom = (variables: Variables): boolean => {
+    const [named, found] = [[...declaredIn(variables), ...channelSecretsIn(variables)], secretsIn(variables)]
+    learn(declared, named)
+    learn(inherited, found)
+    return named.length + found.length > 0
+  }
+  const learnFromFile = (): string | undefined => {
+    const { envFile, fileVariables } = settingsFrom(env)
+    return learnFrom(fileVariables) ? envFile : undefined
+  }
   // Worked out on first use, so that a command without free text pays nothing.
   const traces = (): NonNullable<typeof known> => {
     if (known !== undefined) return known
-    const settings = settingsFrom(env)
-    for (const url of secretSettings(settings)) declared.add(url)
-    const inherited = [env, settings.fileVariables].flatMap(secretsIn)
+    learnFrom(env)
+    learnFromFile()
     const sources = { declared: tracesOf([...declared].flatMap(declaredSecrets)), inherited: tracesOf(inherited) }
     known = { ...sources, all: [...sources.declared, ...sources.inherited].sort((a, b) => b.length - a.length) }
     return known
   }
   return {
     redact: (text) => redact(text, traces().all),
-    declare: (secret) => {
-      declared.add(secret)
-      known = undefined
-    },
+    declare: (secret) => learn(declared, [secret]),
     traces,
+    readEnvFile: learnFromFile,
   }
 }
 

@@ -11,7 +11,7 @@ import type { ProcessId } from "../domain/motor/claim.ts"
 import { failure, type SourceFailure } from "../domain/sources/source-failure.ts"
 import { identify, Liveness } from "./liveness.ts"
 import { signal } from "./process.ts"
-import { markOf } from "./process-mark.ts"
+import { markOf, markVariable } from "./process-mark.ts"
 import type { Variables } from "./settings.ts"
 import { isExecutable } from "./tools.ts"
 import { watch } from "./watchdog.ts"
@@ -37,7 +37,7 @@ export interface Stopping {
 export type Ending = number | NodeJS.Signals | "limit" | "stopped"
 
 /** Waits for its mark on descriptor 3, and then becomes the program. Its words are arguments, never shell text. */
-const gate = 'read -r orq_mark <&3 || exit; ulimit -S -m "$orq_mark" 2>&-; exec "$@" 3<&-'
+const gate = `read -r ${markVariable} <&3 || exit; export ${markVariable}; ulimit -S -m "$${markVariable}" 2>&-; exec "$@" 3<&-`
 
 const interruptGrace = "3 seconds"
 const maxLineLength = 4 * 1024 * 1024

@@ -9,3 +9,6 @@ export const keepHeapSmall: Effect.Effect<void> = Effect.sync(() => {
   setFlagsFromString("--optimize-for-size")
   setFlagsFromString("--semi-space-growth-factor=1")
 })
+
+/** For a busy process: left alone, V8 lets the heap reach four times what is in use, and each fork pays for that. */
+export const limitHeapGrowth: Effect.Effect<void> = Effect.sync(() => setFlagsFromString("--heap-growing-percent=50"))

@@ -81,7 +81,7 @@ const byInvariant = {
   },
   "no turn starts past the budget": {
     "turn-at-the-story-limit": {
-      edit: [decide, "spentInDay).story <= 0", "spentInDay).story < 0"],
+      edit: [decide, "dayUse).story <= 0", "dayUse).story < 0"],
       test: decision("red, with its budget spent"),
     },
     "day-limit-only-at-the-claim": {

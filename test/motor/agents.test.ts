@@ -1,5 +1,5 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs"
-import { basename, join } from "node:path"
+import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { describe, expect, test } from "vitest"
@@ -8,12 +8,14 @@ import { claude } from "../../src/adapters/agents/claude.ts"
 import { codex } from "../../src/adapters/agents/codex.ts"
 import { resetIn } from "../../src/adapters/agents/codex-output.ts"
 import { unknownUsage } from "../../src/domain/motor/usage.ts"
-import { type Behaviour, type Script, startModelStub } from "../support/agent-stub.ts"
+import { type Behaviour, type Move, type Script, startModelStub } from "../support/agent-stub.ts"
+import { writeFiles } from "../support/git.ts"
 import { root, started } from "../support/orq.ts"
 import { makeTurnWorld, type TurnWorld } from "./turn-world.ts"
 
 type Kind = "claude" | "codex"
 
+const envFile = ".config/herdr/plugins/config/orq/orq.env"
 const fixture = (kind: Kind, name: string) => join(root, "test/fixtures/agents", `${kind}-${name}.jsonl`)
 const prints = (kind: Kind, name: string) => `cat '${fixture(kind, name)}'`
 const concludes = `echo '{"estado": "concluido", "titulo": "feat: exportar"}' > "$ORQ_VEREDITO"`
@@ -170,6 +172,33 @@ describe.each(["claude", "codex"] as const)("%s", (kind) => {
       expect(["a.txt", "b.txt"].filter((name) => existsSync(join(world.worktree, name)))).toEqual([])
     })
 
+    test.each([
+      ["an author", false, []],
+      ["a reviewer", true, []],
+      [
+        "an author with more rights",
+        false,
+        kind === "claude" ? ["--allowedTools", "Read", "Bash"] : ["-c", "sandbox_workspace_write.network_access=true"],
+      ],
+    ])("as %s, it cannot read orq.env, even through a link", async (_, readOnly, own) => {
+      const listen = `node -e 'net.createServer().listen(0, "127.0.0.1", () => process.exit(console.log(6 * 707)))'`
+      const moves: Move[] = []
+      const world = await withRealClient(kind, moves)
+      const [target, link] = [world.file("dot files (1), [a]/env"), world.file(envFile)]
+      writeFiles(world.home, { "dot files (1), [a]/env": "API_TOKEN=tr0ub4dor\n", "app/open.txt": "no secret here" })
+      mkdirSync(dirname(link), { recursive: true })
+      symlinkSync(target, link)
+      for (const file of [link, target, join(world.worktree, "open.txt")]) {
+        moves.push({ run: `cat '${file}'` }, ...(kind === "claude" ? [{ read: file }] : []))
+      }
+      moves.push({ run: listen })
+      await world.turn(kind, { readOnly }, {}, own)
+      const seen = world.stub.bodies.at(-1)
+      expect(seen, world.log()).toContain("no secret here")
+      expect(seen).not.toContain("tr0ub4dor")
+      expect(/^ {2}4242$/m.test(world.log()), world.log()).toBe(own.length > 0)
+    })
+
     test("passes the check with the stub's credentials, and not without them", async () => {
       const world = await withRealClient(kind, [])
       world.client(`exec '${realClient(kind)}' "$@"`)
@@ -238,6 +267,20 @@ test("a project's arguments replace the default that they name, and cannot raise
     ["--max-budget-usd", "2"],
     ["--max-budget-usd", "1"],
   ])
+})
+
+test.each([
+  ["claude", /--disallowedTools Read\(\/\/\S+\/orq\.env\)/],
+  ["codex", /^(?!.*--sandbox).*\/orq\.env"="deny"/],
+] as const)("%s is denied orq.env from when it holds a secret, which is masked from then on", async (kind, denial) => {
+  const world = makeTurnWorld()
+  world.client(`echo "$*" > ~/args; printf '{"motivo": "%s"}' "$(tail -1 ~/${envFile})" > "$ORQ_VEREDITO"`)
+  writeFiles(world.home, { [envFile]: "ORQ_RESGATE_DIAS=30\n" })
+  await world.turn(kind)
+  expect(world.text("args")).not.toContain("orq.env")
+  writeFiles(world.home, { [envFile]: "ORQ_RESGATE_DIAS=30\nAPI_TOKEN=tr0ub4dor\n" })
+  expect((await world.turn(kind)).outcome).toMatchObject({ question: "API_TOKEN=[segredo]" })
+  expect(world.text("args")).toMatch(denial)
 })
 
 test("a command's cost is the one in its verdict, and exit 75 is an outage", async () => {

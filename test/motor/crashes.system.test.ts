@@ -63,14 +63,20 @@ async function fullWorld() {
 
 describe("killed, and started again", () => {
   const steps = ["fetch", "worktree", "preparar", "agent", "verificar", "commit", "push", "create"]
-  const points = [...steps.flatMap((step) => [`before ${step}`, `after ${step}`]), "during agent"]
 
-  test.each(points)("%s", async (name) => {
+  // A command that is killed before its verdict is stored has to run again, and no other kill costs a turn.
+  test.each([
+    ["before each step", steps.map((step) => `before ${step}`), 1],
+    ["after each step", steps.map((step) => `after ${step}`), 2],
+    ["during the turn", ["during agent"], 2],
+  ])("%s", { timeout: 240_000 }, async (_, points, turns) => {
     const { world, orq, expectOneDeliveryAfterRestart } = await fullWorld()
-    writeFileSync(world.file("kill-at"), name)
-    expect((await orq.run("motor run --issues DEV-1")).signal).toBe("SIGKILL")
+    for (const name of points) {
+      writeFileSync(world.file("kill-at"), name)
+      expect((await orq.run("motor run --issues DEV-1")).signal, name).toBe("SIGKILL")
+    }
     await expectOneDeliveryAfterRestart()
-    if (!name.endsWith("agent")) expect(world.agentRuns()).toHaveLength(1)
+    expect(world.text("pids").trim().split("\n")).toHaveLength(turns)
   })
 
   test.each(["assignment", "signature", "review", "last comment"].map((name, index) => [name, index + 1]))(
@@ -99,6 +105,18 @@ describe("killed, and started again", () => {
     await world.run("motor run --issues 1")
     world.setAgent(works)
     expect(await world.motor("--issues 1")).toMatchObject({ exit: 0 })
+  })
+
+  test("a review that reached its verdict is heard, and not paid for again", async () => {
+    const findings = `echo '{"estado":"bloqueado","motivo":"Falta um teste."}' > "$ORQ_VEREDITO"`
+    const reviewer = `echo review >> "$HOME/turns"; [ -e revisor ] || { ${findings}; kill -9 $PPID; }`
+    const world = makeWorld({
+      agent: 'echo $ORQ_CAUSA >> "$HOME/turns"; touch $ORQ_CAUSA',
+      project: { revisor: { tipo: "comando", argv: sh(reviewer) } },
+    })
+    await world.run("motor run --issues 1")
+    expect(await world.motor("--issues 1")).toMatchObject({ exit: 0 })
+    expect(world.text("turns")).toBe("inicial\nreview\nrevisor\nreview\n")
   })
 
   test("a process that has since got the agent's pid is left alone", async () => {

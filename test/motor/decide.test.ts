@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest"
 import { decide } from "../../src/domain/motor/decide.ts"
 import { describeChange, nextTurn, roundsSpent } from "../../src/domain/motor/turn.ts"
-import { branchDelivery, causeWith, factsWith, projectWith, storyWith, turnWith, workWith } from "./facts.ts"
+import { branchDelivery, causeWith, dayUse, factsWith, projectWith, storyWith, turnWith, workWith } from "./facts.ts"
 
 const answer = (facts: object) => {
   const decision = decide(factsWith(facts))
@@ -48,8 +48,10 @@ const stacked = { parents: { "loja/0": "P1" }, syncedWith: "loja/0@P1" }
 const verifying = projectWith({ verificar: ["test"] })
 const reviewed = projectWith({ revisor: { tipo: "comando", argv: ["review"] } })
 const paused = { reason: "em_pausa", message: "" }
+const withSetup = { project: projectWith({ preparar: ["install"] }) }
 const spent = { project: projectWith({ orcamento: { us: 1 } }), turns: [turnWith("inicial", { costUsd: 1 })] }
-const spentToday = { project: projectWith({ orcamento: { dia: 5 } }), spentInDay: 5 }
+const spentToday = { project: projectWith({ orcamento: { dia: 5 } }), dayUse: dayUse(5) }
+const reservedToday = { ...spentToday, dayUse: dayUse(2, 1, [3]) }
 
 describe("decide", () => {
   test.each([
@@ -97,6 +99,12 @@ describe("decide", () => {
     ["asked about its budget", asked({}, { ...spent, causes: [causeWith("verificar")] }), "wait orcamento_da_us"],
     ["behind a dependency", { notYet: { reason: "dependencia", message: "" } }, "wait dependencia"],
     ["during a pause", { paused }, "wait em_pausa"],
+    ["with the rest of the day's budget reserved", reservedToday, "wait sem_vaga"],
+    [
+      "with its budget spent in tokens",
+      asked({}, { ...spent, turns: [turnWith("inicial", { inputTokens: 1e6 })], causes: [causeWith("verificar")] }),
+      "wait orcamento_da_us",
+    ],
     ["with the day's budget spent", spentToday, "wait orcamento_do_dia"],
     ["released", {}, "claim"],
 
@@ -105,7 +113,7 @@ describe("decide", () => {
     ["committed, and not yet compared with the remote", claimed({ ...pushed, syncedWith: null }), "takeIn"],
     [
       "in conflict",
-      claimed({ ...ready, prepared: false }, { causes: [causeWith("inicial"), causeWith("conflito")] }),
+      claimed({ ...ready, prepared: false }, { ...withSetup, causes: [causeWith("inicial"), causeWith("conflito")] }),
       "runAgent conflito",
     ],
     ["red, with rounds left", claimed(ready, { causes: [causeWith("verificar")] }), "runAgent verificar"],
@@ -135,8 +143,17 @@ describe("decide", () => {
     ],
     ["red, during a pause", claimed(ready, { paused, causes: [causeWith("verificar")] }), "release em_pausa"],
     ["finished, during a pause", claimed(ready, { paused }), "commit"],
-    ["not prepared", claimed({ ...ready, prepared: false }, { turns: [], causes: [causeWith("inicial")] }), "prepare"],
-    ["prepared", claimed(ready, { turns: [], causes: [causeWith("inicial")] }), "runAgent inicial"],
+    [
+      "not prepared",
+      claimed({ ...ready, prepared: false }, { ...withSetup, causes: [causeWith("inicial")] }),
+      "prepare",
+    ],
+    [
+      "with nothing to prepare",
+      claimed({ ...ready, prepared: false }, { causes: [causeWith("inicial")] }),
+      "runAgent inicial",
+    ],
+    ["prepared", claimed(ready, { ...withSetup, turns: [], causes: [causeWith("inicial")] }), "runAgent inicial"],
     ["not verified", claimed(ready, { project: verifying }), "verify"],
     ["verified on another tree", claimed({ ...pushed, verifiedTree: "old" }, { project: verifying }), "verify"],
     ["verified", claimed({ ...ready, verifiedTree: "T" }, { project: verifying }), "commit"],

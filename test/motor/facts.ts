@@ -63,6 +63,12 @@ export const causeWith = (kind: string, more: object = {}) => ({
   ...more,
 })
 
+/** A day in which `turns` turns have cost this much, and others under way have these caps. */
+export const dayUse = (costUsd = 0, turns = Math.sign(costUsd), reserved: number[] = []) => ({
+  ended: [{ costUsd, turns, inputTokens: 0, outputTokens: 0 }],
+  reserved,
+})
+
 /** A released story that nobody has touched. */
 export const factsWith = (more: object = {}) => ({
   story: storyWith(),
@@ -74,7 +80,7 @@ export const factsWith = (more: object = {}) => ({
   causes: [],
   attempts: undefined,
   hasClaim: false,
-  spentInDay: 0,
+  dayUse: dayUse(),
   claimed: false,
   failedInRun: false,
   isManualRun: false,

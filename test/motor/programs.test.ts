@@ -10,7 +10,7 @@ import { isRunning, makeWorld } from "./world.ts"
 
 const soon = (assertion: () => unknown) => vi.waitFor(assertion, { timeout: 30_000, interval: 50 })
 
-/** Starts five children, each out of reach in another way, and waits until all have written their pids. */
+/** Starts six children, each out of reach in another way, and waits until all have written their pids. */
 const escapes = `
   child='echo $$ >> '"$HOME"'/pids; exec sleep 600'
   : > "$HOME/pids"
@@ -18,8 +18,9 @@ const escapes = `
   nohup sh -c "$child" >/dev/null 2>&1 &
   bash -c 'set -m; sh -c "$0" &' "$child"
   (cd /; env -i setsid -f /bin/sh -c "$child" </dev/null >/dev/null 2>&1)
-  setsid sh -c "ulimit -S -m unlimited; $child" &
-  until [ "$(wc -l < "$HOME/pids")" -ge 5 ]; do sleep 0.02; done`
+  (ulimit -S -m unlimited; setsid -f /bin/sh -c "$child" </dev/null >/dev/null 2>&1)
+  env -i setsid sh -c "ulimit -S -m unlimited; $child" &
+  until [ "$(wc -l < "$HOME/pids")" -ge 6 ]; do sleep 0.02; done`
 
 const pidsIn = (text: string) => text.split("\n").filter(Boolean)
 
@@ -30,13 +31,13 @@ function startBystander(cwd: string, env = {}) {
 }
 
 describe("no process outlives its program", () => {
-  // A child that removed the mark is the program's only for as long as its parent lives.
-  const marked = escapes.replace("ulimit -S -m unlimited; ", "")
+  // A child that removed both marks is the program's only for as long as its parent lives.
+  const marked = escapes.replace('"ulimit -S -m unlimited; ', '"')
 
   test("at its exit, while a later process in the same folder is left alone", async () => {
     const world = makeTurnWorld()
     const running = world.command(`${marked}; until [ -e ~/go ]; do sleep 0.02; done`, { env: { ORQ_US: "loja/1" } })
-    await soon(() => expect(pidsIn(world.text("pids"))).toHaveLength(5))
+    await soon(() => expect(pidsIn(world.text("pids"))).toHaveLength(6))
     const bystander = startBystander(world.worktree, { ORQ_US: "loja/1" })
     writeFileSync(world.file("go"), "")
     expect((await running).ok).toBe(true)
@@ -48,7 +49,7 @@ describe("no process outlives its program", () => {
     const world = makeTurnWorld()
     const run = await world.command(`${escapes}; sleep 600`, { limit: Duration.seconds(3) })
     expect(run).toMatchObject({ ok: false, timedOut: true })
-    expect(pidsIn(world.text("pids")).map(isRunning)).toEqual(Array(5).fill(false))
+    expect(pidsIn(world.text("pids")).map(isRunning)).toEqual(Array(6).fill(false))
   })
 
   test("at its limit, after the motor was killed", async () => {
@@ -56,7 +57,7 @@ describe("no process outlives its program", () => {
     world.setAgent(`${marked}; echo $$ >> "$HOME/pids"; kill -9 $PPID; exec sleep 600`)
     await world.wave("1")
     await world.run("motor run --onda 1")
-    expect(pidsIn(world.text("pids"))).toHaveLength(6)
+    expect(pidsIn(world.text("pids"))).toHaveLength(7)
     await soon(() => expect(pidsIn(world.text("pids")).filter(isRunning)).toEqual([]))
   })
 

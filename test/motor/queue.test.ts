@@ -171,50 +171,55 @@ describe("the agent", () => {
 describe("a story's own failure", () => {
   const onFirst = (script: string) => `if [ "$ORQ_US" = loja/1 ]; then ${script}; else ${works}; fi`
   const conflicting = "echo a > README.md; git stash -q; echo b > README.md; git commit -qam b; git stash pop; true"
-  const verdict = (text: string) => onFirst(`${works}; printf '${text}' > "$ORQ_VEREDITO"`)
+  const verdict = (text: string) => `${works}; printf '${text}' > "$ORQ_VEREDITO"`
 
-  test.each([
-    [
-      "blocked",
-      verdict('\\357\\273\\277{"estado": "bloqueado", "motivo": "falta o contrato"}\\r\\n'),
-      {},
-      "falta o contrato",
-    ],
-    ["an unreadable verdict", verdict("bloqueado!"), {}, "veredito ilegível"],
-    ["no change", onFirst("true"), {}, "sem mudar nada"],
-    ["no change but preparar's", onFirst("true"), { preparar: ["touch", "installed"] }, "sem mudar nada"],
-    [
-      "commits that cancel out",
-      onFirst("touch a; git add a; git commit -qm a; git rm -q a; git commit -qm b"),
-      {},
-      "sem mudar nada",
-    ],
-    [
-      "verificar",
-      works,
-      { verificar: sh("[ ! -e us-1.txt ] || { printf '\\033[31m2 tests\\033[0m failed'; exit 1; }") },
-      "2 tests failed",
-    ],
-    ["another branch", onFirst(`git checkout -qb other; ${works}`), {}, "está em other"],
-    ["no change, before verificar", onFirst("true"), { verificar: sh("[ -e us-2.txt ]") }, "sem mudar nada"],
-    ["a rewritten history", onFirst(`${works}; git add -A; git commit -q --amend -m root`), {}, "história em comum"],
-    ["a repository inside it", onFirst("git clone -q ~/app.git vendored"), {}, "vendored é outro repositório git"],
-    ["an unresolved conflict", onFirst(conflicting), {}, "conflito por resolver em README.md:1"],
-    ["words of an outage", onFirst("echo 'API_KEY rate-limit 429' >&2; exit 1"), {}, "API_KEY rate-limit"],
-  ])("%s: one question, the worktree kept, and on to the next", async (_, agent, project, cause) => {
-    const world = makeWorld({ agent, project })
-    expect(await world.motor("--issues 1 2")).toMatchObject({
+  /** Each entry is what the agent does for one story, and the cause to expect. A sound story comes last. */
+  async function expectFailures(failures: string[][], project = {}) {
+    const branches = failures.map(([script], index) => `*/${index + 1}) ${script} ;;`)
+    const world = makeWorld({ agent: `case $ORQ_US in\n${branches.join("\n")}\n*) ${works} ;; esac`, project })
+    const failed = failures.map(([, cause = ""], index) => ({ ref: index + 1, cause: expect.stringContaining(cause) }))
+    const sound = failures.length + 1
+    expect(await world.motor(`--issues ${failed.map(({ ref }) => ref).join(" ")} ${sound}`)).toMatchObject({
       exit: 1,
-      entregues: ["loja/2"],
-      falhas: [{ us: "loja/1", motivo: expect.stringContaining(cause) }],
+      entregues: [`loja/${sound}`],
+      falhas: failed.map(({ ref, cause }) => ({ us: `loja/${ref}`, motivo: cause })),
       aborted_systemic: false,
     })
-    expect(world.questions()).toEqual([{ ref: 1, aberta: 1, texto: expect.stringContaining(cause) }])
-    expect(world.statuses()).toEqual(["wait", "done"])
+    expect(world.questions()).toEqual(failed.map(({ ref, cause }) => ({ ref, aberta: 1, texto: cause })))
+    expect(world.statuses()).toEqual([...failed.map(() => "wait"), "done"])
     expect(world.claims()).toEqual([])
-    expect(existsSync(world.worktree(1).path)).toBe(true)
-    expect(world.remoteBranches()).toEqual(["main", "orq/loja-2"])
-  })
+    expect(failed.filter(({ ref }) => !existsSync(world.worktree(ref).path))).toEqual([])
+    expect(world.remoteBranches()).toEqual(["main", `orq/loja-${sound}`])
+  }
+
+  test("of the agent's: one question each, the worktree kept, and on to the next", () =>
+    expectFailures([
+      [verdict('\\357\\273\\277{"estado": "bloqueado", "motivo": "falta o contrato"}\\r\\n'), "falta o contrato"],
+      [verdict("bloqueado!"), "veredito ilegível"],
+      ["true", "sem mudar nada"],
+      ["touch a; git add a; git commit -qm a; git rm -q a; git commit -qm b", "sem mudar nada"],
+      [`git checkout -qb other; ${works}`, "está em other"],
+      [`${works}; git add -A; git commit -q --amend -m root`, "história em comum"],
+      ["git clone -q ~/app.git vendored", "vendored é outro repositório git"],
+      [conflicting, "conflito por resolver em README.md:1"],
+      ["echo 'API_KEY rate-limit 429' >&2; exit 1", "API_KEY rate-limit"],
+    ]))
+
+  test("no change but preparar's", () =>
+    expectFailures([["true", "sem mudar nada"]], { preparar: ["touch", "installed"] }))
+
+  test("a red verificar, which a turn that changed nothing never reaches", () =>
+    expectFailures(
+      [
+        [works, "2 tests failed"],
+        ["true", "sem mudar nada"],
+      ],
+      {
+        verificar: sh(
+          "case $(ls) in *us-1*) printf '\\033[31m2 tests\\033[0m failed'; exit 1 ;; esac; [ $ORQ_US != loja/2 ]",
+        ),
+      },
+    ))
 
   test("a conflict that the agent resolved, but did not stage, is none", async () => {
     const world = makeWorld({ agent: `${conflicting}; echo ab > README.md` })

@@ -1,19 +1,30 @@
 import { describe, expect, test } from "vitest"
+import { affordableStories, budgetLeft, shareOfDay } from "../../src/domain/motor/budget.ts"
 import { Outage } from "../../src/domain/motor/failures.ts"
 import { hasEnded, unreadMergeRequest } from "../../src/domain/motor/following.ts"
 import { mergeOrder } from "../../src/domain/motor/night-report.ts"
 import { goesOnDuring, isSuspect, pauseAfter } from "../../src/domain/motor/pause.ts"
 import { decideAll } from "../../src/domain/motor/slots.ts"
-import { budgetLeft, formatCost, spendingOf } from "../../src/domain/motor/spending.ts"
+import { formatCost, spendingOf } from "../../src/domain/motor/spending.ts"
 import { followedParents, isBehind, parentsOf, placeInStack, upstreamVersion } from "../../src/domain/motor/stack.ts"
 import { isParentBranch } from "../../src/domain/motor/work.ts"
-import { branchDelivery, causeWith, factsWith, projectWith, storyWith, turnWith, workWith } from "../motor/facts.ts"
+import {
+  branchDelivery,
+  causeWith,
+  dayUse,
+  factsWith,
+  projectWith,
+  storyWith,
+  turnWith,
+  workWith,
+} from "../motor/facts.ts"
 
 const story = (ref: number, more = {}) => storyWith({ key: `loja/${ref}`, ref, ...more })
 const refsOf = (keys: readonly string[]) => keys.map((key) => Number(key.split("/")[1]))
 
 describe("slots", () => {
   const wave = { id: 1, order: "livre", maxParallel: null, closedAt: null }
+  const limited = projectWith({ paralelo: 3, orcamento: { dia: 10 } })
   const running = { claimed: true, hasClaim: true, work: workWith(), story: { status: "exec" } }
 
   test.each([
@@ -27,6 +38,8 @@ describe("slots", () => {
       { all: { wave: { ...wave, maxParallel: 2 } }, 1: { story: { status: "exec" } } },
       [2],
     ],
+    ["what the day can pay for", {}, { all: { project: limited, dayUse: dayUse(6, 3) } }, [1, 2]],
+    ["an ample day", {}, { all: { project: limited } }, [1, 2, 3]],
     ["a strict order", {}, { all: { wave: { ...wave, order: "estrita" } } }, [1]],
     ["interrupted work first", { stories: 1 }, { 4: { ...running, claimed: false } }, [4]],
     ["failed stories last", {}, { 1: { attempts: { failures: 1 } } }, [2, 3, 4]],
@@ -189,14 +202,41 @@ describe("money", () => {
   ])("turns that cost %j show as %s", (costs, shown) => expect(formatCost(spendingOf(costing(...costs)))).toBe(shown))
 
   test.each([
-    [{}, { story: Infinity, day: Infinity }],
+    [{}, { story: Infinity, day: Infinity, unreserved: Infinity }],
     [
       { story: 0.3, day: 5 },
-      { story: 0, day: 1 },
+      { story: 0, day: 1, unreserved: 0.25 },
     ],
   ])("of %j, what is left is %j", (budget, left) =>
-    expect(budgetLeft(budget, costing(0.1, 0.2, null), 4)).toEqual(left),
+    expect(budgetLeft(budget, costing(0.1, 0.2, null), dayUse(4, 1, [0.75]))).toEqual(left),
   )
+
+  test("tokens count where a turn told no cost, and only there", () => {
+    const tokens = { inputTokens: 2e6, outputTokens: 1e5 }
+    const turns = [null, 0.5].map((costUsd) => ({ ...tokens, costUsd, turns: 1 }))
+    expect(budgetLeft({ story: 6, day: 10 }, turns, { ended: turns, reserved: [] })).toMatchObject({
+      story: 0.5,
+      day: 4.5,
+    })
+  })
+
+  test.each([
+    ["no limit", {}, dayUse(9), Infinity],
+    ["a new day", { day: 40 }, dayUse(), 40],
+    ["a new day of cheap stories", { day: 1, story: 0.25 }, dayUse(), 4],
+    ["turns of 3", { day: 40 }, dayUse(30, 10), 3],
+    ["less than a turn", { day: 40 }, dayUse(39, 10), 1],
+    ["free turns", { day: 1 }, dayUse(0, 3), Infinity],
+  ])("with %s, the day pays for so many stories at once", (_, budget, use, stories) =>
+    expect(affordableStories(budget, use)).toBe(stories),
+  )
+
+  test.each([1, 3, 7])("the shares of %i turns side by side add up to what is left of the day", (atOnce) => {
+    const caps: number[] = []
+    while (caps.length < atOnce) caps.push(shareOfDay({ day: 3 }, dayUse(1, 1, caps), atOnce))
+    for (const cap of caps) expect(cap).toBeCloseTo(2 / atOnce, 3)
+    expect(budgetLeft({ day: 3 }, [], dayUse(1, 1, caps)).unreserved).toBe(0)
+  })
 })
 
 describe("following", () => {

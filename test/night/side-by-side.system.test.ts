@@ -82,6 +82,43 @@ test("no turn starts once a story's or the day's budget is spent", async () => {
   expect(await night.json("relatorio --desde 1h")).toMatchObject({ custo_usd: 0.5, turnos: 2 })
 })
 
+test("turns side by side share the day, and one that has spent its share goes on with what the others left", async () => {
+  const night = await makeNight({ project: { paralelo: 2, orcamento: { dia: 6 } } })
+  const orq = withClaude(
+    night,
+    `n=\${ORQ_US##*/}; echo $n $(echo "$*" | sed 's/.*max-budget-usd //') >> "$HOME/caps"; touch $n.txt
+    result() { echo '{"type":"result","subtype":"'$1'","session_id":"s'$n'","total_cost_usd":'$2'}'; }
+    until [ $(wc -l < "$HOME/caps") -ge 2 ]; do sleep 0.05; done
+    case "$n $*" in
+      1*--resume*) cost=4 ;;
+      1*) until git ls-remote --exit-code origin orq/loja-2; do sleep 0.1; done; result error_max_budget_usd 3; exit 1 ;;
+      *) cost=1 ;;
+    esac
+    echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"; result success $cost`,
+  )
+  await night.wave("1,2")
+  for (const ref of [1, 2]) night.describe(ref, `Story ${ref}`)
+  expect(await orq.json("motor run --onda 1")).toMatchObject({ entregues: { length: 2 }, falhas: [] })
+  const [first, second, last] = night.text("caps").split("\n")
+  expect([first, second].sort()).toEqual(["1 3", "2 3"])
+  // Half of the 2 that are left, while the other story may still need a turn.
+  expect(last).toMatch(/^1 [12]$/)
+  expect([(await night.json("relatorio")).custo_usd, night.questions()]).toEqual([5, []])
+})
+
+test("a client that tells only tokens is stopped by the budget too, and its cost stays unknown", async () => {
+  const night = await makeNight({ project: { agente: { tipo: "codex" }, orcamento: { dia: 1.5 } } })
+  night.setAgent(`[ "$1" = exec ] || exit 0; ${works}; echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"
+    echo '{"type":"turn.completed","usage":{"input_tokens":2000000,"output_tokens":1000}}'`)
+  await night.wave("1,2")
+  for (const ref of [1, 2]) night.describe(ref, `Story ${ref}`)
+  expect(await night.with({ ORQ_CODEX_BIN: night.file("agent.sh") }).json("motor run --onda 1")).toMatchObject({
+    entregues: ["loja/1"],
+    motivos_das_puladas: [{ us: "loja/2", motivo: expect.stringContaining("estimado pelos tokens") }],
+  })
+  expect((await night.json("relatorio")).custo_usd).toBeNull()
+})
+
 test("a client that counts across resumes is charged each turn's own cost, and capped at what is left", async () => {
   const night = await makeNight({ project: { verificar: sh("grep -q 2 turn.txt"), orcamento: { us: 5 } } })
   const orq = withClaude(

@@ -4,6 +4,7 @@ import { describe, expect, test } from "vitest"
 import { redact } from "../../src/domain/secrets/redaction.ts"
 import { tracesOf } from "../../src/domain/secrets/traces.ts"
 import { declaring, secretsIn } from "../../src/domain/secrets/variables.ts"
+import { knownSecrets } from "../../src/system/redactor.ts"
 import { scratchDir, withWave } from "../support/orq.ts"
 import { password, privateKey, tokens } from "./samples.ts"
 
@@ -113,4 +114,11 @@ test("a command masks the secrets of orq.env, which its own environment does not
   const orq = await withWave("1", "", { HERDR_PLUGIN_CONFIG_DIR: configDir })
   const { texto } = await orq.json("pend add 1 --tipo duvida", ["uso k3J9x-Qw81mZp0 ou tr0ub4dor?"])
   expect(texto).toBe("uso [segredo] ou [segredo]?")
+})
+
+test("a phone URL is a secret even where the environment overrides it, and so is a topic that nobody would guess", () => {
+  const configDir = scratchDir()
+  writeFileSync(join(configDir, "orq.env"), "ORQ_NTFY=https://ntfy.sh/noite-7f3a9c41\nORQ_CENTRAL_NOME=Escritório\n")
+  const known = knownSecrets({ HERDR_PLUGIN_CONFIG_DIR: configDir, ORQ_NTFY: "https://ntfy.sh/loja" })
+  expect(known.redact("noite-7f3a9c41 ntfy.sh/loja loja Escritório")).toBe("[segredo] [segredo] loja Escritório")
 })

@@ -3,7 +3,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { shellWord } from "../../domain/text.ts"
 import { claudeReader } from "./claude-output.ts"
-import { type AgentDialect, hasFlag, type Invocation, unless, valuesOf, without } from "./dialect.ts"
+import { type AgentDialect, asPattern, hasFlag, type Invocation, unless, valuesOf, without } from "./dialect.ts"
 
 const modeFlag = "--permission-mode"
 const bypassFlag = "--dangerously-skip-permissions"
@@ -21,14 +21,25 @@ const rulesFor = (argv: ReadonlyArray<string>): ReadonlyArray<string> => {
 }
 
 /** A second leading slash makes a rule's path absolute. */
-const editsUnder = (folder: string): string => `Edit(/${folder}/**)`
+const pattern = (path: string): string => `/${asPattern(path)}`
+
+const editsUnder = (folder: string): string => `Edit(${pattern(folder)}/**)`
+
+/** A denial holds in every permission mode, and also for the shell's commands that name the file. */
+const denials = ({ cwd, hidden, readOnly }: Invocation): ReadonlyArray<string> => {
+  const rules = [
+    ...(readOnly ? [editsUnder(cwd)] : []),
+    ...(hidden ? [`Read(${pattern(hidden)})`, `Edit(${pattern(hidden)})`] : []),
+  ]
+  return rules.length > 0 ? ["--disallowedTools", ...rules] : []
+}
 
 /** Claude adds up repeated lists of tools, so the project's own `--allowedTools` joins these. */
-const permissions = ({ cwd, extra, writable, allowedCommands = [], readOnly }: Invocation): ReadonlyArray<string> =>
+const permissions = ({ extra, writable, allowedCommands = [], readOnly }: Invocation): ReadonlyArray<string> =>
   readOnly
     ? [
         // This mode allows git's reading commands by itself, and refuses their options that write.
-        ...[modeFlag, "dontAsk", "--disallowedTools", editsUnder(cwd)],
+        ...[modeFlag, "dontAsk"],
         ...["--allowedTools", ...writable.map(editsUnder), ...new Set(allowedCommands.flatMap(rulesFor))],
       ]
     : [
@@ -52,6 +63,7 @@ export const claude: AgentDialect = {
     const { extra, writable, conversation, readOnly } = invocation
     return [
       ...["-p", "--output-format", "stream-json", "--verbose"],
+      ...denials(invocation),
       ...permissions(invocation),
       ...writable.flatMap((folder) => ["--add-dir", folder]),
       ...(conversation ? ["--resume", conversation] : []),

@@ -4,7 +4,16 @@ import type { CheckItem } from "../../domain/projects/check-item.ts"
 import { excerpt } from "../../domain/text.ts"
 import { readTextIfExists } from "../../system/files.ts"
 import { codexReader } from "./codex-output.ts"
-import { type AgentDialect, type CheckContext, hasFlag, unless, valuesOf, without } from "./dialect.ts"
+import {
+  type AgentDialect,
+  asPattern,
+  type CheckContext,
+  hasFlag,
+  type Invocation,
+  unless,
+  valuesOf,
+  without,
+} from "./dialect.ts"
 
 const sandboxFlags = ["--sandbox", "-s"]
 const bypassFlags = ["--dangerously-bypass-approvals-and-sandbox", "--yolo"]
@@ -53,18 +62,45 @@ const checkSandbox = ({ extra, ask }: CheckContext): Effect.Effect<CheckItem> =>
       : item(false, `a sandbox do codex não funciona aqui, e todo comando do agente falharia: ${excerpt(trouble)}`)
   })
 
+const networkSetting = /^sandbox_workspace_write\.network_access *= *true$/
+const sandboxSetting = /^(sandbox_|default_permissions|permissions\b)/
+
+const builtInProfiles = { "read-only": ":read-only", "workspace-write": ":workspace" }
+
+/**
+ * Only a permission profile can hide a file, and Codex drops it beside `--sandbox`. A profile ignores the settings of
+ * the plain sandbox, so the network is carried over, and a project that tunes anything else keeps the plain one.
+ */
+const sandbox = (mode: keyof typeof builtInProfiles, { extra, hidden }: Invocation): ReadonlyArray<string> => {
+  const settings = valuesOf(extra, ["-c", "--config"]).filter((setting) => sandboxSetting.test(setting))
+  if (hidden === undefined || !settings.every((setting) => networkSetting.test(setting))) return ["--sandbox", mode]
+  const denial = `${JSON.stringify(asPattern(hidden))}="deny"`
+  const network = mode === "workspace-write" && settings.length > 0
+  return [
+    // For a Codex that knows no profiles.
+    `sandbox_mode="${mode}"`,
+    'default_permissions="orq"',
+    `permissions.orq={extends="${builtInProfiles[mode]}",filesystem={${denial}},network={enabled=${network}}}`,
+  ].flatMap((setting) => ["-c", setting])
+}
+
+const permissions = (invocation: Invocation): ReadonlyArray<string> => {
+  const { extra, writable, readOnly } = invocation
+  return readOnly
+    ? [...sandbox("read-only", invocation), ...without(extra, sandboxFlags, sandboxSwitches)]
+    : [
+        ...unless(extra, [...sandboxFlags, ...sandboxSwitches], sandbox("workspace-write", invocation)),
+        ...writable.flatMap((folder) => ["--add-dir", folder]),
+        ...extra,
+      ]
+}
+
 export const codex: AgentDialect = {
-  args: ({ extra, writable, conversation, readOnly }) => [
-    ...["exec", "--json", ...unless(extra, ["--approve-for-me"], ["-c", 'approval_policy="never"'])],
-    ...(readOnly
-      ? ["--sandbox", "read-only", ...without(extra, sandboxFlags, sandboxSwitches)]
-      : [
-          ...unless(extra, [...sandboxFlags, ...sandboxSwitches], ["--sandbox", "workspace-write"]),
-          ...writable.flatMap((folder) => ["--add-dir", folder]),
-          ...extra,
-        ]),
+  args: (invocation) => [
+    ...["exec", "--json", ...unless(invocation.extra, ["--approve-for-me"], ["-c", 'approval_policy="never"'])],
+    ...permissions(invocation),
     // Codex refuses most flags after `resume`.
-    ...(conversation ? ["resume", conversation] : []),
+    ...(invocation.conversation ? ["resume", invocation.conversation] : []),
     "-",
   ],
   env: {},

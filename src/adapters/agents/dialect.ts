@@ -30,6 +30,8 @@ export interface Invocation {
   readonly extra: ReadonlyArray<string>
   /** Folders outside the worktree that a sandboxed agent must be let into. */
   readonly writable: ReadonlyArray<string>
+  /** A file that it must not read. */
+  readonly hidden?: string | undefined
   readonly conversation?: string | undefined
   readonly allowedCommands?: ReadonlyArray<ReadonlyArray<string>> | undefined
   /** It may not edit the worktree. */
@@ -83,6 +85,9 @@ export const without = (
   extra.filter(
     (word, index) => ![...valued, ...switches].includes(flagOf(word)) && !valued.includes(extra[index - 1] ?? ""),
   )
+
+/** Both clients read a path in a rule as a glob, so each character with a meaning there stands for any one. */
+export const asPattern = (path: string): string => path.replace(/[*[\]()]/g, "?")
 
 const firstLines = 5
 const lastLines = 25

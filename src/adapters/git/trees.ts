@@ -81,6 +81,15 @@ export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = f
     }),
   )
 
+/** Whether `commit` is checked out and its files are untouched. It takes one process, and `readFiles` two. */
+export const isCleanAt = (worktree: string, commit: string): GitCall<boolean> => {
+  const status = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "-unormal", "--ignore-submodules=dirty"]
+  return Effect.map(
+    local(worktree, status, { env: { GIT_OPTIONAL_LOCKS: "0" } }),
+    (report) => report.includes(`# branch.oid ${commit}`) && !/^[^#]/m.test(report),
+  )
+}
+
 export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray<string>): GitCall<string> =>
   withIndexCopy(worktree, (env) =>
     local(worktree, ["read-tree", tree], { env }).pipe(

@@ -65,7 +65,7 @@ export const readyWorktree = (story: Story, workspace: StoryWorkspace, work: Wor
     if (isNew && opened.work.syncedWith === null) yield* takeIn(opened)
     const merged = yield* context
     const conflict = nextTurn(merged.causes)?.causes[0]?.text
-    if (conflict === undefined) yield* prepare(merged)
+    if (conflict === undefined && merged.project.prepare) yield* prepare(merged, merged.project.prepare)
     yield* write(dropOpenCauses(story, ["conflito"]))
 
     const parents = merged.parents.filter(({ state, hasOpenChild }) => state === "open" && !hasOpenChild)

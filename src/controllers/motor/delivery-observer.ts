@@ -3,9 +3,10 @@ import * as Data from "effect/Data"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Exit from "effect/Exit"
 import { Git } from "../../adapters/git/git.ts"
 import { type Landing, landingOf, remoteTips } from "../../adapters/git/landing.ts"
-import { fetchBase } from "../../adapters/git/story-checkout.ts"
+import { fetchBase, type Upstream } from "../../adapters/git/story-checkout.ts"
 import { areMerged, type BranchDelivery, deliveriesOf, isFinished } from "../../domain/deliveries/delivery.ts"
 import type { OrqError } from "../../domain/errors.ts"
 import { isDelivered, isStacked, type Work } from "../../domain/motor/work.ts"
@@ -66,6 +67,9 @@ const approveCarrier = (child: Story): Effect.Effect<void, OrqError, Database | 
 
 const capacity = 1000
 
+const keepingSuccesses = (exit: Exit.Exit<unknown, unknown>): Duration.Duration =>
+  Exit.isSuccess(exit) ? Duration.infinity : Duration.zero
+
 /** Per story: whether its branches have been merged, asking git alone, and what follows from a merge. */
 export const deliveryObserver = (
   pace: Pace,
@@ -76,23 +80,29 @@ export const deliveryObserver = (
     const { workRoot } = yield* Settings
     const services = yield* Effect.context<Database | Settings>()
 
+    const fetched = yield* Cache.makeWith({
+      capacity,
+      timeToLive: keepingSuccesses,
+      lookup: ({ tip, ...upstream }: Upstream & { readonly tip: string }) =>
+        Effect.flatMap(git.commitOf(upstream.repo, tip), (known) => (known ? Effect.void : fetchBase(upstream))),
+    })
     // One question to each remote per pass, however many stories it has.
     const remotes = yield* Cache.make({
       capacity,
       timeToLive: Duration.times(pace.remote, 0.9),
-      lookup: ({ repo, remote, base }: Pick<BranchDelivery, "repo" | "remote" | "base">) =>
+      lookup: ({ repo, remote, base }: Upstream) =>
         Effect.gen(function* () {
           const askedAt = yield* currentTimestamp
           const tips = yield* remoteTips(repo, remote)
           const tip = tips.get(base)
           if (tip === undefined) return yield* failure("nao_encontrado", `${remote} não tem a branch ${base}`)
-          if ((yield* git.commitOf(repo, tip)) === undefined) yield* fetchBase({ repo, remote, base })
+          yield* fetched.get(Data.struct({ repo, remote, base, tip }))
           return { askedAt, tips, tip }
         }),
     })
     const landings = yield* Cache.makeWith({
       capacity,
-      timeToLive: (exit) => (exit._tag === "Success" ? Duration.infinity : Duration.zero),
+      timeToLive: keepingSuccesses,
       lookup: ({ repo, head, tip }: { repo: string; head: string; tip: string }) => landingOf(repo, head, tip),
     })
 

@@ -72,7 +72,7 @@ const finish = (run: Run, context: Context, head: string): Task<void> =>
     yield* Effect.log(`entregue: ${where}`)
   })
 
-const inWorkspace = { collect, takeIn, prepare, askAboutBudget, review }
+const inWorkspace = { collect, takeIn, askAboutBudget }
 
 const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
   const { story, work } = facts
@@ -101,8 +101,12 @@ const perform = (run: Run, facts: Facts, decision: Decision): Task<void> => {
       return act((context) => askAboutRounds(context, decision.turn))
     case "runAgent":
       return act((context) =>
-        Effect.zipRight(requireSubject(run, context, decision.turn), runAgent(context, decision.turn)),
+        Effect.zipRight(requireSubject(run, context, decision.turn), runAgent(run, context, decision.turn)),
       )
+    case "review":
+      return act((context) => review(run, context))
+    case "prepare":
+      return act((context) => prepare(context, decision.argv))
     case "verify":
       return act((context) => verify(context, decision.argv, decision.tree))
     case "commit":

@@ -1,9 +1,9 @@
-import { statfsSync } from "node:fs"
+import { realpathSync, statfsSync } from "node:fs"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { type Agent, Agents } from "../../adapters/agents/agents.ts"
-import type { Secrets } from "../../adapters/secrets.ts"
+import { Secrets } from "../../adapters/secrets.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
 import type { AgentEnding, AgentResult } from "../../domain/motor/agent-result.ts"
 import type { ProcessId } from "../../domain/motor/claim.ts"
@@ -17,12 +17,11 @@ import { excerpt, shellWord } from "../../domain/text.ts"
 import { formatDuration } from "../../domain/time.ts"
 import type { StoryRef } from "../../domain/waves/refs.ts"
 import { storyPaths } from "../../store/cleanup/resources.ts"
+import { onFile } from "../../system/files.ts"
 import { Settings, type Variables } from "../../system/settings.ts"
 import { describeEnding, type Job } from "../../system/supervised.ts"
 import { openOutput, type ProgramOutput } from "./program-output.ts"
 import { readVerdict, removeVerdict, verdictFile } from "./verdict-file.ts"
-
-export { appendToLog } from "./program-output.ts"
 
 export interface ProgramOptions<E> {
   readonly story: StoryRef
@@ -171,6 +170,12 @@ const describeOutcome = (outcome: TurnOutcome): string => {
   }
 }
 
+/** `orq.env`, if it holds a secret. Both clients follow a link to a denied file, and Codex cannot deny the link. */
+const secretFile: Effect.Effect<string | undefined, OrqError, Secrets> = Effect.flatMap(Secrets, (secrets) => {
+  const file = secrets.readEnvFile()
+  return file === undefined ? Effect.succeed(undefined) : onFile(file, () => realpathSync(file))
+})
+
 /** Runs one turn of an agent in the worktree, and judges it by its verdict. All that it returns is redacted. */
 export const runTurn = <E>(
   options: ProgramOptions<E>,
@@ -192,6 +197,7 @@ export const runTurn = <E>(
       brief: prompt(brief),
       resume: resume && { conversation: resume.conversation, prompt: prompt(resume.prompt) },
       writable: [tmpFolder],
+      hidden: yield* secretFile,
       onAction: output.reportAction,
     })
     const noSpace = raw.ending._tag === "Failed" ? fullDisk([options.worktree, tmpFolder]) : undefined

@@ -11,9 +11,9 @@ import { type StoryKey, storyOfKey } from "../../domain/waves/refs.ts"
 import { read } from "../../store/db/database.ts"
 import type { Query } from "../../store/db/query.ts"
 import { factsOf } from "../../store/motor/facts.ts"
-import { readSpentInDay } from "../../store/motor/turns.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { getStory } from "../../store/waves/stories.ts"
+import { readDayUse } from "./day-budget.ts"
 import { heldByPause, type Run } from "./run-state.ts"
 import type { InScope } from "./scope.ts"
 import type { MotorServices } from "./services.ts"
@@ -31,16 +31,24 @@ const onlyOneStory: Condition = { reason: "sem_vaga", message: "não foi tentada
 const withRunState = (
   run: Run,
 ): Query<(stored: StoredFacts, project: DeclaredProject | undefined, notYet?: Condition) => Facts> =>
-  Effect.map(Effect.zip(readSpentInDay, heldByPause(run)), ([spent, isHeld]) => (stored, project, notYet) => ({
-    ...stored,
-    project,
-    spentInDay: spent.get(stored.story.project) ?? 0,
-    claimed: run.claimed.has(stored.story.key),
-    failedInRun: run.failed.has(stored.story.key),
-    isManualRun: run.until === "settled",
-    notYet,
-    paused: isHeld(stored) ? paused : undefined,
-  }))
+  Effect.map(
+    Effect.zip(readDayUse(run), heldByPause(run)),
+    ([useOf, isHeld]) =>
+      // A spread followed by more fields takes several times as long, and this runs for every story in each pass.
+      (stored, project, notYet) =>
+        Object.assign(
+          {
+            project,
+            dayUse: useOf(stored.story.project),
+            claimed: run.claimed.has(stored.story.key),
+            failedInRun: run.failed.has(stored.story.key),
+            isManualRun: run.until === "settled",
+            notYet,
+            paused: isHeld(stored) ? paused : undefined,
+          },
+          stored,
+        ),
+  )
 
 /** Reads `projetos.yaml`, and gives the query that decides for every story in the run's scope. */
 export const decideInRun = (run: Run): Effect.Effect<Query<Decisions>, OrqError, Projects> =>

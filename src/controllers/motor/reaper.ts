@@ -6,8 +6,7 @@ import * as Schema from "effect/Schema"
 import { Secrets } from "../../adapters/secrets.ts"
 import type { Trackers } from "../../adapters/trackers/trackers.ts"
 import { type OrqError, problem } from "../../domain/errors.ts"
-import type { Claim } from "../../domain/motor/claim.ts"
-import { claimConditions } from "../../domain/motor/claim.ts"
+import { type Claim, claimConditions } from "../../domain/motor/claim.ts"
 import {
   decideOnClaim,
   keep,

@@ -29,6 +29,8 @@ export interface MotorOptions {
 export interface Run extends MotorOptions {
   readonly inScope: Query<InScope>
   readonly claimed: Map<StoryKey, Claimed>
+  /** The most that each story's turn under way may spend, in US dollars. */
+  readonly caps: Map<StoryKey, number>
   /** How stories have ended in this run, by key. */
   readonly delivered: Set<string>
   readonly failed: Map<string, string>
@@ -62,6 +64,7 @@ export const makeRun = (options: MotorOptions): Effect.Effect<Run> =>
       ...options,
       inScope: remembered(readScope(options.scope)),
       claimed: new Map(),
+      caps: new Map(),
       delivered: new Set(),
       failed: new Map(),
       skipped: new Map(),

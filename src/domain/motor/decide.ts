@@ -2,17 +2,20 @@ import type { Condition } from "../attention/condition.ts"
 import type { Argv, DeclaredProject } from "../projects/projects.ts"
 import { answerCommand } from "../questions/answer.ts"
 import { isHandedOver } from "../waves/story.ts"
+import { budgetLeft, isEstimated } from "./budget.ts"
 import type { Facts, StoredFacts } from "./facts.ts"
 import { maxAttempts } from "./failures.ts"
-import { budgetLeft, formatUsd } from "./spending.ts"
+import { formatUsd } from "./spending.ts"
 import { isBehind, type Parent, upstreamVersion } from "./stack.ts"
 import { isOpenCause, isOverLimit, isReviewed, type NextTurn, nextTurn, undelivered } from "./turn.ts"
+import type { Usage } from "./usage.ts"
 import { hasEnded, isDelivered, isProposed, isStillMotors, type Work } from "./work.ts"
 
 export type Decision =
   | { readonly action: "wait" | "release"; readonly condition: Condition }
   | { readonly action: "hearAnswer" | "claim" | "askAboutBudget" }
-  | { readonly action: "openWorkspace" | "collect" | "takeIn" | "prepare" | "review" }
+  | { readonly action: "openWorkspace" | "collect" | "takeIn" | "review" }
+  | { readonly action: "prepare"; readonly argv: Argv }
   | { readonly action: "askAboutParent"; readonly parent: Parent }
   | { readonly action: "runAgent" | "askAboutRounds"; readonly turn: NextTurn }
   | { readonly action: "verify"; readonly argv: Argv; readonly tree: string }
@@ -41,7 +44,7 @@ export const decide = (facts: Facts): Decision => {
   if (turn && mustAsk(facts, project, turn)) return { action: "askAboutRounds", turn }
   if (needsAgent(facts, project, work) && isStoryBudgetSpent(facts, project)) return { action: "askAboutBudget" }
   if (needsAgent(facts, project, work) && delay) return standBy(delay)
-  if (needsPrepare(facts, project, work)) return { action: "prepare" }
+  if (project.prepare && needsPrepare(facts, project, work)) return { action: "prepare", argv: project.prepare }
   if (turn) return { action: "runAgent", turn }
   if (project.verify && isUnverified(project, work)) return { action: "verify", argv: project.verify, tree: work.tree }
   if (work.head === null) return { action: "commit", tree: work.tree }
@@ -115,11 +118,11 @@ const droppedParent = ({ parents, causes, work, notYet }: Facts): Parent | undef
     )
     .find((parent) => !causes.some(({ evidence }) => evidence === droppedEvidence(parent)))
 
-export const markOf = ({ story, parents }: StoredFacts, project: DeclaredProject, work: Work): string =>
+export const upstreamVersionOf = ({ story, parents }: StoredFacts, project: DeclaredProject, work: Work): string =>
   upstreamVersion(story, work, parents, project.reactTo.includes("conflito"))
 
 const isBehindUpstream = (facts: Facts, project: DeclaredProject, work: Work): boolean =>
-  isBehind(work, markOf(facts, project, work))
+  isBehind(work, upstreamVersionOf(facts, project, work))
 
 const hasWorkToDo = (facts: Facts, project: DeclaredProject): boolean => {
   const { story, work, hasClaim, causes, turns } = facts
@@ -134,42 +137,56 @@ export const lacksFirstCause = ({ story, work, turns, causes }: StoredFacts): bo
   undelivered(turns).every(({ cause }) => cause === "conflito") &&
   !causes.filter(isOpenCause).some(({ kind }) => kind === "inicial" || kind === "pedido")
 
+export const wantsTurn = (facts: Facts): boolean => nextTurn(facts.causes) !== undefined || lacksFirstCause(facts)
+
+export const mayNeedTurn = (facts: Facts, { reviewer }: DeclaredProject): boolean =>
+  reviewer !== undefined || wantsTurn(facts)
+
 const whyNotClaim = (facts: Facts, project: DeclaredProject): Condition | undefined => {
   const { story, attempts, failedInRun, isManualRun } = facts
-  const wantsTurn = nextTurn(facts.causes) !== undefined || lacksFirstCause(facts)
   const question = story.questions.find(({ number }) => number === attempts?.question)
   if (attempts && question) {
     const recovery = answerCommand(question)
     // With no turn to pay for, each run checks once whether the person has fixed it by hand.
-    if (attempts.needsAnswer && (wantsTurn || failedInRun)) {
+    if (attempts.needsAnswer && (wantsTurn(facts) || failedInRun)) {
       return { reason: "aguarda_resposta", message: `aguarda a resposta de ${question.id}`, recovery }
     }
-    if (wantsTurn && isStoryBudgetSpent(facts, project)) return storyBudgetSpent(project)
+    if (wantsTurn(facts) && isStoryBudgetSpent(facts, project)) return storyBudgetSpent(facts, project)
     if (attempts.failures >= maxAttempts && !isManualRun && !attempts.needsAnswer) {
       return { reason: "tentativas", message: `falhou ${attempts.failures} vezes`, recovery }
     }
   }
   if (failedInRun && isManualRun) return { reason: "falhou", message: "falhou nesta execução" }
-  return facts.notYet ?? facts.paused ?? (wantsTurn || project.reviewer ? dayBudgetSpent(facts, project) : undefined)
+  return facts.notYet ?? facts.paused ?? (mayNeedTurn(facts, project) ? dayBudgetSpent(facts, project) : undefined)
 }
 
 const mustAsk = (facts: Facts, { rounds }: DeclaredProject, turn: NextTurn): boolean =>
   facts.attempts?.needsAnswer === true || isOverLimit(turn, facts, rounds)
 
-const isStoryBudgetSpent = ({ turns, spentInDay }: Facts, { budget }: DeclaredProject): boolean =>
-  budgetLeft(budget, turns, spentInDay).story <= 0
+const isStoryBudgetSpent = ({ turns, dayUse }: Facts, { budget }: DeclaredProject): boolean =>
+  budgetLeft(budget, turns, dayUse).story <= 0
 
-export const storyBudgetSpent = ({ budget }: DeclaredProject): Condition => ({
+const howCounted = (usages: ReadonlyArray<Usage>): string =>
+  isEstimated(usages) ? " (estimado pelos tokens, pois o agente não diz o custo)" : ""
+
+export const storyBudgetSpent = ({ turns }: StoredFacts, { budget }: DeclaredProject): Condition => ({
   reason: "orcamento_da_us",
-  message: `gastou o orçamento de ${formatUsd(budget.story ?? 0)} por US`,
+  message: `gastou o orçamento de ${formatUsd(budget.story ?? 0)} por US${howCounted(turns)}`,
   recovery: "aumente orcamento.us em projetos.yaml",
 })
 
-const dayBudgetSpent = ({ turns, spentInDay }: Facts, { slug, budget }: DeclaredProject): Condition | undefined =>
-  budgetLeft(budget, turns, spentInDay).day > 0
-    ? undefined
-    : {
-        reason: "orcamento_do_dia",
-        message: `${slug} gastou o orçamento de ${formatUsd(budget.day ?? 0)} das últimas 24 horas`,
-        recovery: "aumente orcamento.dia em projetos.yaml, ou espere",
-      }
+/** It passes by itself, when a turn ends and gives back what it did not spend. */
+const dayBudgetReserved: Condition = {
+  reason: "sem_vaga",
+  message: "o resto do orçamento do dia está reservado aos turnos em curso",
+}
+
+const dayBudgetSpent = ({ turns, dayUse }: Facts, { slug, budget }: DeclaredProject): Condition | undefined => {
+  const { day, unreserved } = budgetLeft(budget, turns, dayUse)
+  if (day > 0) return unreserved > 0 ? undefined : dayBudgetReserved
+  return {
+    reason: "orcamento_do_dia",
+    message: `${slug} gastou o orçamento de ${formatUsd(budget.day ?? 0)} das últimas 24 horas${howCounted(dayUse.ended)}`,
+    recovery: "aumente orcamento.dia em projetos.yaml, ou espere",
+  }
+}

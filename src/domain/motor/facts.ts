@@ -2,6 +2,7 @@ import type { Condition } from "../attention/condition.ts"
 import type { DeclaredProject } from "../projects/projects.ts"
 import type { Story } from "../waves/story.ts"
 import type { WaveHeader } from "../waves/wave.ts"
+import type { DayUse } from "./budget.ts"
 import type { Parent } from "./stack.ts"
 import type { Cause, Turn } from "./turn.ts"
 import type { Work } from "./work.ts"
@@ -30,8 +31,7 @@ export interface StoredFacts {
 /** Every input of `decide`. */
 export interface Facts extends StoredFacts {
   readonly project: DeclaredProject | undefined
-  /** US dollars that the project's turns have cost in the last 24 hours. */
-  readonly spentInDay: number
+  readonly dayUse: DayUse
   /** This run holds the claim. */
   readonly claimed: boolean
   /** It has failed in this run. */

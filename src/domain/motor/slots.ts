@@ -1,7 +1,8 @@
 import type { Condition } from "../attention/condition.ts"
 import { isAboutDependency, type QueueCondition } from "../waves/next-story.ts"
 import { isInProgress, type Story } from "../waves/story.ts"
-import { type Decision, decide } from "./decide.ts"
+import { affordableStories } from "./budget.ts"
+import { type Decision, decide, mayNeedTurn } from "./decide.ts"
 import type { Facts } from "./facts.ts"
 import { maxAttempts } from "./failures.ts"
 import { undelivered } from "./turn.ts"
@@ -68,11 +69,14 @@ export const decideAll = (all: ReadonlyArray<Facts>, capacity: Capacity): Readon
   )
   const inAll = capacity.stories ?? Math.max(1, ...all.map(({ project }) => project?.parallel ?? 1))
 
-  const fits = ({ story, wave, project }: Facts): boolean => {
+  const fits = (facts: Facts): boolean => {
+    const { story, wave, project, dayUse } = facts
     if (running.length >= inAll) return false
     const inProject = running.filter((other) => other.story.project === story.project)
     const inWave = [...running, ...withPeople].filter((other) => other.wave.id === wave.id)
     if (inProject.length >= (capacity.stories ?? project?.parallel ?? 1)) return false
+    if (project && mayNeedTurn(facts, project) && inProject.length >= affordableStories(project.budget, dayUse))
+      return false
     if (wave.order === "estrita" && inWave.some((other) => running.includes(other))) return false
     return inWave.length < (wave.maxParallel ?? Infinity)
   }

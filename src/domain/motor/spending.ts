@@ -1,6 +1,4 @@
-import * as Duration from "effect/Duration"
 import * as Schema from "effect/Schema"
-import type { DeclaredProject } from "../projects/projects.ts"
 import { key, NullableInt } from "../schema.ts"
 import type { Turn } from "./turn.ts"
 
@@ -33,23 +31,6 @@ export const spendingOf = (turns: ReadonlyArray<Turn>): Spending => {
     seconds: Math.round((millis ?? 0) / 1000),
   }
 }
-
-export const budgetDay = Duration.days(1)
-
-/** US dollars. Infinite where the project sets no limit. */
-export interface BudgetLeft {
-  readonly story: number
-  readonly day: number
-}
-
-export const budgetLeft = (
-  { story = Infinity, day = Infinity }: DeclaredProject["budget"],
-  turns: ReadonlyArray<Turn>,
-  spentInDay: number,
-): BudgetLeft => ({
-  story: sum([story, -(spendingOf(turns).costUsd ?? 0)]) ?? story,
-  day: sum([day, -spentInDay]) ?? day,
-})
 
 export const formatUsd = (amount: number): string => `US$ ${amount.toFixed(2).replace(".", ",")}`
 

@@ -25,6 +25,8 @@ export type TurnOutcome =
   /** `signature` is equal for two failures that look like one cause. */
   | { readonly _tag: "Failed"; readonly cause: string; readonly signature: string; readonly timedOut: boolean }
   | { readonly _tag: "Capped"; readonly cause: string }
+  /** It was capped by its share of the day's budget, and not by a limit of the story's. */
+  | { readonly _tag: "ShareSpent"; readonly cause: string }
   | { readonly _tag: "Outage"; readonly failure: SourceFailure }
 
 type Mask = (text: string) => string
@@ -163,7 +165,7 @@ export const outcomeOf = (
   }
   switch (ending._tag) {
     case "Capped":
-      return { _tag: "Capped", cause: `o agente parou no teto da US: ${ending.error}${denied}` }
+      return { _tag: "Capped", cause: `o agente parou no teto: ${ending.error}${denied}` }
     case "TimedOut":
       return {
         _tag: "Failed",

@@ -43,7 +43,7 @@ export const Work = Schema.Struct({
   start: fact("inicio", NullableString, null),
   /** The unmerged dependencies that it was stacked on, with the head of each that was last taken in. */
   parents: fact("pais", Schema.Record({ key: Schema.String, value: Schema.String }), {}),
-  /** The `upstreamMark` that the branch was last brought up to; null asks for a look at the remote. */
+  /** The `upstreamVersion` that the branch was last brought up to; null asks for a look at the remote. */
   syncedWith: fact("em_dia_com", NullableString, null),
   /** The branch that its MR should target; null is the base. */
   target: fact("alvo", NullableString, null),
@@ -71,7 +71,7 @@ export const Work = Schema.Struct({
   announcedHead: fact("head_anunciado", NullableString, null),
   /** A delivered branch's head that conflicts with the base. An MR's forge says that itself. */
   conflictingHead: fact("head_em_conflito", NullableString, null),
-  /** The `activityMark` of its MR when pipelines and threads were last read. */
+  /** The `activityVersion` of its MR when pipelines and threads were last read. */
   activity: fact("atividade", NullableString, null),
   /** A person has it, through `orq us assumir`. */
   takenOver: fact("assumida", Schema.Boolean, false),

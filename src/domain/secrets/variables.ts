@@ -1,3 +1,4 @@
+import { channels } from "../phone/channel.ts"
 import { percentDecoded } from "../text.ts"
 
 type Variables = Readonly<Record<string, string | undefined>>
@@ -70,6 +71,15 @@ const isSecret = (name: string, value: string): boolean =>
 
 export const declaredIn = (env: Variables): ReadonlyArray<string> =>
   (env.ORQ_SEGREDOS?.split(",") ?? []).flatMap((name) => env[name] ?? [])
+
+/** A shorter topic, or one without a digit, may well be a word of the project's. */
+const unguessableEnding = /(?<=\/)(?=[\w-]*\d)[\w-]{12,}(?=\/?$)/
+
+/** The URLs that reach the phone. People also write one without its scheme, or as the topic or token at its end. */
+export const channelSecretsIn = (env: Variables): ReadonlyArray<string> =>
+  channels
+    .flatMap((name) => env[name]?.trim() || [])
+    .flatMap((url) => [url, url.replace(/^\w+:\/\/(?=.+\/.)/, ""), ...(unguessableEnding.exec(url) ?? [])])
 
 /** The secrets that an environment holds, by the names and the values of its variables. */
 export const secretsIn = (env: Variables): ReadonlyArray<string> =>

@@ -14,6 +14,13 @@ export const readClaims: Query<ReadonlyArray<Claim>> = select(
   Claim,
 )`SELECT * FROM ext_reivindicacao ORDER BY desde, rowid`
 
+/** The keys of the stories that a motor has claimed and not released. */
+export const readMotorClaims: Query<ReadonlySet<string>> = Effect.map(
+  select(Schema.Struct({ key: Schema.String }))`
+    SELECT projeto || '/' || ref AS key FROM ext_reivindicacao WHERE dono = 'motor'`,
+  (rows) => new Set(rows.map(({ key }) => key)),
+)
+
 export const findClaim = ({ project, ref }: StoryRef): Query<Claim | undefined> =>
   selectFirst(Claim)`SELECT * FROM ext_reivindicacao WHERE projeto = ${project} AND ref = ${ref}`
 

@@ -2,13 +2,12 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { StoredFacts } from "../../domain/motor/facts.ts"
 import { parentsOf } from "../../domain/motor/stack.ts"
-import { storyKey } from "../../domain/waves/refs.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import type { Query } from "../db/query.ts"
 import { dependenciesElsewhere } from "../waves/stories.ts"
 import { findWaveHeader } from "../waves/waves.ts"
 import { readAttempts } from "./attempts.ts"
-import { readClaims } from "./claims.ts"
+import { readMotorClaims } from "./claims.ts"
 import { readCauses, readTurns } from "./turns.ts"
 import { readWork } from "./work.ts"
 
@@ -28,7 +27,7 @@ export const readFacts = (stories: ReadonlyArray<Story>): Query<ReadonlyArray<St
     const turns = Arr.groupBy(yield* readTurns(stories), ({ story }) => story)
     const causes = Arr.groupBy(yield* readCauses(stories), ({ story }) => story)
     const attempts = yield* readAttempts
-    const claims = new Set((yield* readClaims).filter(({ owner }) => owner === "motor").map(storyKey))
+    const claims = yield* readMotorClaims
     const waves = yield* Effect.forEach(new Set(stories.map(({ waveId }) => waveId)), (id) => findWaveHeader(id))
     return stories.flatMap((story) =>
       waves

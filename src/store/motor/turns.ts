@@ -1,8 +1,9 @@
+import * as Arr from "effect/Array"
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { budgetDay } from "../../domain/motor/spending.ts"
+import { budgetDay, type DayUse } from "../../domain/motor/budget.ts"
 import { Cause, type NewCause, type NextTurn, StoredUsage, Turn, type TurnResult } from "../../domain/motor/turn.ts"
 import type { Usage } from "../../domain/motor/usage.ts"
 import { timestamp } from "../../domain/time.ts"
@@ -23,13 +24,24 @@ export const readCauses = (stories: ReadonlyArray<StoryRef>): Query<ReadonlyArra
     Cause,
   )`SELECT *, projeto || '/' || ref AS us FROM ext_causa WHERE (projeto, ref) IN ${pairsOf(stories)} ORDER BY id`
 
-/** US dollars, by project. */
-export const readSpentInDay: Query<ReadonlyMap<string, number>> = Effect.gen(function* () {
+const DaySum = Schema.Struct({
+  project: Schema.String,
+  turns: Schema.Int,
+  costUsd: Schema.NullOr(Schema.Number),
+  inputTokens: Schema.Number,
+  outputTokens: Schema.Number,
+})
+
+/** What the turns that ended in the last 24 hours used, by project. */
+export const readEndedInDay: Query<ReadonlyMap<string, DayUse["ended"]>> = Effect.gen(function* () {
   const since = timestamp((yield* Clock.currentTimeMillis) - Duration.toMillis(budgetDay))
-  const rows = yield* select(Schema.Struct({ project: Schema.String, spent: Schema.Number }))`
-    SELECT projeto AS project, total(custo_usd) AS spent FROM ext_turno INDEXED BY ext_turno_por_fim
-    WHERE fim > ${since} GROUP BY projeto`
-  return new Map(rows.map(({ project, spent }) => [project, spent]))
+  const sums = yield* select(DaySum)`
+    SELECT projeto AS project, count(*) AS turns, sum(custo_usd) AS costUsd,
+      total(tokens_entrada) AS inputTokens, total(tokens_saida) AS outputTokens
+    FROM ext_turno INDEXED BY ext_turno_por_fim
+    WHERE fim > ${since} AND coalesce(custo_usd, tokens_entrada, tokens_saida) IS NOT NULL
+    GROUP BY projeto, custo_usd IS NULL`
+  return new Map(Object.entries(Arr.groupBy(sums, ({ project }) => project)))
 })
 
 /** The stories for which a person has asked for a turn that is still to come. */

@@ -16,7 +16,7 @@ import { reportReady, startDetached } from "../../../system/detach.ts"
 import { motorLockFile, motorLogFile } from "../../../system/motor-files.ts"
 import { holdPidLock, lockHolder } from "../../../system/pid-lock.ts"
 import { Stdio } from "../../../system/stdio.ts"
-import { disableOptimiser } from "../../../system/v8-flags.ts"
+import { disableOptimiser, limitHeapGrowth } from "../../../system/v8-flags.ts"
 import { command, type Invocation } from "../../kit/command.ts"
 import { type Doc, toned } from "../../kit/doc.ts"
 import { logLine } from "../../kit/log.ts"
@@ -134,6 +134,7 @@ export const run = command({
           : { _tag: "Released" }
       const until = isModeA ? (follow ? "ended" : "settled") : once ? "one" : "stopped"
       const options: MotorOptions = { scope, until, parallel }
+      yield* limitHeapGrowth
       if (!isOneShot(options)) yield* disableOptimiser
       if (!detach) return yield* inForeground(options, readyFd, invocation)
 

@@ -30,8 +30,8 @@ export const askAboutRounds = (context: Context, { kind, causes }: NextTurn): Ta
     return yield* forPerson(kind === "verificar" ? "verificar_falhou" : "rodadas", `${summary} (depois de ${spent})`)
   })
 
-export const askAboutBudget = ({ project }: Context): Task<never> => {
-  const { message, recovery } = storyBudgetSpent(project)
+export const askAboutBudget = (context: Context): Task<never> => {
+  const { message, recovery } = storyBudgetSpent(context, context.project)
   return storyFailure("orcamento", `${message}; ${recovery}`)
 }
 

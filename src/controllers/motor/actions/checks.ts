@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { changesBetween } from "../../../adapters/git/changes.ts"
 import { droppedEdits } from "../../../adapters/git/dropped-edits.ts"
 import { baseHasProgram, baseRef } from "../../../adapters/git/story-checkout.ts"
-import { readFiles, restoreFiles, treeWithout } from "../../../adapters/git/trees.ts"
+import { isCleanAt, readFiles, restoreFiles, treeWithout } from "../../../adapters/git/trees.ts"
 import { trialWorktree } from "../../../adapters/git/trial-worktree.ts"
 import type { ClaimStep } from "../../../domain/motor/claim.ts"
 import { storyFailure, unclassified } from "../../../domain/motor/failures.ts"
@@ -52,10 +52,12 @@ const runHere = (context: Context, step: ClaimStep, argv: Argv): Task<CommandRun
   )
 
 const putBack = (context: Context, files: string): Task<void> =>
-  Effect.zipRight(
-    restoreFiles(context.checkout.worktree, files, context.paths.tmpFolder),
-    saveWork(context, { restoreTo: null }),
-  )
+  Effect.gen(function* () {
+    const { checkout, work, paths } = context
+    const isUntouched = files === work.tree && work.head !== null && (yield* isCleanAt(checkout.worktree, work.head))
+    if (!isUntouched) yield* restoreFiles(checkout.worktree, files, paths.tmpFolder)
+    yield* saveWork(context, { restoreTo: null })
+  })
 
 /** Records the files as they are, and goes back to them if `use` is cut short. After a crash, the next claim does. */
 const undoingIfCutShort = <A>(context: Context, use: (files: string) => Task<A>): Task<A> =>
@@ -71,15 +73,14 @@ export const leavingNoTrace = <A>(context: Context, running: Task<A>): Task<A> =
   undoingIfCutShort(context, (files) => Effect.zipLeft(running, putBack(context, files)))
 
 /** What `preparar` changes stays for the agent to use, and is remembered so that it is not delivered. */
-export const prepare = (context: Context): Task<void> =>
+export const prepare = (context: Context, argv: Argv): Task<void> =>
   Effect.gen(function* () {
-    const { project, checkout, work } = context
-    if (project.prepare === undefined) return yield* saveWork(context, { prepared: true })
+    const { checkout, work } = context
     const tree = work.tree ?? (yield* readFiles(checkout.worktree, toolDifference(work))).kept
     yield* beginStep(context, "preparar")
     const paths = Effect.map(droppedEdits(checkout.worktree), (edits) => edits.map(({ path }) => path))
     const earlier = yield* paths
-    const running = runHere(context, "preparar", project.prepare)
+    const running = runHere(context, "preparar", argv)
     const ran = yield* undoingIfCutShort(context, () => running)
 
     const { all } = yield* readFiles(checkout.worktree)

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { Credentials } from "../../../adapters/secrets.ts"
 import type { ResolvedProject } from "../../../domain/deliveries/remote.ts"
 import { problem } from "../../../domain/errors.ts"
-import { lacksFirstCause } from "../../../domain/motor/decide.ts"
+import { lacksFirstCause, wantsTurn } from "../../../domain/motor/decide.ts"
 import type { Facts } from "../../../domain/motor/facts.ts"
 import { Outage, storyFailure } from "../../../domain/motor/failures.ts"
 import { CauseKind, nextTurn, offeredEvidence } from "../../../domain/motor/turn.ts"
@@ -58,7 +58,7 @@ const loadInTurn = (
     if ((yield* heldByPause(run))(facts)) return undefined
     // Mode A ignores a login suspension, since the user may have just logged in.
     const [workspace, work] = yield* loadWorkspace(story, { force: run.scope._tag !== "Released" })
-    if (nextTurn(facts.causes) || lacksFirstCause(facts)) yield* checkOnce(run, workspace)
+    if (wantsTurn(facts)) yield* checkOnce(run, workspace)
     const forge = run.forges.get(story.project) ?? (yield* findForge(workspace))
     if (forge) run.forges.set(story.project, forge)
     return [workspace, work, forge] as const
@@ -160,7 +160,7 @@ export const claim = (run: Run, facts: Facts): Task<void> =>
     }
 
     for (const turn of turns.filter(({ endedAt }) => endedAt === null))
-      yield* closeAbandonedTurn(story, workspace.paths, turn)
+      yield* closeAbandonedTurn(facts, workspace.paths, turn)
     yield* reopenResources(story, work)
     const taken = yield* takeSlot(run, story, work).pipe(
       Effect.tap((taken) => taken && addClaim(run, story.key, { ...workspace, text, forge })),

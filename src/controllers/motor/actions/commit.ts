@@ -5,7 +5,7 @@ import { commitTree, type HookRefusal } from "../../../adapters/git/commits.ts"
 import { inspectOutgoing } from "../../../adapters/git/guard.ts"
 import { resolveCommit, uncommit, unstage } from "../../../adapters/git/history.ts"
 import { pushHead } from "../../../adapters/git/push.ts"
-import { readFiles } from "../../../adapters/git/trees.ts"
+import { isCleanAt, readFiles } from "../../../adapters/git/trees.ts"
 import { Secrets } from "../../../adapters/secrets.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
 import { lastLines, usefulLines } from "../../../domain/motor/output-tail.ts"
@@ -15,7 +15,7 @@ import { toolChangesOf, type Work } from "../../../domain/motor/work.ts"
 import { describeRefusals, type Refusal } from "../../../domain/secrets/refusal.ts"
 import { addCause } from "../../../store/motor/turns.ts"
 import { chooseSubject } from "../../projects/check-subject.ts"
-import { appendToLog } from "../programs.ts"
+import { appendToLog } from "../program-output.ts"
 import type { Task } from "../services.ts"
 import { leavingNoTrace } from "./checks.ts"
 import {
@@ -92,6 +92,8 @@ export const commit = (context: Context, verified: string): Task<void> =>
       })
       committed ||= refusal === undefined
       const head = yield* resolveCommit(worktree)
+      if (!refusal && !work.toolChanges && (yield* isCleanAt(worktree, head.id)))
+        return yield* saveWork(context, { tree: head.tree, head: head.id })
       const before = refusal ? tree : head.tree
       const files = yield* readFiles(worktree, toolDifference(work))
       const after =

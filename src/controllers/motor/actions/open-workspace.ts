@@ -12,8 +12,8 @@ import {
   recoverFromCrash,
 } from "../../../adapters/git/story-checkout.ts"
 import { withSubmodules } from "../../../adapters/git/submodules.ts"
-import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
-import { markOf } from "../../../domain/motor/decide.ts"
+import { isCleanAt, readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
+import { upstreamVersionOf } from "../../../domain/motor/decide.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
 import { followedParents } from "../../../domain/motor/stack.ts"
 import { toolChangesOf } from "../../../domain/motor/work.ts"
@@ -79,7 +79,7 @@ const create = (context: Context): Task<void> =>
     yield* addWorktree(checkout, start)
     // A checkout hook or a filter may already have left the files unlike the commit.
     const head = yield* resolveCommit(worktree)
-    const { all } = yield* readFiles(worktree)
+    const all = (yield* isCleanAt(worktree, head.id)) ? head.tree : (yield* readFiles(worktree)).all
     const standsAlone = parents.length === 0 && head.id === start && !tips.has(branch)
     yield* saveWork(context, {
       opened: true,
@@ -88,7 +88,7 @@ const create = (context: Context): Task<void> =>
       restoreTo: null,
       tree: head.tree,
       head: head.id,
-      syncedWith: standsAlone ? markOf(context, project, work) : null,
+      syncedWith: standsAlone ? upstreamVersionOf(context, project, work) : null,
     })
   })
 

@@ -9,7 +9,7 @@ import { local } from "../../../adapters/git/run-in-checkout.ts"
 import { baseRef, fetchBranches } from "../../../adapters/git/story-checkout.ts"
 import { withSubmodules } from "../../../adapters/git/submodules.ts"
 import { restoreFiles } from "../../../adapters/git/trees.ts"
-import { markOf } from "../../../domain/motor/decide.ts"
+import { upstreamVersionOf } from "../../../domain/motor/decide.ts"
 import { storyFailure } from "../../../domain/motor/failures.ts"
 import { followedParents, isInConflict, type Parent, placeInStack } from "../../../domain/motor/stack.ts"
 import type { NewCause } from "../../../domain/motor/turn.ts"
@@ -209,6 +209,6 @@ export const takeIn = (context: Context): Task<void> =>
       pushedHead: remoteTip ?? (work.proposed && work.pushedHead),
       head: head.id,
       tree: head.tree,
-      syncedWith: markOf(context, project, work),
+      syncedWith: upstreamVersionOf(context, project, work),
     })
   })
