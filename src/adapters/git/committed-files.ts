@@ -22,12 +22,12 @@ export const headEntries = (worktree: string): GitCall<ReadonlyMap<string, TreeE
       ),
   )
 
-/** The index's paths, apart by whether a checkout writes them: it skips what is marked `skip-worktree`. */
-export const indexPaths = (worktree: string): GitCall<Readonly<Record<"written" | "skipped", ReadonlyArray<string>>>> =>
-  Effect.map(records(worktree, ["ls-files", "-t", "-z"]), (lines) => ({
-    written: lines.filter((line) => !line.startsWith("S")).map((line) => line.slice(2)),
-    skipped: lines.filter((line) => line.startsWith("S")).map((line) => line.slice(2)),
-  }))
+/** The paths marked `skip-worktree`, which a checkout does not write. */
+const skippedPaths = (worktree: string): GitCall<ReadonlySet<string>> =>
+  Effect.map(
+    records(worktree, ["ls-files", "-t", "-z"]),
+    (lines) => new Set(lines.filter((line) => line.startsWith("S")).map((line) => line.slice(2))),
+  )
 
 /** The paths that a checkout does not write as they are stored, and whether Git LFS is the only reason. */
 const conversions = (worktree: string, paths: ReadonlyArray<string>): GitCall<ReadonlyMap<string, "lfs" | "other">> =>
@@ -56,7 +56,7 @@ export const committedAmong = (
   nodes: ReadonlyArray<TreeNode>,
 ): GitCall<ReadonlySet<string>> =>
   Effect.gen(function* () {
-    const skipped = new Set((yield* indexPaths(worktree)).skipped)
+    const skipped = yield* skippedPaths(worktree)
     const paths = nodes
       .filter(
         ({ path, stats }) => stats.isFile() && head.get(path)?.mode === (stats.mode & 0o100 ? "100755" : "100644"),

@@ -8,10 +8,8 @@ import type { Git } from "./git.ts"
 import { resolveCommit } from "./history.ts"
 import { type GitCall, local } from "./run-in-checkout.ts"
 
-const isLeftBehind = (worktree: string, { path, mode, before: [old] }: Change): GitCall<boolean> =>
-  mode === modes.submodule && existsSync(join(worktree, path, ".git"))
-    ? Effect.map(resolveCommit(join(worktree, path)), ({ id }) => id === old?.id)
-    : Effect.succeed(false)
+const isLeftBehind = (worktree: string, { path, before: [old] }: Change): GitCall<boolean> =>
+  Effect.map(resolveCommit(join(worktree, path)), ({ id }) => id === old?.id)
 
 /**
  * Takes the checked-out submodules along with a merge. Git leaves them at their old commits, which the next commit of
@@ -26,9 +24,10 @@ export const withSubmodules = <A, E, R>(
     if (!existsSync(join(worktree, ".gitmodules"))) return yield* merging
     const before = yield* resolveCommit(worktree)
     const result = yield* merging
-    const behind = yield* Effect.filter(yield* changesInIndex(worktree, before.id), (change) =>
-      isLeftBehind(worktree, change),
+    const moved = (yield* changesInIndex(worktree, before.id)).filter(
+      ({ path, mode }) => mode === modes.submodule && existsSync(join(worktree, path, ".git")),
     )
+    const behind = yield* Effect.filter(moved, (change) => isLeftBehind(worktree, change))
     const update = ["submodule", "update", "--quiet", "--init", "--checkout", "--recursive", "--"]
     if (behind.length > 0)
       yield* local(worktree, [...update, ...behind.map(({ path }) => `:(literal)${path}`)], { env })

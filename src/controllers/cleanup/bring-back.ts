@@ -1,10 +1,9 @@
 import { existsSync } from "node:fs"
 import { dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import { indexPaths } from "../../adapters/git/committed-files.ts"
 import { Git } from "../../adapters/git/git.ts"
 import { gitDirOf } from "../../adapters/git/git-dir.ts"
-import { listWorktrees } from "../../adapters/git/worktree-state.ts"
+import { listWorktrees, records } from "../../adapters/git/worktree-state.ts"
 import {
   type Rescue,
   type RescueContent,
@@ -66,9 +65,7 @@ const restoreGitFiles = (folder: string, worktree: string): Restoring<void> =>
 const checkOutMissing = (worktree: string, omitted: ReadonlyArray<string>): Restoring<unknown> =>
   Effect.gen(function* () {
     const left = new Set(omitted)
-    const missing = yield* Effect.filter((yield* indexPaths(worktree)).written, (path) =>
-      Effect.map(stateOf(join(worktree, path)), (state) => state === "missing" && !left.has(path)),
-    )
+    const missing = (yield* records(worktree, ["ls-files", "--deleted", "-z"])).filter((path) => !left.has(path))
     const options = { stdin: missing.map((path) => `${path}\0`).join(""), timeout: "30 minutes" } as const
     return yield* (yield* Git).output(worktree, ["checkout-index", "--index", "-z", "--stdin"], options)
   })
