@@ -147,17 +147,6 @@ describe("Linear", () => {
     expect(world.linear.requests).toHaveLength(1)
   })
 
-  test("a label in a group offers an issue too, and an open blocker holds one back", async () => {
-    const world = await makeLinearWorld()
-    world.linear.put("DEV-1", { labels: ["own:motor"], relations: { "DEV-2": "blocks" } })
-    world.linear.put("DEV-2", { labels: ["area/motor", "motor"] })
-    world.linear.put("DEV-3", { state: "Done" })
-    world.linear.put("DEV-4", { labels: ["own/motor"], relations: { "DEV-2": "related", "DEV-3": "blocks" } })
-    await world.json("motor ligar")
-    expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: ["dev/4"] })
-    expect(await world.motor("--once")).toMatchObject({ exit: 0, entregues: [] })
-  })
-
   test("HTTPS goes through HTTPS_PROXY, unless NO_PROXY names the host", async () => {
     const tunnels: string[] = []
     const proxy = createServer().on("connect", ({ url = "" }, socket) => {
@@ -180,15 +169,22 @@ describe("Linear", () => {
     expect(tunnels).toEqual([new URL(secure).host])
   })
 
-  test("mode B takes its own waves first, then the labelled issues by priority", async () => {
+  test("mode B takes its own waves first, then the labelled and unblocked issues by priority", async () => {
     const world = await makeLinearWorld()
     const labels = ["own:motor"]
-    world.linear.put("DEV-1")
+    world.linear.put("DEV-1", { labels: ["area/motor", "motor"] })
     world.linear.put("DEV-2", { labels })
     world.linear.put("DEV-3", { labels, priority: 4 })
-    world.linear.put("DEV-4", { labels, priority: 1 })
+    // The label may be in a group, and only an open blocker holds an issue back.
+    world.linear.put("DEV-4", {
+      labels: ["own/motor"],
+      priority: 1,
+      relations: { "DEV-1": "related", "DEV-7": "blocks" },
+    })
     world.linear.put("DEV-5", { labels, assignee: "ana" })
     world.linear.put("DEV-6")
+    world.linear.put("DEV-7", { state: "Done" })
+    world.linear.put("DEV-8", { labels, relations: { "DEV-1": "blocks" } })
     await world.wave("6")
     await world.json("motor ligar")
     const running = world.start("motor run")
