@@ -10,7 +10,7 @@ import type { Mood } from "./world/agents.ts"
 import { isOpen } from "./world/forge.ts"
 import { coordinatorPane, strangerName, workspace } from "./world/herdr.ts"
 import type { Fault } from "./world/link.ts"
-import type { World } from "./world/world.ts"
+import type { Habit, World } from "./world/world.ts"
 
 export type Resident = "daemon" | "motor"
 
@@ -143,6 +143,8 @@ export function actionsIn(world: World, checker: Checker) {
       repository?.pushFromElsewhere(story, pull.branch)
       kernel.count("pushes by reviewers")
     },
+    /** Someone else's work reaches the base, and changes the file that stories quarrel over. */
+    pushToBase: () => repository?.pushSharedFile(`colega ${++texts}`),
     /** A worker asks in a file, which it writes whole. */
     askInFile(story: string) {
       const title = `arquivo-${++texts}`
@@ -152,7 +154,8 @@ export function actionsIn(world: World, checker: Checker) {
       world.questionFiles.push({ story, path, title })
       kernel.notify(`${path}.md`, "rename")
     },
-    budget: (us: number, dia: number) => world.setBudget({ us, dia }),
+    budget: (us: number, dia: number) => world.configure({ budget: { us, dia } }),
+    adopt: (habits: Habit[]) => world.configure({ habits }),
     /** How the story's next turns go. */
     script: (story: string, moods: Mood[]) => void world.agents.scripts.set(story, [...moods]),
     offer(story: string) {

@@ -8,7 +8,10 @@ const dayMillis = 24 * 3600_000
 const isRepeat = (turn: Turn, earlier: Turn) =>
   earlier.story === turn.story &&
   earlier.concluded &&
-  (turn.cause === "inicial" || turn.evidence.some((each) => earlier.evidence.includes(each)))
+  // Parents that are in conflict cost a turn before the story's first.
+  (turn.cause === "inicial"
+    ? earlier.cause !== "conflito"
+    : turn.evidence.some((each) => earlier.evidence.includes(each)))
 
 /** Each thing that a person asks of a story excuses one repeated turn. */
 function checkEvidence({ agents, requests, kernel }: World, turn: Turn) {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto"
-import { readdirSync, readFileSync, rmSync, utimesSync } from "node:fs"
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
 import { bareResult, endingOfExit, type ClientTurn as Request } from "../../../src/adapters/agents/client-run.ts"
@@ -10,12 +10,16 @@ import { Kernel } from "../kernel.ts"
 import type { Repository } from "./repository.ts"
 import { secret } from "./vault.ts"
 
+/** The file that each kind of mistake leaves. The next turn takes it away. */
+const mistakes = { careless: "bug", untidy: "lint", sloppy: "sloppy", leaky: "leak" }
+
 /**
- * How an agent behaves. `careless` leaves what fails `verificar`, `clashing` edits the file that every story edits,
- * `leaky` saves the secret in a file, and `talkative` repeats it in all that it says.
+ * How an agent behaves. `careless` leaves what fails `verificar`, `untidy` what the hook refuses, and `sloppy` what the
+ * reviewer objects to. `clashing` edits the file that every story edits, `leaky` saves the secret in a file, and
+ * `talkative` repeats it in all that it says.
  */
 export type Mood =
-  ("quick" | "slow" | "idle" | "asking" | "failing" | "cut-off") | ("careless" | "clashing" | "leaky" | "talkative")
+  ("quick" | "slow" | "idle" | "asking" | "failing" | "cut-off" | "clashing" | "talkative") | keyof typeof mistakes
 
 /** In US dollars. */
 export const costOfTurn = 1
@@ -38,12 +42,24 @@ interface Program {
   readonly cancel: () => void
 }
 
-const branchIn = (worktree: string) => {
-  const gitDir = readFileSync(join(worktree, ".git"), "utf8").replace("gitdir: ", "").trim()
-  return readFileSync(join(gitDir, "HEAD"), "utf8").replace("ref: refs/heads/", "").trim()
+/** A file of the worktree's own git folder; undefined if there is none. */
+function gitFile(worktree: string, name: string) {
+  const file = join(readFileSync(join(worktree, ".git"), "utf8").replace("gitdir: ", "").trim(), name)
+  return existsSync(file) ? readFileSync(file, "utf8").trim() : undefined
 }
 
-const isMistake = (name: string) => /^(bug|leak)-/.test(name)
+const branchIn = (worktree: string) => gitFile(worktree, "HEAD")?.replace("ref: refs/heads/", "") as string
+
+const isMistake = (name: string) => Object.values(mistakes).includes(name.split("-")[0] as string)
+
+const holds = (worktree: string, mistake: string) => readdirSync(worktree).some((name) => name.startsWith(mistake))
+
+/** The same files always give the same evidence. */
+const evidenceOf = (worktree: string, judge: string) =>
+  `evidencia-${createHash("sha1")
+    .update(`${judge} ${readdirSync(worktree).sort()}`)
+    .digest("hex")
+    .slice(0, 8)}`
 
 /** The history of a story's questions may quote older evidence, so only the brief's last section is read. */
 const evidenceIn = (brief: string) => brief.split("### Evidência")[1]?.match(/evidencia-\w+/g) ?? []
@@ -71,9 +87,15 @@ export class SimulatedAgents {
 
   readonly run = <E>(_: unknown, request: Request<E>) =>
     Effect.gen(this, function* () {
-      const { ORQ_US: story = "", ORQ_CAUSA: cause = "" } = request.env
-      const mood = this.scripts.get(story)?.shift() ?? this.mood
-      const turn: Turn = { story, cause, evidence: evidenceIn(request.brief) }
+      const { cwd, env, brief, readOnly } = request
+      const [story = "", cause = ""] = [env.ORQ_US, readOnly ? "parecer" : env.ORQ_CAUSA]
+      const mood = readOnly ? "quick" : (this.scripts.get(story)?.shift() ?? this.mood)
+      const merging = cause === "conflito" ? [`merge-${gitFile(cwd, "MERGE_HEAD")}`] : []
+      const turn: Turn = {
+        story,
+        cause,
+        evidence: readOnly ? [evidenceOf(cwd, "leitura")] : [...evidenceIn(brief), ...merging],
+      }
       const start = () => {
         this.kernel.log(`an agent starts on ${story}: ${cause} ${turn.evidence} (${mood})`)
         this.kernel.count(`turns for ${cause}`)
@@ -84,21 +106,24 @@ export class SimulatedAgents {
         Kernel.running?.crashPoint("the start of an agent")
       }
       const exit = yield* this.#supervise(request, mood === "slow" ? 90_000 : 1000, start, () =>
-        this.#finish(turn, mood, request),
+        readOnly ? this.#review(turn, request) : this.#finish(turn, mood, request),
       )
       if (mood === "talkative") request.onLine(`export API_TOKEN=${secret}`)
       const outage = { _tag: "Outage", failure: failure("indisponivel", "the model is out of reach") } as const
       return bareResult(mood === "cut-off" ? outage : endingOfExit(exit))
     })
 
-  /** `verificar`. The same files always fail it with the same evidence. */
-  readonly command = <E>(_: unknown, job: Job<E>) =>
+  /** `preparar` and `verificar`. */
+  readonly command = <E>([name]: readonly string[], job: Job<E>) =>
     Effect.gen(this, function* () {
-      const files = readdirSync(job.cwd).sort()
-      const isBroken = files.some((name) => name.startsWith("bug-"))
-      const start = () => Kernel.running?.crashPoint("the start of verificar")
-      const exit = yield* this.#supervise(job, 100, start, () => Number(isBroken))
-      if (isBroken) job.onLine(`FAIL evidencia-${createHash("sha1").update(files.join()).digest("hex").slice(0, 8)}`)
+      const step = name === "prepare" ? "preparar" : "verificar"
+      const fails = step === "verificar" && holds(job.cwd, mistakes.careless)
+      const start = () => {
+        if (step === "preparar") writeFiles(job.cwd, { "installed-tool.txt": "not the story's\n" })
+        Kernel.running?.crashPoint(`the start of ${step}`)
+      }
+      const exit = yield* this.#supervise(job, 100, start, () => Number(fails))
+      if (fails) job.onLine(`FAIL ${evidenceOf(job.cwd, step)}`)
       return exit
     })
 
@@ -126,13 +151,27 @@ export class SimulatedAgents {
     for (const name of readdirSync(worktree).filter(isMistake)) rmSync(join(worktree, name))
     this.repository?.write(story, worktree, branchIn(worktree))
     if (mood === "clashing" || cause === "conflito") this.repository?.editSharedFile(worktree, `${story} ${id}`)
-    if (mood === "careless") writeFiles(worktree, { [`bug-${id}.txt`]: "bug\n" })
-    if (mood === "leaky") writeFiles(worktree, { [`leak-${id}.txt`]: `token: ${secret}\n` })
+    const mistake = mistakes[mood]
+    if (mistake) writeFiles(worktree, { [`${mistake}-${id}.txt`]: mood === "leaky" ? `token: ${secret}\n` : "wrong\n" })
+  }
+
+  #review(turn: Turn, job: Pick<Job<never>, "cwd" | "env">) {
+    const objection = { estado: "bloqueado", motivo: `Mude ${evidenceOf(job.cwd, "revisor")}` }
+    this.#report(turn, job, holds(job.cwd, mistakes.sloppy) ? objection : { estado: "concluido" })
+    turn.concluded = true
+    return 0
+  }
+
+  #report(turn: Turn, { env }: Pick<Job<never>, "env">, said: object) {
+    const { now, uptime } = this.kernel
+    const file = env.ORQ_VEREDITO as string
+    writeFiles(dirname(file), { [basename(file)]: JSON.stringify({ ...said, custo_usd: costOfTurn }) })
+    utimesSync(file, now / 1000, now / 1000)
+    turn.paid = { at: now, uptime }
   }
 
   /** Gives the exit status. */
   #finish(turn: Turn, mood: Mood, { cwd, env }: Pick<Job<never>, "cwd" | "env">) {
-    const { now, uptime } = this.kernel
     if (mood !== "idle") this.#edit(turn, mood, cwd)
     if (mood === "cut-off") return 75
     const aside = mood === "talkative" ? ` com ${secret}` : ""
@@ -140,11 +179,7 @@ export class SimulatedAgents {
       mood === "asking"
         ? { estado: "bloqueado", motivo: `Posso usar ${secret}?` }
         : { estado: "concluido", titulo: `Mudar ${turn.story}${aside}`, resumo: `Feito${aside}.` }
-    const file = env.ORQ_VEREDITO as string
-    const verdict = { ...(mood !== "failing" && said), custo_usd: costOfTurn }
-    writeFiles(dirname(file), { [basename(file)]: JSON.stringify(verdict) })
-    utimesSync(file, now / 1000, now / 1000)
-    turn.paid = { at: now, uptime }
+    this.#report(turn, { env }, mood === "failing" ? {} : said)
     turn.concluded = !["idle", "asking", "failing"].includes(mood)
     return Number(mood === "failing")
   }

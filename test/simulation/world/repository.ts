@@ -1,4 +1,4 @@
-import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../../src/system/process.ts"
@@ -111,6 +111,8 @@ export class Repository {
       if (old && this.git(this.origin, "merge-base", "--is-ancestor", old, tip) === undefined)
         this.kernel.fail(`a push was forced: ${branch} went from ${old} to ${tip}`)
       const sent = this.git(this.origin, "log", "--patch", "-m", tip, "--not", ...before.values())
+      const unfit = /^(bug|lint|sloppy|installed)-.*/m.exec(this.git(this.origin, "ls-tree", "--name-only", tip) ?? "")
+      if (unfit) this.kernel.fail(`something unfit was pushed: ${unfit[0]}, on ${branch}`)
       this.remote.carry(`takes ${branch}`, sent ?? "")
     }
     return result
@@ -165,13 +167,29 @@ export class Repository {
     this.#mayConflict = true
   }
 
+  /** Refuses a commit while the worktree has a `lint-` file, with the same evidence for the same files. */
+  installHook() {
+    const script = '#!/bin/sh\nset -- lint-*\n[ -e "$1" ] || exit 0\necho "evidencia-$(ls | cksum)"\nexit 1\n'
+    mkdirSync(join(this.clone, ".git/hooks"), { recursive: true })
+    writeFileSync(join(this.clone, ".git/hooks/pre-commit"), script, { mode: 0o755 })
+  }
+
+  #commitOnRemote(branch: string, file: string, line: string) {
+    const commit = [`commit refs/heads/${branch}`, `committer R <r@example.com> ${epoch / 1000} +0000`, "data 3", "Fix"]
+    const lines = [...commit, `from ${this.tip("remote", branch)}`, `M 644 inline ${file}`, `data ${line.length}`, line]
+    runGit(this.home, ["-C", this.origin, "fast-import"], { stdin: `${lines.join("\n")}\n` })
+  }
+
   /** A reviewer adds a piece to a branch, from another machine. */
   pushFromElsewhere(story: string, branch: string) {
     const file = `piece-${this.pieces.length}.txt`
-    const commit = [`commit refs/heads/${branch}`, `committer R <r@example.com> ${epoch / 1000} +0000`, "data 3", "Fix"]
-    const lines = [...commit, `from ${this.tip("remote", branch)}`, `M 644 inline ${file}`, `data ${file.length}`, file]
-    runGit(this.home, ["-C", this.origin, "fast-import"], { stdin: `${lines.join("\n")}\n` })
+    this.#commitOnRemote(branch, file, file)
     this.pieces.push({ story, branch, file, merged: false, onRemote: true })
+  }
+
+  pushSharedFile(line: string) {
+    this.#commitOnRemote("main", "shared.txt", line)
+    this.#mayConflict = true
   }
 
   /** The tree that merging the head into a branch of the remote would give; undefined if they are in conflict. */

@@ -20,11 +20,14 @@ export const allStories = [...manualStories, ...motorStories, ...nightStories]
 /** They look like a story's, and are nobody's. */
 export const strangerFiles = ["work/loja/TG-99/plano.md", "work/loja/notas.md", "tmp/loja/TG-99/dump.sql"]
 
+/** What a project may have between an agent's turn and the push, besides `verificar`. */
+export type Habit = "preparar" | "revisor" | "hook"
+
 /** More than any history spends. */
 export const ampleBudget = 1000
 
 const agente = { tipo: "comando", argv: ["agent"] }
-const projectsWith = (orcamento: World["budget"]) => ({
+const projectsWith = ({ budget: orcamento, habits }: World) => ({
   versao: 1,
   projetos: {
     api: { repo: "app", tracker: "taiga", entrega: "pr", agente },
@@ -35,6 +38,8 @@ const projectsWith = (orcamento: World["budget"]) => ({
       entrega: "pr",
       agente,
       verificar: ["verify"],
+      ...(habits.includes("preparar") && { preparar: ["prepare"] }),
+      ...(habits.includes("revisor") && { revisor: { tipo: "comando", argv: ["reviewer"] } }),
       paralelo: 2,
       reagir: ["ci", "revisao", "conflito"],
       segredos: { API_TOKEN: secretReference },
@@ -56,6 +61,7 @@ export class World {
   readonly foreignTokens = new Map<string, { id: string; name: string; since: number }>()
   /** In US dollars, for the night's stories. */
   budget = { us: ampleBudget, dia: ampleBudget }
+  habits: readonly Habit[] = []
   /** A story's key for each time that a person has asked something of it. */
   readonly requests: string[] = []
   /** `path` lacks the extension. */
@@ -67,7 +73,7 @@ export class World {
   ) {
     const { kernel } = this
     this.env = { ...isolatedEnv(home), ORQ_PROJETOS: join(home, "projetos.yaml"), ORQ_AVISOS: "1" }
-    this.setBudget(this.budget)
+    this.configure({})
     writeFiles(home, Object.fromEntries(strangerFiles.map((name) => [name, "not orq's\n"])))
     this.repository = repositoryTemplate === undefined ? undefined : new Repository(kernel, home, repositoryTemplate)
     this.herdr = new SimulatedHerdr(kernel, home)
@@ -85,9 +91,10 @@ export class World {
     }
   }
 
-  setBudget(budget: World["budget"]) {
-    this.budget = budget
-    writeFiles(this.home, { "projetos.yaml": JSON.stringify(projectsWith(budget)) })
+  configure(changes: Partial<Pick<World, "budget" | "habits">>) {
+    Object.assign(this, changes)
+    if (changes.habits?.includes("hook")) this.repository?.installHook()
+    writeFiles(this.home, { "projetos.yaml": JSON.stringify(projectsWith(this)) })
   }
 
   /** Some of its work has reached the base. */
