@@ -44,7 +44,8 @@ test("every other example, which needs an account or a server, is at least a val
   const blocks = [...manual.flatMap((page) => blocksOf(page)), ...blocksOf("docs/commands.md", "text")]
   const lines = blocks
     .flatMap((block) => block.split(/\n|&& /))
-    .filter((line) => line.startsWith("orq ") && !line.includes("--self-test"))
+    // Those two need no state, and the system tier runs them to their end.
+    .filter((line) => line.startsWith("orq ") && !/--self-test|^orq demo/.test(line))
     .map((line) => line.replace(/<([\w-]+)>/g, "$1").replace(/<<.*/, ""))
   const calls = wordsOf([...new Set(lines)], scratchDir())
   expect(calls.length).toBeGreaterThan(60)
