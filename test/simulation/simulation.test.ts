@@ -12,21 +12,27 @@ const chosen: Array<[what: string, seed: number, reach: string[]]> = [
     ["MRs created", "kills at the end of forge create", "motor.entrega", "stories cleaned", "limpar.onda"],
   ],
   [
-    "a night of parallel and stacked stories that runs out of money",
-    1004,
+    "a night of parallel and stacked stories, failed checks and a secret in a summary",
+    60,
     [
-      ...["turns in parallel", "MRs stacked", "MRs retargeted", "pushes by reviewers", "turns for revisao"],
-      ...["turns with evidence", "replies", "waits for orcamento_do_dia", "night stories merged", "refusals"],
+      ...["turns in parallel", "MRs stacked", "MRs retargeted", "turns for verificar", "turns for ci"],
+      ...["talkative agents", "night stories merged", "stories cleaned", "kills"],
     ],
   ],
   [
-    "a night of failed checks, a secret in a file and questions",
-    12544,
+    "a night of reviews and a conflict that runs out of money",
+    92,
     [
-      ...["turns for verificar", "turns for ci", "leaky agents", "talkative agents", "question files told"],
-      ...["waits for aguarda_resposta", "night stories merged", "stories cleaned", "kills"],
+      ...["pushes by reviewers", "turns for revisao", "turns with evidence", "replies", "turns for conflito"],
+      ...["waits for orcamento_do_dia", "refusals"],
     ],
   ],
+  [
+    "a night of questions, a hook and a secret in a file",
+    148,
+    ["question files told", "waits for aguarda_resposta", "turns for hook", "leaky agents"],
+  ],
+  ["a night with a reviewing agent", 248, ["turns for revisor"]],
 ]
 
 describe("the simulation", () => {
