@@ -90,7 +90,7 @@ test("from a change to its token, with --tick 1h", async () => {
       agent: "claude",
       state: round % 2 ? "working" : "blocked",
     })
-  report("another process's commit to its token, p95", await latencies(write), " ms", 200)
+  report("another process's commit to its token, p95", await latencies(write), " ms", 50)
   report("a pane's change to its token, Herdr's delivery included, p95", await latencies(event), " ms", 200)
 })
 
