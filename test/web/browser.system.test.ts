@@ -112,6 +112,24 @@ test("a page tells the ages by itself as time passes", async () => {
   await page.locator("#pend-loja-1-1").getByText("há 3 h").waitFor()
 })
 
+test("the rows that an update leaves out stay whole when their waves change places", async () => {
+  const { orq, url } = await asked()
+  const page = await open(url, desk)
+  const waves = () => page.locator(".wave").evaluateAll((cards) => cards.map(({ id }) => id.slice(-1)).join(""))
+  for (const [command, order] of [
+    ["onda criar Dois --us 3,4", "12"],
+    ["onda criar Três --us 5,6", "123"],
+    ["pend add 5 --tipo duvida Qual?", "132"],
+    ["pend resolver loja/1#P1", "312"],
+    ["pend resolver loja/5#P1", "123"],
+    ["onda encerrar 1", "23"],
+  ] as const) {
+    await orq.json(command)
+    await expect.poll(waves).toBe(order)
+    expect(await page.locator(".story:not(:has(.title)), [data-unchanged]").count(), command).toBe(0)
+  }
+})
+
 test("what is typed or unfolded outlives an update, a restart, a reload and the question itself", async () => {
   const { orq, daemon, url } = await asked()
   const page = await open(url, phone)
