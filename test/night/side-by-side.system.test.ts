@@ -106,6 +106,43 @@ test("turns side by side share the day, and one that has spent its share goes on
   expect([(await night.json("relatorio")).custo_usd, night.questions()]).toEqual([5, []])
 })
 
+test("a review that the day's other turns cut short is made again with what they gave back", async () => {
+  const project = { paralelo: 2, orcamento: { dia: 6 }, revisor: { tipo: "claude" } }
+  const night = await makeNight({ project })
+  const orq = withClaude(
+    night,
+    `n=\${ORQ_US##*/}; cap=$(echo "$*" | sed 's/.*max-budget-usd //; s/ .*//'); echo $n $ORQ_CAUSA $cap >> "$HOME/caps"
+    result() { echo '{"type":"result","subtype":"'$1'","total_cost_usd":'$2'}'; }
+    until [ $(wc -l < "$HOME/caps") -ge 2 ]; do sleep 0.05; done
+    case "$n $ORQ_CAUSA $cap" in
+      "1 inicial "*) cost=2.75; touch 1.txt ;;
+      "2 inicial "*) cost=0.5; touch 2.txt; until grep -q revisor "$HOME/caps"; do sleep 0.05; done ;;
+      *" 0.25") result error_max_budget_usd 0.25; exit 1 ;;
+      *) cost=0.5 ;;
+    esac
+    echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"; result success $cost`,
+  )
+  await night.wave("1,2")
+  for (const ref of [1, 2]) night.describe(ref, `Story ${ref}`)
+  expect(await orq.json("motor run --onda 1")).toMatchObject({ entregues: { length: 2 }, falhas: [] })
+  expect(night.text("caps")).toContain("1 revisor 0.25")
+  expect([(await night.json("relatorio")).custo_usd, night.questions()]).toEqual([4.5, []])
+})
+
+test("a review keeps nothing back for stories that are not under way, and fails if the whole day is too little", async () => {
+  const night = await makeNight({ project: { paralelo: 4, orcamento: { dia: 6 }, revisor: { tipo: "claude" } } })
+  const orq = withClaude(
+    night,
+    `result() { echo '{"type":"result","subtype":"'$1'","total_cost_usd":'$2'}'; }
+    [ $ORQ_CAUSA = revisor ] && { echo "$*" >> "$HOME/reviews"; result error_max_budget_usd 5; exit 1; }
+    touch 1.txt; echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"; result success 1`,
+  )
+  await night.wave("1")
+  night.describe(1, "Story 1")
+  expect((await orq.run("motor run --onda 1")).exit).toBe(1)
+  expect(night.text("reviews").match(/max-budget-usd \S+/g)).toEqual(["max-budget-usd 5"])
+})
+
 test("a client that tells only tokens is stopped by the budget too, and its cost stays unknown", async () => {
   const night = await makeNight({ project: { agente: { tipo: "codex" }, orcamento: { dia: 1.5 } } })
   night.setAgent(`[ "$1" = exec ] || exit 0; ${works}; echo '{"estado":"concluido"}' > "$ORQ_VEREDITO"

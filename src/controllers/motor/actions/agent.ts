@@ -42,7 +42,7 @@ const results = {
   Outage: "interrompido",
 } as const
 
-/** Having spent its share of the day is no fault of the story's: its agent goes on in another turn. */
+/** Having spent its share of the day is no fault of the story's, which goes on in another turn. */
 const withinShare = (ran: TurnRun, { usd = Infinity, isShare }: Cap): TurnRun =>
   ran.outcome._tag === "Capped" && isShare && (ran.usage.costUsd ?? 0) >= usd
     ? { ...ran, outcome: { _tag: "ShareSpent", cause: ran.outcome.cause } }
@@ -66,7 +66,7 @@ const recordedTurn = (
     const { story, project, paths, env } = context
     const { writeQuietly } = yield* Database
     const agent = role === "revisor" && project.reviewer ? project.reviewer : { ...project.agent, limit: project.limit }
-    const cap = yield* read(reserve(run, context))
+    const cap = yield* read(reserve(run, context, role))
     if (cap === undefined) return undefined
     const options = { ...(yield* programOptions(context)), env: { ...env, ORQ_CAUSA: turn.kind }, limit: agent.limit }
 
@@ -81,8 +81,7 @@ const recordedTurn = (
       budgetUsd: cap.usd,
     }).pipe(
       Effect.onError(() => Effect.ignore(writeQuietly(endTurn(story, id, { result: "interrompido" })))),
-      // A review starts from nothing each time, so another share would take it no further.
-      Effect.map((ran) => (role === "agente" ? withinShare(ran, cap) : ran)),
+      Effect.map((ran) => withinShare(ran, cap)),
       Effect.tap((ran) => {
         const said = ran.outcome._tag === "Concluded" ? ran.outcome : {}
         const ended = endTurn(story, id, { ...ran, ...said, result: results[ran.outcome._tag] })
