@@ -13,6 +13,7 @@ import { remoteTips } from "../../src/adapters/git/landing.ts"
 import { pushHead } from "../../src/adapters/git/push.ts"
 import type { GitCall } from "../../src/adapters/git/run-in-checkout.ts"
 import { addWorktree, fetchBase } from "../../src/adapters/git/story-checkout.ts"
+import { readFiles } from "../../src/adapters/git/trees.ts"
 import { Environment, type Variables } from "../../src/system/settings.ts"
 import { makeRepo, writeFiles } from "../support/git.ts"
 import { scratchDir } from "../support/orq.ts"
@@ -31,6 +32,16 @@ const checkoutAt = (path: string) => ({
   remote: "origin",
   base: "main",
   branch: "orq/loja-1",
+})
+
+it("reads a worktree whose `.git` is relative, as worktree.useRelativePaths makes it, through a linked folder", async () => {
+  const dir = scratchDir()
+  const repo = makeRepo({ dir })
+  repo.git("worktree", "add", "--quiet", join(dir, "work/TG-1"))
+  writeFileSync(join(dir, "work/TG-1/.git"), "gitdir: ../../app/.git/worktrees/TG-1\n")
+  const link = join(scratchDir(), "link")
+  symlinkSync(join(dir, "work"), link)
+  expect(await run(readFiles(join(link, "TG-1")))).toMatchObject({ all: repo.git("rev-parse", "HEAD^{tree}") })
 })
 
 it("opens no password dialog, whichever call meets a remote that wants a login", async () => {

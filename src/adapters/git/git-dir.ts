@@ -1,10 +1,12 @@
 import { join, resolve } from "node:path"
 import { peekFile } from "../../system/file-tree.ts"
+import { resolveLinks } from "../../system/links.ts"
 
 /** Where the `.git` file of a linked worktree or a submodule leads; undefined if there is no such file. */
 export const linkedGitDir = (checkout: string): string | undefined => {
   const [, named] = /^gitdir: (.+)/.exec(peekFile(join(checkout, ".git")) ?? "") ?? []
-  return named && resolve(checkout, named)
+  // A relative path starts from where the checkout really is.
+  return named && resolve(resolveLinks(checkout), named)
 }
 
 /** A checkout's own git directory, which holds its index, reflog, sparse patterns and submodules. */
