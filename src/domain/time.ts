@@ -48,8 +48,6 @@ export const formatDuration = (duration: Duration.DurationInput): string => {
   return parts.flatMap(([amount, unit]) => (amount > 0 ? [`${amount}${unit}`] : [])).join("") || "0s"
 }
 
-export { age } from "./age.ts"
-
 /** `29/12/2026 20:05`, in this machine's time zone. */
 export const localTime = (at: string): string => {
   const date = new Date(at)

@@ -1,7 +1,7 @@
+import { age } from "../domain/age.ts"
 import { type AttentionItem, attentionList } from "../domain/attention/attention.ts"
 import { questionKey, waitsForPerson } from "../domain/questions/question.ts"
 import { openStories } from "../domain/snapshot.ts"
-import { age } from "../domain/time.ts"
 import type { Story } from "../domain/waves/story.ts"
 import { bandLine, questionCount } from "./band.ts"
 import { kindLabel } from "./marks.ts"

@@ -1,5 +1,6 @@
+import { age } from "../domain/age.ts"
 import { type Message, type MessageState, messageState } from "../domain/messages/message.ts"
-import { age, isWithin } from "../domain/time.ts"
+import { isWithin } from "../domain/time.ts"
 import type { Wave } from "../domain/waves/wave.ts"
 import { dot } from "./marks.ts"
 import { type Canvas, type Row, still } from "./model.ts"

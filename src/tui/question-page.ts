@@ -1,7 +1,7 @@
+import { age } from "../domain/age.ts"
 import { answerText, choiceLabel } from "../domain/questions/answer.ts"
 import { type Question, questionUrl } from "../domain/questions/question.ts"
 import { shellWord } from "../domain/text.ts"
-import { age } from "../domain/time.ts"
 import { bandLine } from "./band.ts"
 import { dot, kindLabel, optionLabel, paneArrow } from "./marks.ts"
 import { blank, type Canvas, type Row, still } from "./model.ts"

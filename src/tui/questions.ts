@@ -1,6 +1,6 @@
+import { age } from "../domain/age.ts"
 import { choiceLabel } from "../domain/questions/answer.ts"
 import { type Question, questionKey, questionUrl } from "../domain/questions/question.ts"
-import { age } from "../domain/time.ts"
 import { dot, kindLabel, paneArrow } from "./marks.ts"
 import type { Canvas, Row } from "./model.ts"
 import { type Column, columnWidth, shrunk, tableRows, tableWidth } from "./table.ts"

@@ -1,7 +1,7 @@
+import { age } from "../domain/age.ts"
 import type { StoredCondition } from "../domain/attention/condition.ts"
 import { openStories, type Snapshot } from "../domain/snapshot.ts"
 import { SourceName } from "../domain/sources/observation.ts"
-import { age } from "../domain/time.ts"
 import type { Story } from "../domain/waves/story.ts"
 import { dot } from "./marks.ts"
 import type { CentralFacts } from "./model.ts"

@@ -46,7 +46,6 @@ export interface Theme {
 }
 
 export const darkTheme: Theme = { depth: "colour", background: [0x16, 0x19, 0x22] }
-export const lightTheme: Theme = { depth: "colour", background: [0xfc, 0xfc, 0xfa] }
 
 export const hasColour = ({ depth }: Theme): boolean => depth === "colour" || depth === "indexed"
 

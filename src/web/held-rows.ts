@@ -6,8 +6,6 @@ import { type Html, html } from "./html.ts"
 /** The digests of a page's rows. */
 export type Rows = ReadonlySet<string>
 
-export const noRows: Rows = new Set()
-
 export const digestOf = (text: string): string => hash("sha1", text, "base64url")
 
 /** Pages with the same rows have the same name for them, so that one reply can serve them all. */
@@ -30,6 +28,6 @@ export const sentRows = (capacity: number): SentRows => {
       sent.set(name, rows)
       for (const oldest of [...sent.keys()].slice(0, -capacity)) sent.delete(oldest)
     },
-    named: (name) => sent.get(name) ?? noRows,
+    named: (name) => sent.get(name) ?? new Set(),
   }
 }

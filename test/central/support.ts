@@ -45,7 +45,7 @@ export async function processIn(herdr: Herdr, pane_id: string | undefined) {
 }
 
 /** The coordinators in each row of cells on the screen, judged by Herdr's rectangles and not by its tree. */
-export async function rowsOnScreen(herdr: Herdr) {
+async function rowsOnScreen(herdr: Herdr) {
   const panes = (await centralPanes(herdr)).filter(({ label }) => label?.startsWith("orq · "))
   if (panes.length === 0) return []
   const { layout } = await herdr.call("pane.layout", { pane_id: panes[0]?.pane_id })

@@ -25,7 +25,7 @@ export const noise = fc.array(piece, { maxLength: 8 }).map((pieces) => pieces.jo
 const edit = fc.record({ at: fc.noBias(fc.nat(9999)), cut: fc.nat(3), put: fc.oneof(piece, fc.constant("")) })
 
 /** A good input with a few edits, which gets much further into a parser than noise does. */
-export const damaged = (good: fc.Arbitrary<string>) =>
+const damaged = (good: fc.Arbitrary<string>) =>
   fc.tuple(good, fc.array(edit, { maxLength: 3 })).map(([text, edits]) =>
     edits.reduce((rest, { at, cut, put }) => {
       const start = at % (rest.length + 1)
@@ -34,7 +34,7 @@ export const damaged = (good: fc.Arbitrary<string>) =>
   )
 
 /** A good input with a long run of something in it, on which a pattern that backtracks badly would never end. */
-export const stretched = (good: fc.Arbitrary<string>) =>
+const stretched = (good: fc.Arbitrary<string>) =>
   fc.tuple(good, edit).map(([text, { at, put }]) => {
     const start = at % (text.length + 1)
     return text.slice(0, start) + put.repeat(100) + text.slice(start)
@@ -44,7 +44,7 @@ export const around = (good: fc.Arbitrary<string>) =>
   fc.oneof({ weight: 6, arbitrary: damaged(good) }, stretched(good), noise)
 
 /** Any JSON value, with the names and numbers that JavaScript treats specially. */
-export const anyJson = fc.oneof(
+const anyJson = fc.oneof(
   fc.jsonValue({ maxDepth: 2 }),
   noise,
   fc.constantFrom(-1, 0.5, 1e308, "constructor", { toString: 1, valueOf: 1 }, [{ toString: null }]),

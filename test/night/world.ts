@@ -2,7 +2,7 @@ import { hostAt, makeWorld, works } from "../motor/world.ts"
 import { type Clients, startForge } from "../support/forge/index.ts"
 import { started } from "../support/orq.ts"
 
-export const hosts = { github: "https://github.com/acme/app", gitlab: "https://gitlab.test/acme/app" }
+const hosts = { github: "https://github.com/acme/app", gitlab: "https://gitlab.test/acme/app" }
 
 /** Shell that notes each turn as `<ref> <cause>`, keeps its brief, and sets `$n` to the story's number. */
 const noting = `n=\${ORQ_US##*/}; echo "$n $ORQ_CAUSA" >> "$HOME/turns"; cat > "$HOME/brief-$n"`

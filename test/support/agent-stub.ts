@@ -25,7 +25,7 @@ export type Script = Move[] | ((body: string) => Move)
 type Reply = Exclude<Move, "hang" | { verdict: object }>
 
 /** When the stub says that a usage limit ends, in epoch seconds. */
-export const resetsAt = () => Math.floor(Date.now() / 3_600_000 + 2) * 3600
+const resetsAt = () => Math.floor(Date.now() / 3_600_000 + 2) * 3600
 
 const stream = (response: ServerResponse, events: Array<{ type: string } & Record<string, unknown>>) => {
   response.writeHead(200, { "content-type": "text/event-stream" })

@@ -15,8 +15,8 @@ import {
 } from "../../scripts/picture/sample.ts"
 import { frameOf } from "../../src/tui/frame.ts"
 import { paint, repaint } from "../../src/tui/paint.ts"
-import { darkTheme, lightTheme, rgbOf, tints, toneColour } from "../../src/tui/theme.ts"
-import { colourOf, screenOf } from "./screen.ts"
+import { darkTheme, rgbOf, tints, toneColour } from "../../src/tui/theme.ts"
+import { colourOf, lightTheme, screenOf } from "./screen.ts"
 
 const loja = (columns = 100, more = {}) => screenStateOf(sample, columns, 24, { coordinator: "loja", ...more })
 

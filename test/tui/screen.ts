@@ -1,6 +1,8 @@
 import { play } from "../../scripts/picture/svg.ts"
 import { type Colour, darkTheme, rgbOf, type Theme, type Tint } from "../../src/tui/theme.ts"
 
+export const lightTheme: Theme = { depth: "colour", background: [0xfc, 0xfc, 0xfa] }
+
 export const colourOf = (coloured: Colour | Tint, theme = darkTheme) =>
   rgbOf(theme, coloured).reduce((sum, each) => sum * 256 + each)
 

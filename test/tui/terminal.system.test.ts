@@ -1,9 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
-import { lightTheme, rgbOf } from "../../src/tui/theme.ts"
+import { rgbOf } from "../../src/tui/theme.ts"
 import { startHerdr } from "../support/herdr/index.ts"
 import { started, withWave } from "../support/orq.ts"
+import { lightTheme } from "./screen.ts"
 import { inTmux, skipWithoutTmux } from "./tmux.ts"
 
 const RESTORED = "alt0 cursor1 mouse0 wrap1"

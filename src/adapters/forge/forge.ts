@@ -20,8 +20,6 @@ import type { ForgeHost } from "./environment.ts"
 import { fetchFeedback } from "./feedback.ts"
 import { type Clone, readRemotes, resolveClone } from "./remotes.ts"
 
-export type { MergeRequestChanges, NewMergeRequest } from "./dialect.ts"
-
 export interface FoundMergeRequest {
   readonly ref: MergeRequestRef
   readonly observed: ObservedMergeRequest

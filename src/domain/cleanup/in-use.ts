@@ -21,8 +21,6 @@ export interface Users {
   readonly mounts: ReadonlyArray<BindMount>
 }
 
-export const nobody: Users = { panes: [], mounts: [] }
-
 /** An agent also looks idle between two steps of its work. A person who runs the command can tell; the daemon cannot. */
 export const justWorked = ({ trigger }: CleanupContext, { id, recentlyActive }: PaneFacts): ItemResult | undefined =>
   trigger === "daemon" && recentlyActive

@@ -1,4 +1,5 @@
-import { age, localTime } from "../../domain/time.ts"
+import { age } from "../../domain/age.ts"
+import { localTime } from "../../domain/time.ts"
 import type { Paged } from "../backend.ts"
 import { type Content, type Html, html, withQuery } from "../html.ts"
 import { withoutPanes } from "../panes.ts"

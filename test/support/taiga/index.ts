@@ -9,7 +9,7 @@ import { type Fault, faultErrors, notFound, TaigaError } from "./errors.ts"
 import { blankStory, change, type Fields, type Story } from "./model.ts"
 
 export { type Fault, THROTTLED_SECONDS } from "./errors.ts"
-export { me, members, statuses } from "./model.ts"
+export { me } from "./model.ts"
 
 interface Call {
   readonly args: string[]

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util"
 import { notFound, TaigaError } from "./errors.ts"
 
 export const me = { id: 5, username: "motor" }
-export const members = [me, { id: 6, username: "ana" }]
+const members = [me, { id: 6, username: "ana" }]
 
 export const statuses = [
   { id: 20, name: "New", is_closed: false },

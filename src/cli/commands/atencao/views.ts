@@ -1,6 +1,6 @@
+import { age } from "../../../domain/age.ts"
 import type { AttentionItem } from "../../../domain/attention/attention.ts"
 import type { ShownCondition } from "../../../domain/attention/shown-condition.ts"
-import { age } from "../../../domain/time.ts"
 import { type Doc, separated, toned } from "../../kit/doc.ts"
 
 const nextStep = ({ options = [], command }: ShownCondition): Doc => [
