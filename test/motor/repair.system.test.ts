@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from "node:fs"
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, test } from "vitest"
 import { isRunning, makeWorld, sh, type World, works } from "./world.ts"
@@ -112,6 +112,29 @@ describe("the repair loop", () => {
     expect(world.agentRuns()).toEqual([])
     world.configure({ titulo: "feat: {titulo}" })
     expect(await world.motor("--issues 1")).toMatchObject({ exit: 0 })
+  })
+
+  test("hooks that open .git/COMMIT_EDITMSG judge the message in a worktree too, and none is skipped", async () => {
+    const world = makeWorld({ agent: noting('echo "$ORQ_CAUSA" > work.txt') })
+    setHook(world, "prepare-commit-msg", 'echo "Ticket: 1" >> .git/COMMIT_EDITMSG')
+    setHook(
+      world,
+      "commit-msg",
+      `set -e; test -f README.md; git diff --quiet; message=$(cat .git/COMMIT_EDITMSG)
+      echo "$message" | grep -q "^feat: " || { echo "type may not be empty"; exit 1; }`,
+    )
+    setHook(world, "pre-commit", '! grep -q inicial work.txt || { echo "work.txt: .git/COMMIT_EDITMSG"; exit 1; }')
+    setHook(world, "post-commit", 'pwd > "$HOME/committed-in"')
+    expect(await world.motor("--issues 1")).toMatchObject({ exit: 3, causa: expect.stringContaining("type may not") })
+
+    world.configure({ titulo: "feat: {titulo}" })
+    expect(await world.motor("--issues 1")).toMatchObject({ exit: 0, entregues: ["loja/1"] })
+    expect(causes(world)).toEqual(["inicial", "hook"])
+    const message = world.repo.origin.git("log", "-1", "--format=%B", "orq/loja-1")
+    expect(message.match(/^(feat|Ticket):/gm)).toEqual(["feat:", "Ticket:"])
+    expect(world.repo.origin.git("diff", "--name-only", "main", "orq/loja-1")).toBe("work.txt")
+    expect(world.text("committed-in")).toMatch(/worktrees\/TG-1\n$/)
+    expect(readdirSync(join(world.repo.path, ".git/worktrees/TG-1"))).not.toContain("orq-hooks")
   })
 
   test("the revisor's findings are a turn, and its edits are not delivered", async () => {

@@ -7,6 +7,7 @@ import { onFile } from "../../system/files.ts"
 import type { Variables } from "../../system/settings.ts"
 import { ownIdentity } from "./commits.ts"
 import type { Git } from "./git.ts"
+import { withMessageHooks } from "./message-hooks.ts"
 import { type GitCall, local, run } from "./run-in-checkout.ts"
 
 /** The identity that a commit of ours would have: the user's, if git knows one. */
@@ -42,7 +43,9 @@ export const objectionToMessage = (
       ["prepare-commit-msg", "--", file, "message"],
       ["commit-msg", "--", file],
     ]) {
-      const { exitCode, stdout, stderr } = yield* run(worktree, ["hook", "run", "--ignore-missing", ...hook], options)
+      const { exitCode, stdout, stderr } = yield* withMessageHooks(worktree, (gitFlags) =>
+        run(worktree, [...gitFlags, "hook", "run", "--ignore-missing", ...hook], options),
+      )
       // Before 2.36 git cannot run a hook by itself, which is no reason to refuse the project.
       if (exitCode !== 0 && !stderr.includes("'hook' is not a git command")) return stdout + stderr
     }

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import type { ProcessResult } from "../../system/process.ts"
 import type { Variables } from "../../system/settings.ts"
 import type { RunOptions } from "../../system/tools.ts"
+import { withMessageHooks } from "./message-hooks.ts"
 import { type GitCall, local, localFailure, run, sharedFailure } from "./run-in-checkout.ts"
 
 const anonymous = /Please tell me who you are|unable to auto-detect email|empty ident name|no (email|name) was given/
@@ -20,10 +21,14 @@ export const committing = (
   worktree: string,
   args: ReadonlyArray<string>,
   options: RunOptions,
+  gitFlags: ReadonlyArray<string> = [],
 ): GitCall<ProcessResult> =>
   Effect.gen(function* () {
     const as = (identity: Variables): GitCall<ProcessResult> =>
-      run(worktree, ["-c", "maintenance.auto=false", ...args], { ...options, env: { ...options.env, ...identity } })
+      run(worktree, ["-c", "maintenance.auto=false", ...gitFlags, ...args], {
+        ...options,
+        env: { ...options.env, ...identity },
+      })
     const first = yield* as({})
     const result = anonymous.test(first.stderr) ? yield* as(ownIdentity) : first
     return result.exitCode !== 0 && unwritable.test(result.stderr)
@@ -54,7 +59,9 @@ export const commitTree = (
   Effect.gen(function* () {
     yield* local(worktree, ["read-tree", "--reset", tree])
     const args = ["commit", "--quiet", "--cleanup=whitespace", "--file=-", ...flags]
-    const result = yield* committing(worktree, args, { stdin: message, env })
+    const result = yield* withMessageHooks(worktree, (gitFlags) =>
+      committing(worktree, args, { stdin: message, env }, gitFlags),
+    )
     // Git's own failures are 128.
     if (result.exitCode > 1) return yield* localFailure("commit", result)
     return result.exitCode === 0 ? undefined : { output: outputOf(result) }
