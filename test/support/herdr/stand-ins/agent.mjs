@@ -6,12 +6,16 @@ import { connect } from "node:net"
 import { basename } from "node:path"
 import { AgentScreen } from "./agent-screen.mjs"
 
+const agent = basename(process.argv[1])
+// Node 24 calls its process `MainThread`, in which Herdr sees no script's name.
+process.title = agent
+
 const screen = new AgentScreen()
 const draw = () => process.stdout.write(`\x1b[2J\x1b[H${screen.lines().join("\r\n")}`)
 
 function setToWork() {
   const { HERDR_SOCKET_PATH, HERDR_PANE_ID } = process.env
-  const params = { pane_id: HERDR_PANE_ID, source: "test", agent: basename(process.argv[1]), state: "working" }
+  const params = { pane_id: HERDR_PANE_ID, source: "test", agent, state: "working" }
   connect(HERDR_SOCKET_PATH).write(`${JSON.stringify({ id: "agent", method: "pane.report_agent", params })}\n`)
 }
 
