@@ -63,6 +63,17 @@ test("the report tells the night as text, JSON and Markdown", async () => {
   expect(await world.fails("relatorio --onda 9")).toMatchObject({ exit: 5 })
 })
 
+test("the report follows a delivered story into another wave", async () => {
+  const world = makeWorld({ agent })
+  await world.motor("--issues loja/1")
+  await world.json("us cancelar loja/1")
+  await world.json("coord registrar ana")
+  await world.json("--coord ana onda criar Frete --us loja/1")
+  await world.motor("--issues loja/3")
+
+  expect(await world.json("relatorio")).toMatchObject({ ordem_de_merge: ["loja/1", "loja/3"], custo_usd: 1.5 })
+})
+
 test("a coordinator's story in a declared project is offered to the motor too", async () => {
   const world = makeWorld({ agent })
   await world.json("coord registrar ana")

@@ -21,10 +21,13 @@ export interface ReportFilter {
 
 const night = Duration.toMillis("24 hours")
 
+/** A story may have changed waves since, so the one that holds it now counts too. */
 const wavesWorkedOn = (since: string): Query<ReadonlyArray<number>> =>
   Effect.map(
     select(Schema.Struct({ id: Schema.Int }))`
-      SELECT DISTINCT onda_id AS id FROM evento WHERE ts >= ${since} AND tipo LIKE 'motor.%' AND onda_id IS NOT NULL`,
+      WITH worked AS (SELECT DISTINCT onda_id, projeto, ref FROM evento WHERE ts >= ${since} AND tipo LIKE 'motor.%')
+      SELECT onda_id AS id FROM worked WHERE onda_id IS NOT NULL
+      UNION SELECT us.onda_id FROM worked JOIN us USING (projeto, ref)`,
     (rows) => rows.map(({ id }) => id),
   )
 
