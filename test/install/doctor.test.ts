@@ -1,4 +1,4 @@
-import { appendFileSync, symlinkSync, utimesSync } from "node:fs"
+import { appendFileSync, rmSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { expect, test } from "vitest"
 import { type Orq, root } from "../support/orq.ts"
@@ -56,6 +56,17 @@ test("a complete installation has every item, in order, and no error", async () 
     sidebar: { estado: "aviso", detalhe: expect.stringContaining("claude") },
     plugin: { estado: "erro", correcao: expect.stringContaining("enable") },
   })
+})
+
+test("an installation that does without Herdr has no error, until a pane is declared", async () => {
+  const orq = machine().with({ ORQ_HERDR_BIN: undefined })
+  rmSync(join(orq.env.PATH, "herdr"))
+  await orq.json("daemon --detach")
+  const { items } = await doctor(orq)
+  expect(Object.values(items).filter(({ estado }) => estado !== "ok")).toEqual([])
+
+  await orq.json("coord registrar loja --pane w1:p1")
+  expect((await doctor(orq)).items).toMatchObject({ "binario herdr": { estado: "erro" }, plugin: { estado: "erro" } })
 })
 
 test("a broken installation is described, with exit 0", async () => {

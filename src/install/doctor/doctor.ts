@@ -143,11 +143,9 @@ export const examine = (config: string | undefined): Items<Herdr> =>
   Effect.gen(function* () {
     const settings = yield* Settings
     const usage = yield* readUsage
-    const groups = yield* Effect.all(
-      [versionItems, daemonItems(usage.tools), pluginItem, configItems(config), extraItems, databaseItems(usage)],
-      {
-        concurrency: "unbounded",
-      },
-    )
+    const ofHerdr = usage.tools.has("herdr") || config ? [pluginItem, configItems(config), extraItems] : []
+    const groups = yield* Effect.all([versionItems, daemonItems(usage.tools), ...ofHerdr, databaseItems(usage)], {
+      concurrency: "unbounded",
+    })
     return [envFileItem(settings), ...toolItems(settings, usage.tools), ...groups.flat()]
   })

@@ -2,13 +2,16 @@ import { existsSync } from "node:fs"
 import { join } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import { parseMergeRequestUrl } from "../../domain/deliveries/merge-request-url.ts"
 import { type DeclaredProject, forgeToolOf } from "../../domain/projects/projects.ts"
-import { openStories } from "../../domain/snapshot.ts"
+import { openStories, type Snapshot } from "../../domain/snapshot.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { Database, read } from "../../store/db/database.ts"
 import { Projects } from "../../store/projects/projects.ts"
 import { currentSnapshot } from "../../store/snapshot.ts"
+import { type HostSettings, Settings } from "../../system/settings.ts"
+import { findTool, toolVariable } from "../../system/tools.ts"
 import type { CheckedTool } from "./tools.ts"
 
 /** What this installation has a use for. */
@@ -32,20 +35,28 @@ const toolsOfStory = ({ mergeRequests, tracker }: Story, isDeclared: boolean): R
   ...(!isDeclared && tracker.title !== null ? (["taiga"] as const) : []),
 ]
 
+/** The motor does without Herdr, so only someone who has it, or who has named a pane, is asked for the plugin. */
+const usesHerdr = (settings: HostSettings, snapshot: Snapshot | undefined): boolean =>
+  Either.isRight(findTool(settings, "herdr")) ||
+  Boolean(settings.value(toolVariable("herdr")) ?? settings.env.HERDR_PANE_ID) ||
+  (snapshot !== undefined && [...snapshot.coordinators, ...openStories(snapshot)].some(({ paneId }) => paneId))
+
 /** By `projetos.yaml` and the open waves. Either of them that cannot be read has an item of its own. */
-export const readUsage: Effect.Effect<ToolUsage> = Effect.gen(function* () {
+export const readUsage: Effect.Effect<ToolUsage, never, Settings> = Effect.gen(function* () {
   const projects = yield* Effect.flatMap(Projects, ({ all }) => all).pipe(
     Effect.map((bySlug) => [...bySlug.values()]),
     Effect.provide(Projects.Default),
     Effect.orElseSucceed((): ReadonlyArray<DeclaredProject> => []),
   )
-  const stories = yield* read(currentSnapshot).pipe(
-    Effect.map(openStories),
+  const snapshot = yield* read(currentSnapshot).pipe(
     Effect.provide(Database.Default),
-    Effect.orElseSucceed((): ReadonlyArray<Story> => []),
+    Effect.orElseSucceed(() => undefined),
   )
+  const stories = snapshot ? openStories(snapshot) : []
+  const herdr = usesHerdr(yield* Settings, snapshot)
   const tools = new Set<CheckedTool>([
-    ...(["herdr", "git", "node", "npm"] as const),
+    ...(["git", "node", "npm"] as const),
+    ...(herdr ? (["herdr"] as const) : []),
     ...projects.flatMap(toolsOfProject),
     ...stories.flatMap((story) =>
       toolsOfStory(
@@ -56,5 +67,5 @@ export const readUsage: Effect.Effect<ToolUsage> = Effect.gen(function* () {
   ])
   const mr = stories.some(({ mergeRequests }) => mergeRequests.length > 0)
   const taiga = tools.has("taiga") || projects.some(({ tracker }) => tracker !== "nenhum")
-  return { tools, sources: { herdr: true, mr, taiga } }
+  return { tools, sources: { herdr, mr, taiga } }
 })
