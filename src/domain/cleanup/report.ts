@@ -99,9 +99,10 @@ export const conditionOf = ({ refusal, items }: Cleanup, retry: string): Cleanup
     left.find(({ recovery }) => recovery) ??
     left[0]
   if (cause === undefined) return refusal
+  const others = left.length > 1 ? ` (a limpeza deixou ${left.length} itens)` : ""
   return {
     reason: cause.state === "falhou" ? "limpeza_falhou" : cause.temporary ? "item_em_uso" : "item_preservado",
-    message: `${cause.kind} ${cause.target}: ${cause.reason}${left.length > 1 ? ` (e mais ${left.length - 1})` : ""}`,
+    message: `${cause.kind} ${cause.target}: ${cause.reason}${others}`,
     recovery: cause.recovery ? `${cause.recovery}; depois, \`${retry}\`` : `\`${retry}\``,
   }
 }

@@ -31,9 +31,7 @@ const view = ({ slug, entry, items, next }: SetUp, file: string): Doc => [
   "",
   [toned("bold", slug), entry ? " foi acrescentado a " : " já estava em ", file],
   ...(entry ? entryAsYaml(slug, entry).split("\n") : [""]),
-  next.advice,
-  "",
-  ...next.command.split("\n"),
+  ...(items.every(({ ok }) => ok) ? [next.advice, "", ...next.command.split("\n")] : []),
 ]
 
 export const start = command({
