@@ -64,19 +64,19 @@ async function fullWorld() {
 describe("killed, and started again", () => {
   const steps = ["fetch", "worktree", "preparar", "agent", "verificar", "commit", "push", "create"]
 
-  // A command that is killed before its verdict is stored has to run again, and no other kill costs a turn.
+  // Each list has one kill inside the agent, whose turn has to run again. No other kill costs a turn.
   test.each([
-    ["before each step", steps.map((step) => `before ${step}`), 1],
-    ["after each step", steps.map((step) => `after ${step}`), 2],
-    ["during the turn", ["during agent"], 2],
-  ])("%s", { timeout: 240_000 }, async (_, points, turns) => {
+    ["before each step", steps.map((step) => `before ${step}`)],
+    ["after each step", steps.map((step) => `after ${step}`)],
+    ["during the turn", ["during agent"]],
+  ])("%s", { timeout: 240_000 }, async (_, points) => {
     const { world, orq, expectOneDeliveryAfterRestart } = await fullWorld()
     for (const name of points) {
       writeFileSync(world.file("kill-at"), name)
       expect((await orq.run("motor run --issues DEV-1")).signal, name).toBe("SIGKILL")
     }
     await expectOneDeliveryAfterRestart()
-    expect(world.text("pids").trim().split("\n")).toHaveLength(turns)
+    expect(world.text("pids").trim().split("\n")).toHaveLength(2)
   })
 
   test.each(["assignment", "signature", "review", "last comment"].map((name, index) => [name, index + 1]))(
