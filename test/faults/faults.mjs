@@ -88,9 +88,9 @@ const byInvariant = {
       edit: [decide, "  facts.paused ?? dayBudgetSpent(facts, project)", "  facts.paused"],
       test: decision("red, with the day's budget spent"),
     },
-    "unknown-cost-hides-the-rest": {
-      edit: ["src/domain/motor/spending.ts", "values.every((value) => value === null)", "values.includes(null)"],
-      test: night('what is left is {"story":0,"day":1}'),
+    "tokens-cost-nothing": {
+      edit: ["src/domain/motor/budget.ts", "usage.costUsd ?? priceOfTokens(usage)", "usage.costUsd ?? 0"],
+      test: night("tokens count where a turn told no cost, and only there"),
     },
   },
   "no push is forced": {
