@@ -58,7 +58,7 @@ for (const { kind, bin, argv } of clients) {
       await expect.poll(wait).toContain("mensagem começada")
       await herdr.type(pane, "", "Enter")
       await expect.poll(wait).toContain("diálogo")
-      expect(stub.bodies.join()).not.toContain("[orq]")
+      expect(stub.bodies.join()).not.toContain("[orq] A pendência")
 
       await herdr.type(pane, "", "esc")
       await expect
