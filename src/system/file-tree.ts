@@ -171,6 +171,12 @@ export const copyTree = (from: string, to: string, nodes: ReadonlyArray<TreeNode
     return { written, occupied }
   }).pipe(Effect.uninterruptible)
 
+/** Copies a file, a folder or a link as it is. Node 24's `cpSync` would follow the link, and fail on a broken one. */
+export const copyAsIs = (from: string, to: string): Effect.Effect<void, OrqError> =>
+  onTree(from, () => fs.cp(from, to, { recursive: true, preserveTimestamps: true, verbatimSymlinks: true })).pipe(
+    Effect.uninterruptible,
+  )
+
 const unlock = async (directory: string): Promise<void> => {
   if (!allows(directory, R_OK | W_OK | X_OK) && isOwn(directory)) await fs.chmod(directory, 0o700)
   for (const entry of await fs.readdir(directory, { withFileTypes: true })) {

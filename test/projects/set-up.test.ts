@@ -1,6 +1,15 @@
 import { execFile } from "node:child_process"
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs"
+import { dirname, join } from "node:path"
 import { promisify } from "node:util"
 import { describe, expect, test } from "vitest"
 import { parse } from "yaml"
@@ -115,6 +124,16 @@ describe("orq iniciar", () => {
     writeFiles(hooks, { "pre-push": "mine" })
     expect(failed((await start()).stdout)).not.toHaveProperty("preparar")
     expect([readdirSync(hooks), readFileSync(join(hooks, "pre-push"), "utf8")]).toEqual([["pre-push"], "mine"])
+  })
+
+  test("puts back a hook that is a link, even a broken one", async () => {
+    const install = 'cd "$(git rev-parse --git-common-dir)/hooks"; rm pre-push; echo theirs > pre-push\n'
+    const { repo, start } = makeClone({ Makefile: "setup:\n", "setup.sh": install })
+    const hook = join(repo.path, ".git/hooks/pre-push")
+    mkdirSync(dirname(hook), { recursive: true })
+    symlinkSync("../../scripts/gone", hook)
+    expect(failed((await start()).stdout)).not.toHaveProperty("preparar")
+    expect(readlinkSync(hook)).toBe("../../scripts/gone")
   })
 
   test.each([

@@ -70,7 +70,7 @@ intercept(fs, "watch", ({ kernel, resources }, _, args) => {
 
 // Node's thread pool would finish these in an order of its own.
 const reads = ["lstat", "stat", "readdir", "readlink", "readFile", "realpath"]
-const writes = ["copyFile", "utimes", "mkdir", "symlink", "chmod", "rename", "rm", "rmdir", "unlink", "writeFile"]
+const writes = ["cp", "copyFile", "utimes", "mkdir", "symlink", "chmod", "rename", "rm", "rmdir", "unlink", "writeFile"]
 for (const name of [...reads, ...writes]) {
   intercept(fs.promises, name, async (process, _, args) => {
     const result = fs[`${name}Sync`](...args)

@@ -1,15 +1,17 @@
-import { copyFileSync, cpSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs"
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, statSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { messageOf } from "../../domain/errors.ts"
-import { failure } from "../../domain/sources/source-failure.ts"
+import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
+import { copyAsIs } from "../../system/file-tree.ts"
 import type { Variables } from "../../system/settings.ts"
 import { type Change, changesBetween, modes } from "./changes.ts"
 import { gitFile } from "./git-dir.ts"
 import { type GitCall, local, run } from "./run-in-checkout.ts"
 
-const onDisk = (calls: () => void): GitCall<void> =>
-  Effect.try({ try: calls, catch: (thrown) => failure("indisponivel", messageOf(thrown)) })
+const diskFailure = (thrown: unknown): SourceFailure => failure("indisponivel", messageOf(thrown))
+
+const onDisk = <A>(calls: () => A): GitCall<A> => Effect.try({ try: calls, catch: diskFailure })
 
 /** Lends a copy of the worktree's index, so that reading its files stages nothing. */
 const withIndexCopy = <A>(worktree: string, use: (env: Variables) => GitCall<A>): GitCall<A> => {
@@ -101,10 +103,8 @@ export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray
   )
 
 /** By copy, since the two may be on different file systems. */
-const move = (from: string, to: string): void => {
-  cpSync(from, to, { verbatimSymlinks: true })
-  rmSync(from)
-}
+const move = (from: string, to: string): GitCall<void> =>
+  copyAsIs(from, to).pipe(Effect.mapError(diskFailure), Effect.zipRight(onDisk(() => rmSync(from))))
 
 /** Makes the worktree's files those of `tree`. Nothing is deleted: what differs is moved to a new folder in `aside`. */
 export const restoreFiles = (worktree: string, tree: string, aside: string): GitCall<void> =>
@@ -114,13 +114,12 @@ export const restoreFiles = (worktree: string, tree: string, aside: string): Git
       const changes = (yield* changesBetween(worktree, tree, yield* local(worktree, ["write-tree"], { env }))).filter(
         ({ mode, before }) => mode !== modes.submodule && before[0]?.mode !== modes.submodule,
       )
-      yield* onDisk(() => {
-        const present = changes.filter(({ mode }) => mode !== modes.absent)
-        if (present.length === 0) return
-        mkdirSync(aside, { recursive: true, mode: 0o700 })
-        const folder = mkdtempSync(join(aside, "sobras-"))
-        for (const { path } of present) move(join(worktree, path), join(folder, path))
-      })
+      const present = changes.filter(({ mode }) => mode !== modes.absent)
+      if (present.length > 0) {
+        yield* onDisk(() => mkdirSync(aside, { recursive: true, mode: 0o700 }))
+        const folder = yield* onDisk(() => mkdtempSync(join(aside, "sobras-")))
+        for (const { path } of present) yield* move(join(worktree, path), join(folder, path))
+      }
       const wanted = changes.filter(({ before }) => before.length > 0)
       if (wanted.length === 0) return
       yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin: wanted.map(indexLine).join(""), env })

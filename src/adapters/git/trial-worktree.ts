@@ -1,9 +1,10 @@
-import { cpSync, existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs"
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync } from "node:fs"
 import { join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { OrqError } from "../../domain/errors.ts"
 import type { SourceFailure } from "../../domain/sources/source-failure.ts"
+import { copyAsIs } from "../../system/file-tree.ts"
 import { onFile } from "../../system/files.ts"
 import { Settings } from "../../system/settings.ts"
 import type { Git } from "./git.ts"
@@ -32,20 +33,18 @@ const restoringHooks = (repo: string, backup: string): Scoped<void> =>
   Effect.gen(function* () {
     const hooks = resolve(repo, yield* local(repo, ["rev-parse", "--git-common-dir"]), "hooks")
     const before = yield* readHooksPath(repo)
-    const copying = { recursive: true, preserveTimestamps: true, verbatimSymlinks: true }
     const namesIn = (folder: string): ReadonlyArray<string> => (existsSync(folder) ? readdirSync(folder) : [])
     const names = yield* onFile(hooks, () => namesIn(hooks))
-    yield* onFile(hooks, () => names.map((name) => cpSync(join(hooks, name), join(backup, name), copying)))
+    for (const name of names) yield* copyAsIs(join(hooks, name), join(backup, name))
 
     const restore = Effect.gen(function* () {
       if ((yield* readHooksPath(repo)) !== before) yield* writeHooksPath(repo, before)
-      yield* onFile(hooks, () => {
-        for (const name of new Set([...namesIn(hooks), ...names])) {
-          if (names.includes(name) && isUntouched(join(hooks, name), join(backup, name))) continue
-          removeTree(join(hooks, name))
-          if (names.includes(name)) cpSync(join(backup, name), join(hooks, name), copying)
-        }
-      })
+      for (const name of new Set([...(yield* onFile(hooks, () => namesIn(hooks))), ...names])) {
+        const [hook, copy] = [join(hooks, name), join(backup, name)]
+        if (names.includes(name) && (yield* onFile(hook, () => isUntouched(hook, copy)))) continue
+        yield* onFile(hook, () => removeTree(hook))
+        if (names.includes(name)) yield* copyAsIs(copy, hook)
+      }
     })
     yield* Effect.addFinalizer(() => Effect.ignore(restore))
   })
