@@ -1,7 +1,7 @@
 import { expect, test } from "vitest"
 import { storyExplainer } from "../../src/domain/attention/explain.ts"
 import { motorConditions } from "../../src/domain/motor/state.ts"
-import { storyWith } from "../motor/facts.ts"
+import { branchDelivery, storyWith } from "../motor/facts.ts"
 
 const since = "2026-01-01T00:00:00Z"
 const idleMotor = { state: "parado", run: null, lastOutage: null, stories: [] }
@@ -14,6 +14,7 @@ test.each([
   ["in the list of a motor that died", {}, { motor: deadMotor }, ["motor_interrompido"]],
   ["started with no pane", { status: "exec" }, {}, ["em_andamento"]],
   ["in a pane that was never seen", { status: "exec", paneId: "w1:p1" }, {}, ["pane_sem_estado"]],
+  ["in review, with its delivery closed", { status: "rev", branches: [branchDelivery("fechada")] }, {}, ["mr_fechada"]],
   ["done", { status: "done" }, {}, []],
 ])("the reasons of a story that is %s", (_, changes, facts, expected) => {
   const story = storyWith({ statusSince: since, ...changes })

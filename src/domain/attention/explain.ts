@@ -147,6 +147,20 @@ const agentConditions = (story: Story): ReadonlyArray<ShownCondition> => {
   return missing.length > 0 ? missing : [...blockedPane(story, story.statusSince), ...idleAgent(story)]
 }
 
+/** With no agent, nothing will bring a story in review another delivery. */
+const closedUnmerged = (story: Story): ReadonlyArray<ShownCondition> => {
+  const deliveries = deliveriesOf(story)
+  const last = deliveries.at(-1)
+  if (!last || story.status !== "rev" || story.paneId || deliveries.some(({ state }) => state !== "fechada")) return []
+  const message = `${last.kind} ${last.label} foi fechada sem merge; refaça a US, ou desista com \`orq us cancelar ${story.key}\``
+  return [
+    {
+      ...about(story, "mr_fechada", message, `orq us status ${story.key} wait --forcar`, last.since),
+      subject: last.id,
+    },
+  ]
+}
+
 /** Whether the story is waiting for news that this source would bring. */
 const isHeldBy = (story: Story, { source, tool, host }: SuspendedSource): boolean =>
   source === "taiga"
@@ -213,6 +227,7 @@ export const storyExplainer = (waveFacts: WaveFacts): ((story: Story) => StoryEx
       ...(moving ? agentConditions(story) : []),
       ...(isOpen(wave) ? motorStoryConditions(waveFacts, story) : []),
       ...deliveryConditions(story, motor.stories),
+      ...(moving ? closedUnmerged(story) : []),
       ...(isOpen(wave) ? specConditions(story, wave) : []),
       ...reported,
       ...suspensions.filter((each) => isHeldBy(story, each)).map(suspendedSource),
