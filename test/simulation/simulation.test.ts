@@ -6,6 +6,7 @@ import { checkSeed, simulate } from "./simulate.ts"
 const chosen: Array<[what: string, seed: number, reach: string[]]> = [
   ["a coordinator's stories, answers and cleanups", 3, ["aviso.entregar", "stories cleaned", "limpar.onda", "kills"]],
   ["two coordinators who dispatch one story", 9774, ["us.despachar", "waits for agente_parado"]],
+  ["a merge that is seen after the clock went back", 10413, ["stories cleaned"]],
   [
     "an MR that is merged before the motor, killed while creating it, comes back",
     12618,

@@ -4,6 +4,7 @@ import type { BranchDelivery } from "../../domain/deliveries/delivery.ts"
 import type { Story } from "../../domain/waves/story.ts"
 import { execute, now, type Query, select } from "../db/query.ts"
 import { record } from "../waves/journal.ts"
+import { keepStatusInThePast } from "../waves/story-status.ts"
 import { mergeRequestCache } from "./merge-request-cache.ts"
 
 export type PushedBranch = Pick<BranchDelivery, "repo" | "remote" | "branch" | "base" | "head">
@@ -39,6 +40,7 @@ export const finishBranchDelivery = (
     yield* execute`
       UPDATE ext_entrega SET estado = ${state}, desde = ${yield* now}
       WHERE projeto = ${story.project} AND ref = ${story.ref} AND repo = ${repo} AND branch = ${branch}`
+    if (state === "mesclada") yield* keepStatusInThePast(story)
     yield* record("entrega.estado", story, { branch, head, de: known.state, para: state, prova: proof })
   })
 

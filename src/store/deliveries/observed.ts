@@ -5,6 +5,8 @@ import { NullableString } from "../../domain/schema.ts"
 import { execute, listOf, now, type Query, select } from "../db/query.ts"
 import { carryIfMergedIntoParent } from "../motor/stacks.ts"
 import { record } from "../waves/journal.ts"
+import { getStory } from "../waves/stories.ts"
+import { keepStatusInThePast } from "../waves/story-status.ts"
 import { mergeRequestCache } from "./merge-request-cache.ts"
 
 const Link = Schema.Struct({
@@ -43,7 +45,10 @@ export const storeMergeRequests = (observed: ReadonlyMap<string, ObservedMergeRe
       if (state === undefined || state === link.state) continue
       yield* execute`UPDATE mr SET estado = ${state} WHERE id = ${link.id}`
       yield* record("mr.estado", link, { url: link.url, de: link.state, para: state })
-      if (state === "mesclada") yield* carryIfMergedIntoParent(link, link.url)
+      if (state === "mesclada") {
+        yield* keepStatusInThePast(yield* getStory(link))
+        yield* carryIfMergedIntoParent(link, link.url)
+      }
       if (link.state !== "draft" || link.precondition === null) continue
       yield* execute`UPDATE mr SET precondicao = NULL WHERE id = ${link.id}`
       yield* record("mr.precondicao", link, { url: link.url, de: link.precondition, para: "" })

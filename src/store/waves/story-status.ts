@@ -12,6 +12,16 @@ const stampStatus = ({ project, ref }: StoryRef, since: string): Query<void> =>
       INSERT OR REPLACE INTO ext_status (projeto, ref, desde, atualizado_em) VALUES (${project}, ${ref}, ${since}, ${at})`,
   )
 
+/** For when a merge is seen. If the clock was set back, the status would otherwise seem to have changed after it. */
+export const keepStatusInThePast = ({ project, ref, statusSince, updatedAt }: Story): Query<void> =>
+  Effect.flatMap(now, (at) =>
+    statusSince > at
+      ? execute`
+          INSERT OR REPLACE INTO ext_status (projeto, ref, desde, atualizado_em)
+          VALUES (${project}, ${ref}, ${at}, ${updatedAt})`
+      : Effect.void,
+  )
+
 const writeWaitReason = (story: Story, reason: string | null, clearedBy?: string): Query<void> =>
   Effect.gen(function* () {
     yield* execute`
