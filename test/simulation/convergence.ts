@@ -10,7 +10,8 @@ import { coordinatorPane, strangerName, workspace } from "./world/herdr.ts"
 import { secret } from "./world/vault.ts"
 import { nightStories, type World } from "./world/world.ts"
 
-const maxRounds = 8
+/** A notice to a pane in focus takes two rounds, and several may be in line. */
+const maxRounds = 32
 /** How often the person comes back in the morning. Each story may need an answer, a turn and a merge. */
 const maxVisits = 20
 /** Longer than any suspension, backoff or silence that orq waits out, even after the clock went back. */
