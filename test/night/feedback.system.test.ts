@@ -1,3 +1,5 @@
+import { mkdirSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
 import { expect, test } from "vitest"
 import { concludes, makeNight } from "./world.ts"
 
@@ -51,4 +53,26 @@ test("each piece of feedback that counts costs one turn", { timeout: 240_000 }, 
   expect(forge.list()).toHaveLength(4)
   const replies = forge.replies(url(2)).filter(({ body }) => body.includes("Fiz 2 por revisao."))
   expect(replies.map(({ thread }) => thread)).toEqual(threads)
+})
+
+test("the hooks see what a conflict's turn changed beside the merge, and not the base's own files", async () => {
+  const night = await makeNight({
+    agent: `case "$ORQ_CAUSA" in
+      inicial) echo ours > shared.txt ;;
+      conflito) echo both > shared.txt; echo untidy > helper.txt ;;
+      hook) echo tidy > helper.txt ;;
+    esac`,
+  })
+  const refusesUntidy = "#!/bin/sh\n! git diff --cached | grep '^+untidy'\n"
+  mkdirSync(join(night.repo.path, ".git/hooks"), { recursive: true })
+  writeFileSync(join(night.repo.path, ".git/hooks/pre-commit"), refusesUntidy, { mode: 0o755 })
+  await night.wave("1")
+  await night.motor("--onda 1")
+  night.repo.advance({ "shared.txt": "theirs\n", "theirs.txt": "untidy\n" })
+
+  expect(await night.motor("--onda 1")).toMatchObject({ exit: 0 })
+  expect(night.turns()).toEqual(["1 conflito", "1 hook", "1 inicial"])
+  const files = ["shared.txt", "helper.txt", "theirs.txt"]
+  expect(files.map((file) => night.show(1, file))).toEqual(["both", "tidy", "untidy"])
+  expect(night.repo.origin.git("log", "--format=%p", "main..orq/loja-1", "--", "helper.txt")).toMatch(/^\w+$/)
 })

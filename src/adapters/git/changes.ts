@@ -83,6 +83,10 @@ const diff = (directory: string, args: ReadonlyArray<string>): GitCall<ReadonlyA
 export const changesSince = (directory: string, from: string, to: string): GitCall<ReadonlyArray<Change>> =>
   diff(directory, ["-M", `${from}...${to}`])
 
+/** Each path that a commit changed since it parted from `HEAD`. */
+export const incomingChanges = (directory: string, commit: string): GitCall<ReadonlyArray<Change>> =>
+  diff(directory, ["--no-renames", `HEAD...${commit}`])
+
 /** Each path at which two trees differ. */
 export const changesBetween = (directory: string, from: string, to: string): GitCall<ReadonlyArray<Change>> =>
   from === to ? Effect.succeed([]) : diff(directory, ["--no-renames", from, to])

@@ -5,7 +5,7 @@ import { messageOf } from "../../domain/errors.ts"
 import { failure, type SourceFailure } from "../../domain/sources/source-failure.ts"
 import { copyAsIs } from "../../system/file-tree.ts"
 import type { Variables } from "../../system/settings.ts"
-import { type Change, changesBetween, modes } from "./changes.ts"
+import { type Change, changesBetween, incomingChanges, modes } from "./changes.ts"
 import { gitFile } from "./git-dir.ts"
 import { type GitCall, local, run } from "./run-in-checkout.ts"
 
@@ -91,6 +91,19 @@ export const isCleanAt = (worktree: string, commit: string): GitCall<boolean> =>
     (report) => report.includes(`# branch.oid ${commit}`) && !/^[^#]/m.test(report),
   )
 }
+
+/** `tree`, less its changes to the paths that the commits being merged leave alone. */
+export const mergedPart = (worktree: string, tree: string, merging: ReadonlyArray<string>): GitCall<string> =>
+  withIndexCopy(worktree, (env) =>
+    Effect.gen(function* () {
+      const theirs = yield* Effect.forEach(merging, (commit) => incomingChanges(worktree, commit))
+      const incoming = new Set(theirs.flat().map(({ path }) => path))
+      const others = (yield* changesBetween(worktree, "HEAD", tree)).filter(({ path }) => !incoming.has(path))
+      yield* local(worktree, ["read-tree", tree], { env })
+      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin: others.map(indexLine).join(""), env })
+      return yield* local(worktree, ["write-tree"], { env })
+    }),
+  )
 
 export const treeWithout = (worktree: string, tree: string, paths: ReadonlyArray<string>): GitCall<string> =>
   withIndexCopy(worktree, (env) =>

@@ -12,7 +12,7 @@ import {
 } from "../../../adapters/git/history.ts"
 import { leftoverMarker } from "../../../adapters/git/merges.ts"
 import { local } from "../../../adapters/git/run-in-checkout.ts"
-import { readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
+import { mergedPart, readFiles, restoreFiles } from "../../../adapters/git/trees.ts"
 import { type StoryFailure, storyFailure, unclassified } from "../../../domain/motor/failures.ts"
 import { isFeedback, nextTurn, type Turn, undelivered } from "../../../domain/motor/turn.ts"
 import { ofTurnFor } from "../../../domain/motor/turn-failure.ts"
@@ -99,12 +99,24 @@ const isFitToCommit = (context: Context, turn: Turn | undefined): Task<boolean> 
 const mustChange = ({ turns }: Context, turn: Turn): boolean =>
   !isFeedback(turn.cause) && undelivered(turns).every(({ cause }) => cause !== "conflito")
 
+/**
+ * What the turn changed beside the merge is left for an ordinary commit, which the hooks do see. Before another turn it
+ * is not: the branch must be clean to take in whatever else that turn builds on.
+ */
+const concludeResolvedMerge = (context: Context, tree: string): Task<void> =>
+  Effect.gen(function* () {
+    const { worktree } = context.checkout
+    const merging = pendingMerge(worktree)
+    if (merging.length === 0) return
+    yield* concludeMerge(context, nextTurn(context.causes) ? tree : yield* mergedPart(worktree, tree, merging))
+  })
+
 const readDelivery = (context: Context, turn: Turn | undefined): Task<void> =>
   Effect.gen(function* () {
     const { checkout, work } = context
     const { worktree } = checkout
     const { kept: tree } = yield* readFiles(worktree, toolDifference(work))
-    if (turn?.cause === "conflito" && pendingMerge(worktree).length > 0) yield* concludeMerge(context, tree)
+    if (turn?.cause === "conflito") yield* concludeResolvedMerge(context, tree)
     let head = yield* resolveCommit(worktree)
     const history = yield* ownHistory(worktree, knownCommits(context))
     const isEmpty = turn && mustChange(context, turn) && (yield* changesNothing(context, tree, history, head.tree))

@@ -123,7 +123,7 @@ const needsBase = (context: Context, open: ReadonlyArray<Source>): Task<boolean>
 
 const mergeMessage = ({ checkout }: Context, from: string): string => `Merge branch '${from}' into ${checkout.branch}`
 
-/** Commits a merge whose conflicts have been resolved. */
+/** Commits a merge whose conflicts have been resolved. No hook runs, or it would judge and reformat other people's work. */
 export const concludeMerge = (context: Context, tree: string): Task<unknown> => {
   const message = `Merge commit '${pendingMerge(context.checkout.worktree).join("', '")}' into ${context.checkout.branch}`
   return commitTree(context.checkout.worktree, { tree, message, env: context.env, flags: ["--no-verify"] })
