@@ -20,14 +20,19 @@ const roundMinutes = 8 * 60
 const labels = { wait: "Wait", plan: "Plan", exec: "Exec", rev: "Rev", done: "Done" }
 
 /** Whether the story has nothing left that the cleanup should wait for or preserve. */
-function isCleanable({ forge, repository, herdr, resourcesFile, hasLanded }: World, { model }: Checker, story: string) {
+function isCleanable(world: World, { model, database }: Checker, story: string) {
+  const { forge, repository, herdr, resourcesFile, hasLanded } = world
   const { aprovados, panes, repos } = JSON.parse(readFileSync(resourcesFile(story), "utf8"))
   const pulls = model.linksOf(story).flatMap(({ url }) => forge.at(url) ?? [])
   const merged = pulls.filter(({ state }) => state === "mesclada")
+  // A child's merge into it may have come too late for the base, which has since changed the same lines.
+  const isUnprovable = database
+    .prepare("SELECT 1 FROM ext_condicao WHERE chave = ? AND mensagem LIKE 'branch_remota %mexeu nas mesmas linhas%'")
+    .get(story)
   const needsItsBranch = (pull: Pull) =>
     merged.some(({ branch }) => branch === pull.target) &&
     pull.state !== "fechada" &&
-    (isOpen(pull) || !hasLanded(pull.story))
+    (isOpen(pull) || !hasLanded(pull.story) || isUnprovable)
   const isBusy = ({ agent_status }) => agent_status === "working" || agent_status === "blocked"
   return (
     merged.length > 0 &&
