@@ -49,6 +49,10 @@ export interface Files {
 
 const indexLine = ({ path, id, before: [old] }: Change): string => `${old?.mode ?? 0} ${old?.id ?? id}\t${path}\0`
 
+/** Puts each of these paths in the index as it was before its change. */
+const undoInIndex = (worktree: string, changes: ReadonlyArray<Change>, env: Variables): GitCall<unknown> =>
+  local(worktree, ["update-index", "-z", "--index-info"], { stdin: changes.map(indexLine).join(""), env })
+
 /** In a file that was edited since, the lines are taken out if they are still as they were, and otherwise stay. */
 const takeOutLines = (
   worktree: string,
@@ -70,11 +74,8 @@ export const readFiles = (worktree: string, leaveOut?: Difference, { tracked = f
 
       const later = new Set((yield* changesBetween(worktree, leaveOut.with, all)).map(({ path }) => path))
       const changes = yield* changesBetween(worktree, leaveOut.without, leaveOut.with)
-      const stdin = changes
-        .filter(({ path }) => !later.has(path))
-        .map(indexLine)
-        .join("")
-      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin, env })
+      const uneditedSince = changes.filter(({ path }) => !later.has(path))
+      yield* undoInIndex(worktree, uneditedSince, env)
       for (const { path, mode, before } of changes) {
         if (later.has(path) && before.length > 0 && mode !== modes.absent)
           yield* takeOutLines(worktree, leaveOut, path, env)
@@ -100,7 +101,7 @@ export const mergedPart = (worktree: string, tree: string, merging: ReadonlyArra
       const incoming = new Set(theirs.flat().map(({ path }) => path))
       const others = (yield* changesBetween(worktree, "HEAD", tree)).filter(({ path }) => !incoming.has(path))
       yield* local(worktree, ["read-tree", tree], { env })
-      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin: others.map(indexLine).join(""), env })
+      yield* undoInIndex(worktree, others, env)
       return yield* local(worktree, ["write-tree"], { env })
     }),
   )
@@ -135,7 +136,7 @@ export const restoreFiles = (worktree: string, tree: string, aside: string): Git
       }
       const wanted = changes.filter(({ before }) => before.length > 0)
       if (wanted.length === 0) return
-      yield* local(worktree, ["update-index", "-z", "--index-info"], { stdin: wanted.map(indexLine).join(""), env })
+      yield* undoInIndex(worktree, wanted, env)
       const stdin = wanted.map(({ path }) => `${path}\0`).join("")
       yield* local(worktree, ["checkout-index", "--force", "-z", "--stdin"], { stdin, env })
     }),

@@ -1,6 +1,6 @@
 import * as Arr from "effect/Array"
 import * as Schema from "effect/Schema"
-import { areMerged, deliveriesOf, isFinished, linkedTo } from "../deliveries/delivery.ts"
+import { areClosed, areMerged, deliveriesOf, isFinished, linkedTo } from "../deliveries/delivery.ts"
 import { parseMergeRequestUrl } from "../deliveries/merge-request-url.ts"
 import { type MotorView, motorConditions } from "../motor/state.ts"
 import { key, NullableString } from "../schema.ts"
@@ -151,7 +151,7 @@ const agentConditions = (story: Story): ReadonlyArray<ShownCondition> => {
 const closedUnmerged = (story: Story): ReadonlyArray<ShownCondition> => {
   const deliveries = deliveriesOf(story)
   const last = deliveries.at(-1)
-  if (!last || story.status !== "rev" || story.paneId || deliveries.some(({ state }) => state !== "fechada")) return []
+  if (!last || story.status !== "rev" || story.paneId || !areClosed(deliveries)) return []
   const message = `${last.kind} ${last.label} foi fechada sem merge; refaça a US, ou desista com \`orq us cancelar ${story.key}\``
   return [
     {

@@ -110,3 +110,7 @@ export const isFinished = ({ state }: Pick<Delivery, "state">): boolean => state
 /** Something was merged, and nothing else is still open. */
 export const areMerged = (deliveries: ReadonlyArray<Pick<Delivery, "state">>): boolean =>
   deliveries.some(({ state }) => state === "mesclada") && deliveries.every(isFinished)
+
+/** There were deliveries, and each was closed without a merge. */
+export const areClosed = (deliveries: ReadonlyArray<Pick<Delivery, "state">>): boolean =>
+  deliveries.length > 0 && deliveries.every(({ state }) => state === "fechada")

@@ -1,4 +1,4 @@
-import { type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
+import { areClosed, type Delivery, deliveriesOf, isFinished } from "../deliveries/delivery.ts"
 import { noActivity } from "../deliveries/merge-request.ts"
 import type { DeclaredProject } from "../projects/projects.ts"
 import { whyWithdrawn } from "./decide.ts"
@@ -22,8 +22,7 @@ export const unreadMergeRequest = (facts: Facts): Delivery | undefined => {
 /** Merged, closed or cancelled: a run that follows the story has nothing more to wait for. */
 export const hasEnded = ({ story, wave, claimed }: Facts): boolean => {
   const deliveries = deliveriesOf(story)
-  const wasClosed =
-    story.status === "rev" && deliveries.length > 0 && deliveries.every(({ state }) => state === "fechada")
+  const wasClosed = story.status === "rev" && areClosed(deliveries)
   const isDone = story.status === "done" && deliveries.every(isFinished)
   return !claimed && (story.cancelled || wave.closedAt !== null || isDone || wasClosed)
 }
